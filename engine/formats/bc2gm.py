@@ -1,0 +1,66 @@
+"""`bc2gm`: BioCreative II sentences in, and its `id|first last|text` mention lines in or out.
+
+The challenge counts characters other than spaces, from 0, and its end is inclusive.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+
+from genepipe.errors import DataError
+from genepipe.formats.source import Source
+from genepipe.formats.writer import BaseWriter
+from genepipe.records import Document, Mention, as_spans
+
+_MENTION = re.compile(r"([^|\s]+)\|\s*(\d{1,9})\s+(\d{1,9})\s*(\|.*)?")
+
+Offsets = tuple[int, int]
+
+
+def read(source: Source) -> Iterator[Document]:
+    for number, line in source.numbered_lines():
+        if _MENTION.fullmatch(line):
+            raise source.error("this is a mention line; --from bc2gm reads the sentences, as in train.in", number)
+        if fields := line.split(maxsplit=1):
+            text = "".join(fields[1:])
+            yield Document(fields[0], text, sentences=as_spans([0, len(text.rstrip())] if text else []))
+
+
+def read_offsets(source: Source) -> dict[str, list[Offsets]]:
+    """A GENE.eval or ALTGENE.eval file, by sentence id. Repeated lines are kept."""
+    offsets: dict[str, list[Offsets]] = {}
+    for number, line in source.numbered_lines():
+        if not line.strip():
+            continue
+        if not (match := _MENTION.fullmatch(line.strip())):
+            raise source.error("expected a mention as id|first last|text", number)
+        offsets.setdefault(match[1], []).append((int(match[2]), int(match[3])))
+    return offsets
+
+
+def mentions_at(document: Document, offsets: Iterable[Offsets]) -> list[Mention]:
+    places = [place for place, character in enumerate(document.text) if not character.isspace()]
+    mentions = []
+    for first, last in offsets:
+        if not first <= last < len(places):
+            raise DataError(f"sentence {document.id}: mention {first} {last} lies outside it; do the files match?")
+        mentions.append(document.mention(places[first], places[last] + 1))
+    return mentions
+
+
+def offsets_of(text: str, mentions: Sequence[Mention]) -> list[Offsets]:
+    if not mentions:
+        return []
+    before = list(accumulate((not character.isspace() for character in text), initial=0))
+    return [(before[mention.start], before[mention.end] - 1) for mention in mentions]
+
+
+class Writer(BaseWriter):
+    def render(self, documents: Sequence[Document]) -> bytes:
+        lines = []
+        for document in documents:
+            name = re.sub(r"[|\s]", "_", document.id)
+            mentions = document.mentions
+            for mention, (first, last) in zip(mentions, offsets_of(document.text, mentions), strict=True):
+                lines.append(f"{name}|{first} {last}|{' '.join(mention.text.split())}\n")
+        return "".join(lines).encode()

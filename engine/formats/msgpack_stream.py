@@ -1,0 +1,97 @@
+"""`msgpack`: a header, batches of documents with their columns as packed arrays, and an end marker."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+import msgpack
+import numpy as np
+
+from genepipe.formats.source import Source
+from genepipe.formats.writer import BaseWriter
+from genepipe.records import Column, Document, columns
+from genepipe.records.fields import MALFORMED, from_fields, in_order, to_fields
+
+VERSION = 1
+_END = {"end": True}
+_MAX_BATCH_BYTES = 2**31 - 1
+_MAX_ITEMS = 2**26  # msgpack allocates an array from its declared length
+
+
+def read(source: Source) -> Iterator[Document]:
+    inside, consumed = False, 0
+    unpacker = msgpack.Unpacker(max_buffer_size=_MAX_BATCH_BYTES, max_array_len=_MAX_ITEMS, max_map_len=_MAX_ITEMS)
+    fed = number = 0
+    while chunk := source.stream.read1(1 << 20):
+        fed += len(chunk)
+        try:
+            unpacker.feed(chunk)
+            for message in unpacker:
+                number, consumed = number + 1, unpacker.tell()
+                if not inside:  # streams may follow each other, as `cat` leaves them
+                    _check_header(source, message)
+                    inside = True
+                elif message == _END:
+                    inside = False
+                elif "genepipe" in message:
+                    raise source.error(f"record {number}: a stream starts before the last one ended, which was cut")
+                else:
+                    yield from _documents(message)
+        except (*MALFORMED, msgpack.UnpackException) as error:
+            raise source.error(f"the msgpack stream is damaged near byte {consumed} ({error})") from None
+    if inside or consumed != fed:
+        raise source.error(f"the stream is cut after record {number}; an earlier stage or a copy failed")
+
+
+def _check_header(source: Source, message: Any) -> None:
+    if not isinstance(message, dict) or "genepipe" not in message:
+        raise source.error("not a genepipe msgpack stream; check --from")
+    if message["genepipe"] != VERSION:
+        raise source.error(f"stream format {message['genepipe']} is newer than this genepipe reads; upgrade genepipe")
+
+
+def _documents(message: dict[str, Any]) -> list[Document]:
+    documents = [from_fields(fields) for fields in message["documents"]]
+    bounds = [0]
+    for document, fields in zip(documents, message["documents"], strict=True):
+        if "tokens" in fields:
+            document.tokens = in_order(np.frombuffer(fields["tokens"], "<i4").reshape(-1, 2), len(document.text))
+        bounds.append(bounds[-1] + (0 if document.tokens is None else len(document.tokens)))
+    arrays = [np.frombuffer(packed, "<i4") for packed in message["codes"]]
+    if any(len(codes) != bounds[-1] or codes.min(initial=0) < 0 for codes in arrays):
+        raise ValueError("a column does not fit the tokens")
+    needed = [int(codes.max(initial=-1)) + 1 for codes in arrays]
+    table = {}
+    for name, values, which in message["columns"]:
+        if not isinstance(values, list) or len(values) < needed[which] or not set(map(type, values)) <= {str}:
+            raise ValueError(f"column {name} lacks values")
+        table[str(name)] = Column(values, arrays[which])
+    for document, own in zip(documents, columns.split(table, bounds), strict=True):
+        document.columns = own
+    return documents
+
+
+class Writer(BaseWriter):
+    def header(self) -> bytes:
+        return bytes(msgpack.packb({"genepipe": VERSION}))
+
+    def render(self, documents: Sequence[Document]) -> bytes:
+        runs = groupby(documents, key=lambda document: list(document.columns))
+        return b"".join(msgpack.packb(_batch(list(run), names)) for names, run in runs)
+
+    def footer(self) -> bytes:
+        return bytes(msgpack.packb(_END))
+
+
+def _batch(documents: list[Document], names: list[str]) -> dict[str, Any]:
+    records = [to_fields(document) for document in documents]
+    for document, fields in zip(documents, records, strict=True):
+        if document.tokens is not None:
+            fields["tokens"] = document.tokens.astype("<i4", copy=False).tobytes()
+    table = columns.concatenate([document.columns for document in documents], names)
+    arrays = {id(column.codes): column.codes for column in table.values()}
+    return {
+        "documents": records,
+        "codes": [codes.astype("<i4", copy=False).tobytes() for codes in arrays.values()],
+        "columns": [[name, column.values, list(arrays).index(id(column.codes))] for name, column in table.items()],
+    }

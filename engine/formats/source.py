@@ -1,0 +1,143 @@
+"""An opened input: decompressed bytes, decoded lines, and errors that name the place."""
+
+from __future__ import annotations
+
+import io
+import os
+import select
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from genepipe.errors import DataError, UsageError
+from genepipe.records import MAX_DOCUMENT_CHARS
+
+COMPRESSED_SUFFIXES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+_MAGIC = {b"\x1f\x8b": "gzip", b"BZh91AY&SY": "bz2", b"BZh9\x17rE8P": "bz2", b"\xfd7zXZ\x00": "lzma"}
+_BUFFER_BYTES = 1 << 16
+IDLE_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    encoding: str = "utf-8-sig"
+    qualify_ids: bool = False  # put the file's name before ids that are only line numbers
+
+
+class Source:
+    def __init__(self, name: str, stream: io.BufferedReader, options: ReadOptions | None = None) -> None:
+        self.name = name
+        self.stream = stream
+        self.options = options or ReadOptions()
+
+    @classmethod
+    def of(cls, content: bytes, name: str = "input", options: ReadOptions | None = None) -> Source:
+        return cls(name, io.BufferedReader(io.BytesIO(content)), options)
+
+    def error(self, message: str, line: int | None = None) -> DataError:
+        return DataError(f"{self.name}: {message}" if line is None else f"{self.name}, line {line}: {message}")
+
+    def numbered_id(self, number: int) -> str:
+        return f"{self.name}:{number}" if self.options.qualify_ids else str(number)
+
+    def peek(self) -> bytes:
+        """The first bytes, left in the stream. Empty only for empty input."""
+        return self.stream.peek(_BUFFER_BYTES)
+
+    def lines(self, limit: int = MAX_DOCUMENT_CHARS) -> Iterator[str]:
+        """Decoded lines with their own endings."""
+        number = 1
+        try:
+            text = io.TextIOWrapper(self.stream, encoding=self.options.encoding, newline="")
+        except LookupError:
+            raise UsageError(f"unknown text encoding {self.options.encoding!r}; see --encoding") from None
+        try:
+            while line := text.readline(limit + 1):
+                if len(line) > limit:
+                    raise self.error(f"the line is past the limit of {limit:,} characters; split it", number)
+                if "\0" in line:
+                    raise self.error("a NUL character: the file is binary, or needs --encoding utf-16", number)
+                yield line
+                number += 1
+        except UnicodeDecodeError as error:
+            number += error.object.count(b"\n", 0, error.start)
+            cause = f"byte 0x{error.object[error.start]:02x} is not valid {error.encoding}"
+            raise self.error(f"{cause}; name the file's encoding with --encoding, such as cp1252", number) from None
+        except UnicodeError as error:
+            raise self.error(f"{error}; check --encoding", number) from None
+        finally:
+            if not self.stream.closed:
+                text.detach()
+
+    def numbered_lines(self, limit: int = MAX_DOCUMENT_CHARS) -> Iterator[tuple[int, str]]:
+        """Lines from 1, without their endings."""
+        return ((number, line.rstrip("\r\n")) for number, line in enumerate(self.lines(limit), 1))
+
+    def text(self, limit: int = MAX_DOCUMENT_CHARS) -> str:
+        whole = io.StringIO(newline="")
+        for line in self.lines(limit):
+            whole.write(line)
+            if whole.tell() > limit:
+                raise self.error(f"past the limit of {limit:,} characters for one document; split it, or see --from")
+        return whole.getvalue()
+
+
+@contextmanager
+def open_source(
+    path: str | os.PathLike[str], options: ReadOptions | None = None, on_idle: Callable[[], None] | None = None
+) -> Iterator[Source]:
+    """Open a file, or standard input for `-`. `on_idle` is called before a read that would have to wait."""
+    name = "stdin" if path == "-" else os.fsencode(path).decode(errors="backslashreplace")
+    with io.FileIO(sys.stdin.fileno(), closefd=False) if path == "-" else Path(path).open("rb", buffering=0) as file:
+        raw = _Watched(file, on_idle) if on_idle and not file.seekable() else file
+        with wrap_source(name, raw, options) as source:
+            yield source
+
+
+@contextmanager
+def wrap_source(name: str, raw: io.RawIOBase, options: ReadOptions | None = None) -> Iterator[Source]:
+    """A source over any raw stream, decompressed if it is gzip, bzip2 or xz."""
+    with ExitStack() as stack:
+        stream = stack.enter_context(io.BufferedReader(raw, _BUFFER_BYTES))
+        start = stream.peek(_BUFFER_BYTES)
+        by_name = COMPRESSED_SUFFIXES.get(Path(name).suffix.lower()) if start else None
+        if library := next((module for magic, module in _MAGIC.items() if start.startswith(magic)), by_name):
+            unpacked = stack.enter_context(import_module(library).open(stream))
+            stream = io.BufferedReader(_Decompressed(name, unpacked), _BUFFER_BYTES)
+        yield Source(name, stream, options)
+
+
+class _Watched(io.RawIOBase):
+    def __init__(self, file: io.FileIO, on_idle: Callable[[], None]) -> None:
+        self._file, self._on_idle = file, on_idle
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int | None:
+        if not select.select([self._file], [], [], IDLE_SECONDS)[0]:
+            self._on_idle()
+        return self._file.readinto(buffer)
+
+
+class _Decompressed(io.RawIOBase):
+    def __init__(self, name: str, file: io.BufferedIOBase) -> None:
+        self._name, self._file = name, file
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        import lzma
+        import zlib
+
+        try:
+            return self._file.readinto1(buffer)
+        except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
+            if getattr(error, "errno", None):  # the system's complaint, not the decompressor's
+                raise
+            raise DataError(f"{self._name}: the compressed data is cut or damaged ({error}); copy it again") from None

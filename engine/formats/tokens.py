@@ -1,0 +1,25 @@
+"""`tokens`: a sentence a line, split at spaces."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from genepipe.formats.source import Source
+from genepipe.formats.writer import BaseWriter
+from genepipe.records import Document, as_spans
+from genepipe.text.tokenizer import gather
+
+_WORD = re.compile(r"\S+")
+
+
+def read(source: Source) -> Iterator[Document]:
+    for number, line in source.numbered_lines():
+        words = as_spans([match.span() for match in _WORD.finditer(line)])
+        sentences = as_spans([words[0, 0], words[-1, 1]] if len(words) else [])
+        yield Document(source.numbered_id(number), line, sentences=sentences, words=words, tokens=words)
+
+
+class Writer(BaseWriter):
+    def render(self, documents: Sequence[Document]) -> bytes:
+        batch = gather(documents)
+        words, bounds = batch.words().cells(), batch.sentence_bounds.tolist()
+        return "".join(" ".join(words[bounds[s] : bounds[s + 1]]) + "\n" for s in range(len(bounds) - 1)).encode()

@@ -1,0 +1,34 @@
+"""`tsv`: a row for each mention, safe to open in a spreadsheet."""
+
+import re
+from collections.abc import Sequence
+
+from genepipe.formats.writer import BaseWriter
+from genepipe.records import Document
+
+_BREAKS = re.compile("\r\n|[\0\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+_ACTIVE_STARTS = ("=", "+", "-", "@", '"')
+
+
+def cell(text: str) -> str:
+    """Text that stays one cell, and that a spreadsheet takes for neither a formula nor an open quotation."""
+    if text.isalnum():
+        return text
+    if not text.isprintable():
+        text = _BREAKS.sub(" ", text)
+    return f"'{text}" if text.lstrip().startswith(_ACTIVE_STARTS) else text
+
+
+class Writer(BaseWriter):
+    def header(self) -> bytes:
+        return b"id\tstart\tend\ttext\ttype\tscore\tids\tsymbol\n"
+
+    def render(self, documents: Sequence[Document]) -> bytes:
+        rows = []
+        for document in documents:
+            name = cell(document.id)
+            for m in document.mentions:
+                score = "" if m.score is None else f"{m.score:.4f}"
+                link = f"{cell(','.join(m.ids))}\t{cell(m.symbol or '')}" if m.ids or m.symbol else "\t"
+                rows.append(f"{name}\t{m.start}\t{m.end}\t{cell(m.text)}\t{cell(m.type)}\t{score}\t{link}\n")
+        return "".join(rows).encode()

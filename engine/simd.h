@@ -1,0 +1,32 @@
+/* Portable vector code: wider instructions are chosen when the library loads, never at build time. */
+#ifndef GENEPIPE_SIMD_H
+#define GENEPIPE_SIMD_H
+
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__x86_64__) && defined(__GLIBC__) && defined(__has_attribute)
+#if __has_attribute(target_clones)
+#define VECTORISED __attribute__((target_clones("avx2", "default")))
+#endif
+#endif
+#ifndef VECTORISED
+#define VECTORISED
+#endif
+
+#define INLINE static inline __attribute__((always_inline))
+
+/* exp(x) for x <= 0 to a relative error of 3e-7, in a form that compilers vectorise. Below -80 it gives 0. */
+INLINE float exp_nonpositive(float x) {
+    float clipped = x < -80.0f ? -80.0f : x;
+    int32_t power = (int32_t)(clipped * 1.44269504f - 0.5f);
+    float r = (clipped - (float)power * 0.693359375f) + (float)power * 2.12194440e-4f;
+    float series =
+        1.0f + r * (1.0f + r * (0.5f + r * (1.0f / 6 + r * (1.0f / 24 + r * (1.0f / 120 + r * (1.0f / 720))))));
+    int32_t bits = (power + 127) << 23;
+    float scale;
+    memcpy(&scale, &bits, sizeof scale);
+    return x < -80.0f ? 0.0f : series * scale;
+}
+
+#endif

@@ -1,0 +1,32 @@
+"""What the features see of a word: `κB` is `kappaB`, every dash is a hyphen, and accents are gone."""
+
+import unicodedata
+
+GREEK_NAMES = tuple(
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma tau upsilon phi "  # noqa: SIM905
+    "chi psi omega".split()
+)
+_GREEK = dict(zip("αβγδεζηθικλμνξοπρστυφχψω", GREEK_NAMES, strict=True))
+_PLAIN = str.maketrans(
+    {
+        **_GREEK,
+        **{letter.upper(): name.capitalize() for letter, name in _GREEK.items()},
+        # Look-alikes that authors type for Greek letters.
+        **{"ς": "sigma", "ß": "beta", "ɑ": "alpha", "ɣ": "gamma", "ɛ": "epsilon", "ĸ": "kappa", "к": "kappa"},
+        "∆": "Delta",
+        **dict.fromkeys("‐‑‒–−﹘", "-"),
+        **dict.fromkeys("—―", "--"),
+        **dict.fromkeys("‘’‚′ʹʼ", "'"),
+        **dict.fromkeys("“”„", '"'),
+        **dict.fromkeys("⁄∕", "/"),
+        "∼": "~",
+    }
+)
+
+
+def normalize(word: str) -> str:
+    if word.isascii():
+        return word
+    letters = (c for c in unicodedata.normalize("NFKD", word) if unicodedata.category(c) not in ("Mn", "Cf"))
+    plain = "".join(letters).translate(_PLAIN)
+    return plain if plain.strip() else word

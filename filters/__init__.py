@@ -1,0 +1,1 @@
+"""The commands: arguments, streams, progress and exit status. One module each."""

@@ -1,0 +1,3 @@
+from genepipe.filters.cli import main
+
+raise SystemExit(main())

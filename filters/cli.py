@@ -1,0 +1,107 @@
+"""The `genepipe` command: finds the subcommand, and turns every failure into one line and a status.
+
+A subcommand is a module of this package with `configure(parser)` and `run(args)`, which may return a status.
+"""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from genepipe import __version__
+from genepipe.errors import GenepipeError, UsageError
+
+FAILED, BAD_USAGE, GATE_FAILED = 1, 2, 3
+
+COMMANDS = {
+    "tag": "find gene mentions and their ids",
+    "batch": "tag or parse many files, resumably",
+    "serve": "answer requests over ZeroMQ",
+    "keygen": "make CURVE keys for a server or a client",
+    "convert": "change the format",
+    "tokenize": "split into sentences and tokens",
+    "featurize": "add feature columns",
+    "tag-fwd": "add the forward taggers' layer",
+    "tag-bwd": "add the backward taggers' layer",
+    "merge": "combine layers into one",
+    "fix-parens": "repair mentions with an unpaired bracket",
+    "link": "give mentions their gene ids",
+    "parse-cky": "parse sentences into trees",
+    "draw": "draw trees in the terminal or as SVG",
+    "evaluate": "score against gold annotations",
+    "monitor": "score models from cron, and keep a history",
+    "train": "train a tagger",
+    "train-grammar": "train a parser",
+    "build-index": "build an index of gene names for link",
+    "select-features": "search for the best feature set, or ablate one",
+    "divergence": "compare models, and pick a small ensemble",
+    "corpus": "fetch the public corpora",
+    "reproduce": "rerun the two papers' tables",
+    "models": "list the shipped models, or describe one",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}; see {self.prog} --help")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    # Work is spread over processes, and idle BLAS threads would only burn start-up time in every stage.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    known = bool(arguments) and arguments[0] in COMMANDS
+    name = f"genepipe {arguments[0]}" if known else "genepipe"
+    try:
+        status = _run(name, arguments[0], arguments[1:]) if known else _overview(arguments)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        _discard_output()
+        return 0
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except (GenepipeError, OSError, MemoryError) as error:
+        print(f"{name}: {describe(error)}", file=sys.stderr)
+        _discard_output()
+        return BAD_USAGE if isinstance(error, UsageError) else FAILED
+
+
+def describe(error: BaseException) -> str:
+    """An error as one printable line."""
+    message = str(error)
+    if isinstance(error, MemoryError):
+        message = "out of memory; use smaller documents or fewer --jobs"
+    elif isinstance(error, OSError) and error.strerror:
+        message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return "".join(c if c.isprintable() else " " for c in message)
+
+
+def _run(name: str, command: str, arguments: list[str]) -> int:
+    module = import_module(f"genepipe.filters.{command.replace('-', '_')}")
+    parser = Parser(prog=name, description=module.__doc__, allow_abbrev=False)
+    module.configure(parser)
+    return int(module.run(parser.parse_intermixed_args(arguments)) or 0)
+
+
+def _overview(arguments: list[str]) -> int:
+    parser = Parser(
+        prog="genepipe",
+        description="Gene mention tagging, linking and parsing of biomedical text.",
+        epilog="commands:\n" + "\n".join(f"  {name:16}{summary}" for name, summary in COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"genepipe {__version__}")
+    parser.add_argument("command", metavar="COMMAND", help="each has its own --help")
+    parser.error(f"no command {parser.parse_args(arguments[:1]).command!r}")
+
+
+def _discard_output() -> None:
+    """Python flushes standard output on exit, and would complain once more of a closed pipe or a full disk."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
