@@ -33,7 +33,7 @@ def test_definitions(text, short, long):
     "text",
     [
         "fibres in group 2 (Fig. 2)",
-        "the long effect of treatment (left)",
+        "the lower panel shows effects of treatment (left)",
         "as seen in small mice with (Smith, 1999)",
         "the central point. Nervous system (CNS)",
         "p53 levels (p53)",
