@@ -1,0 +1,1 @@
+"""Readers of the public lists of gene names."""

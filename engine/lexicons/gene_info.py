@@ -1,0 +1,64 @@
+"""NCBI's `gene_info` tables: a gene a line, in tab-separated columns where `-` is an empty value."""
+
+import os
+from collections.abc import Container, Iterator
+from typing import NamedTuple
+
+from genepipe.formats.source import Source, open_source
+
+COLUMNS = 14  # up to Other_designations; later ones are not needed
+_PLACEHOLDER = "NEWENTRY"  # one such record per species stands for genes that NCBI has not yet seen
+
+
+class Gene(NamedTuple):
+    taxon: int
+    id: str  # as in "7124", without a prefix
+    symbol: str  # the nomenclature authority's, if there is one
+    synonyms: tuple[str, ...] = ()  # other symbols
+    name: str = ""  # the full name
+    designations: tuple[str, ...] = ()  # other full names, mostly of the protein
+    type: str = "protein-coding"  # NCBI's type_of_gene: ncRNA, pseudo, biological-region and so on
+    references: tuple[str, ...] = ()  # as in "MIM:191160"
+    official: bool = True  # a nomenclature authority has named it
+
+
+def read_gene_info(path: str | os.PathLike[str], taxa: Container[int] | None = None) -> Iterator[Gene]:
+    """The genes of a plain or compressed file, of all species or only of `taxa`."""
+    with open_source(path) as source:
+        for number, line in source.numbered_lines():
+            if line.strip() and not line.startswith("#"):
+                gene = parse_gene(line.split("\t"), source, number, taxa)
+                if gene:
+                    yield gene
+
+
+def parse_gene(fields: list[str], source: Source, number: int, taxa: Container[int] | None = None) -> Gene | None:
+    """One line's gene; None for a placeholder, or a species that is not wanted."""
+    if len(fields) < COLUMNS or not (fields[0].strip().isdecimal() and fields[1].strip().isdecimal()):
+        raise source.error(
+            f"not a gene_info line, which has {COLUMNS} or more tab-separated columns and opens with two numbers; "
+            "use the file as NCBI gives it",
+            number,
+        )
+    if taxa is not None and int(fields[0]) not in taxa:
+        return None
+    values = ["" if value == "-" else value for value in map(str.strip, fields[:COLUMNS])]
+    taxon, id, symbol, locus, synonyms, references, _, _, description, type, authority, name, _, designations = values
+    if symbol == _PLACEHOLDER:
+        return None
+    chosen, full = authority or symbol or id, name or description
+    return Gene(
+        int(taxon),
+        id,
+        chosen,
+        _others(chosen, symbol, *synonyms.split("|"), locus),
+        full,
+        _others(full, description, *designations.split("|")),
+        type,
+        _others("", *references.split("|")),
+        bool(authority),
+    )
+
+
+def _others(known: str, *names: str) -> tuple[str, ...]:
+    return tuple(name for name in dict.fromkeys(names) if name and name != known)
