@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 
 from genepipe.errors import DataError
 from genepipe.formats.bc2gm import mentions_at, offsets_of
@@ -73,7 +74,8 @@ def moved(mentions: list[Mention], origin: Document, gold: Document) -> list[Men
         return [replace(mention, text=gold.text[mention.start : mention.end]) for mention in mentions]
     ours, theirs = squeezed(origin.text), squeezed(gold.text)
     if ours != theirs:
-        at = max(len(commonprefix([ours, theirs])) - 10, 0)
+        same = sum(1 for _ in takewhile(bool, map(eq, ours, theirs)))
+        at = max(same - 10, 0)
         raise DataError(
             f"document {gold.id}: the gold's text has {theirs[at : at + 30]!r} where the predictions' has "
             f"{ours[at : at + 30]!r}; check that they are of the same corpus"

@@ -1,0 +1,60 @@
+"""Scoring gene ids: of the mentions that were found, and as each document's set of genes."""
+
+import re
+from collections.abc import Container, Iterable
+from typing import Any, NamedTuple
+
+from genepipe.records import Mention
+from genepipe.scoring.counts import Counts, percent
+from genepipe.scoring.mentions import Pair, key
+
+_SEPARATORS = re.compile(r"[,;|]")
+_DECORATION = re.compile(r"^(?:NCBI[ _]?Gene|Entrez[ _]?Gene|Gene(?:ID)?)\s*:\s*|\s*\(tax:\d+\)$", re.IGNORECASE)
+_NO_ID = {"", "-", "-1", "None"}
+
+
+def bare_ids(mention: Mention) -> set[str]:
+    """`NCBIGene:7124`, `7124` and `7124(Tax:9606)` are one id, and `1,2` are two."""
+    return {_DECORATION.sub("", part.strip()) for given in mention.ids for part in _SEPARATORS.split(given)} - _NO_ID
+
+
+class LinkScore(NamedTuple):
+    mentions: int  # found exactly, and with an id in the gold
+    linked: int  # of those, given an id
+    right: int  # given only ids that the gold has for the mention
+    complete: int  # given all of the gold's ids, and no other
+    by_document: Counts
+
+    @property
+    def accuracy(self) -> float:
+        return percent(self.right, self.mentions)
+
+    @property
+    def precision(self) -> float:
+        return percent(self.right, self.linked)
+
+    def to_json(self) -> dict[str, Any]:
+        counts = {"mentions": self.mentions, "linked": self.linked, "right": self.right, "complete": self.complete}
+        return {
+            "by_mention": {"accuracy": self.accuracy, "precision": self.precision, **counts},
+            "by_document": self.by_document.to_json(),
+        }
+
+
+def score_links(pairs: Iterable[Pair], known: Container[str] | None = None) -> LinkScore | None:
+    """None unless both sides have ids. With `known`, gold genes that are not among these bare ids are left out."""
+    answers: list[tuple[set[str], set[str]]] = []
+    documents = []
+    for pair in pairs:
+        gold = {key(mention): bare_ids(mention) for mention in pair.gold}
+        predicted = {key(mention): bare_ids(mention) for mention in pair.predicted}
+        counted = {place: {id for id in ids if known is None or id in known} for place, ids in gold.items()}
+        answers += [(gold[place], predicted[place]) for place in gold.keys() & predicted.keys() if counted[place]]
+        wanted, given = set().union(*counted.values()), set().union(*predicted.values())
+        documents.append(Counts(len(wanted & given), len(given.difference(*gold.values())), len(wanted - given)))
+    total = Counts.total(documents)
+    if not total.tp + total.fp or not total.tp + total.fn:
+        return None
+    linked = [(gold_ids, ids) for gold_ids, ids in answers if ids]
+    right = sum(ids <= gold_ids for gold_ids, ids in linked)
+    return LinkScore(len(answers), len(linked), right, sum(ids == gold_ids for gold_ids, ids in linked), total)
