@@ -1,0 +1,36 @@
+"""`ptb`: Penn Treebank brackets. A tree is read as a document of one sentence, and written on one line."""
+
+from collections.abc import Iterator, Sequence
+
+from genepipe.errors import DataError
+from genepipe.formats.source import Source
+from genepipe.formats.writer import BaseWriter
+from genepipe.parsing.treebank import EMPTY, is_fallback, read_trees
+from genepipe.parsing.words import sentence_words
+from genepipe.records import Document, Parse
+
+
+def read(source: Source) -> Iterator[Document]:
+    for number, (line, tree) in enumerate(read_trees(source.numbered_lines(), source.error), 1):
+        leaves = tree.leaves()
+        words = [leaf.word for leaf in leaves if leaf.label != EMPTY]
+        if not words:
+            raise source.error("the tree has only empty elements; remove it", line)
+        document = Document.from_words(source.numbered_id(number), [words])
+        offsets, end = [], -1
+        for leaf in leaves:
+            if leaf.label == EMPTY:
+                offsets.append((max(end, 0), max(end, 0)))
+            else:
+                offsets.append((end + 1, end + 1 + len(leaf.word)))
+                end = offsets[-1][1]
+        document.trees = [Parse(str(tree), offsets, is_fallback(tree))]
+        yield document
+
+
+class Writer(BaseWriter):
+    def render(self, documents: Sequence[Document]) -> bytes:
+        for document in documents:
+            if not document.trees and sentence_words(document):
+                raise DataError(f"document {document.id} has no trees to write; pass it through parse-cky first")
+        return "".join(f"{parse.tree}\n" for document in documents for parse in document.trees).encode()

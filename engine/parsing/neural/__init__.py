@@ -1,0 +1,1 @@
+"""A recurrent network that scores spans, and CKY over those scores."""

@@ -1,0 +1,82 @@
+/* Matrix products and LSTM cells. A row's result never depends on the rows beside it, on threads or on the CPU. */
+#include "simd.h"
+
+#define PANEL 16
+typedef float lanes __attribute__((vector_size(32), aligned(4), may_alias));
+
+INLINE void add_tile(float *out, long width, const float *a, long depth, const float *panel, const int rows) {
+    lanes low[4], high[4];
+    for (int r = 0; r < rows; r++) {
+        low[r] = *(lanes *)(out + r * width);
+        high[r] = *(lanes *)(out + r * width + 8);
+    }
+    for (long k = 0; k < depth; k++) {
+        lanes first = *(const lanes *)(panel + k * PANEL), second = *(const lanes *)(panel + k * PANEL + 8);
+        for (int r = 0; r < rows; r++) {
+            low[r] += a[r * depth + k] * first;
+            high[r] += a[r * depth + k] * second;
+        }
+    }
+    for (int r = 0; r < rows; r++) {
+        *(lanes *)(out + r * width) = low[r];
+        *(lanes *)(out + r * width + 8) = high[r];
+    }
+}
+
+/* out[rows, width] += a[rows, depth] · B, with B stored as panels[width / PANEL, depth, PANEL]. */
+VECTORISED static void add_product(float *out, const float *a, const float *panels, long rows, long depth, long width) {
+    for (long block = 0; block < rows; block += 64) {
+        long end = block + 64 < rows ? block + 64 : rows;
+        for (long column = 0; column < width; column += PANEL) {
+            const float *panel = panels + column * depth;
+            long r = block;
+            for (; r + 4 <= end; r += 4) add_tile(out + r * width + column, width, a + r * depth, depth, panel, 4);
+            for (; r < end; r++) add_tile(out + r * width + column, width, a + r * depth, depth, panel, 1);
+        }
+    }
+}
+
+INLINE float sigmoid(float x) {
+    float e = exp_nonpositive(x < 0 ? x : -x);
+    return (x < 0 ? e : 1.0f) / (1.0f + e);
+}
+
+INLINE float squash(float x) { return 2.0f * sigmoid(2.0f * x) - 1.0f; } /* tanh */
+
+/* gates[4, size] (input, forget, output, candidate) become their activations; c = f·c' + i·g and h = o·tanh(c). */
+VECTORISED static void cell_forward(float *restrict gates, const float *restrict before, float *restrict cell,
+                                    float *restrict hidden, long size) {
+    for (long u = 0; u < 3 * size; u++) gates[u] = sigmoid(gates[u]);
+    for (long u = 3 * size; u < 4 * size; u++) gates[u] = squash(gates[u]);
+    for (long u = 0; u < size; u++) {
+        cell[u] = gates[size + u] * before[u] + gates[u] * gates[3 * size + u];
+        hidden[u] = gates[2 * size + u] * squash(cell[u]);
+    }
+}
+
+/* The gates become the gradient before their activation, and d_cell moves one step back. */
+VECTORISED static void cell_backward(float *restrict input, float *restrict forget, float *restrict output,
+                                     float *restrict candidate, const float *restrict before,
+                                     const float *restrict cell, const float *restrict d_hidden,
+                                     float *restrict d_cell, long size) {
+    for (long u = 0; u < size; u++) {
+        float i = input[u], f = forget[u], o = output[u], g = candidate[u], t = squash(cell[u]);
+        float d = d_cell[u] + d_hidden[u] * o * (1.0f - t * t);
+        input[u] = d * g * i * (1.0f - i);
+        forget[u] = d * before[u] * f * (1.0f - f);
+        output[u] = d_hidden[u] * t * o * (1.0f - o);
+        candidate[u] = d * i * (1.0f - g * g);
+        d_cell[u] = d * f;
+    }
+}
+
+VECTORISED static void adam_update(float *restrict weights, const float *restrict gradient, float *restrict mean,
+                                   float *restrict square, long size, float scale, float rate, float keep) {
+    for (long u = 0; u < size; u++) {
+        float g = gradient[u] * scale;
+        mean[u] = 0.9f * mean[u] + 0.1f * g;
+        mean[u] = __builtin_fabsf(mean[u]) < 1e-20f ? 0.0f : mean[u]; /* subnormal numbers are slow */
+        square[u] = 0.98f * square[u] + 0.02f * g * g + 1e-24f;
+        weights[u] = weights[u] * keep - rate * mean[u] / (__builtin_sqrtf(square[u]) + 1e-9f);
+    }
+}

@@ -1,0 +1,149 @@
+"""Labelled bracket scores, counted as EVALB counts them under COLLINS.prm."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, zip_longest
+from typing import Any, NamedTuple
+
+from genepipe.errors import DataError
+from genepipe.parsing.spelling import plain
+from genepipe.parsing.tree import Bracket, Tree
+from genepipe.parsing.treebank import trees_of
+from genepipe.records import Document
+
+PUNCTUATION = frozenset({",", ":", ".", "``", "''"})
+SHORT = 40  # EVALB's second table
+_SAME = {"PRT": "ADVP"}
+
+
+class SentenceCounts(NamedTuple):
+    """A row of EVALB's table. `length` counts punctuation, and `words` does not."""
+
+    length: int
+    matched: int
+    gold: int
+    predicted: int
+    crossing: int
+    words: int
+    right_tags: int
+
+
+def scored_brackets(tree: Tree, gold: Tree) -> list[Bracket]:
+    """The tree's brackets in the order of `Tree.brackets`, over the words that are not punctuation in `gold`.
+
+    A bracket that is not scored has no width. Going by the gold tags alone keeps the sentences that EVALB drops
+    because a parser took a word for punctuation.
+    """
+    places = [0, *accumulate(leaf.label not in PUNCTUATION for leaf in gold.leaves())]
+    return [
+        Bracket(places[start], places[start if label in PUNCTUATION else end], _SAME.get(label, label))
+        for start, end, label in tree.brackets()
+    ]
+
+
+def count_sentence(predicted: Tree, gold: Tree) -> SentenceCounts:
+    """For two simplified trees over the same words."""
+    found, wanted = (Counter(b for b in scored_brackets(tree, gold) if b.start < b.end) for tree in (predicted, gold))
+    leaves = list(zip(predicted.leaves(), gold.leaves(), strict=True))
+    tags = [ours.label == theirs.label for ours, theirs in leaves if theirs.label not in PUNCTUATION]
+    # A bracket crosses if the narrowest gold bracket around one of its edges stops short of the other edge.
+    starts, ends = [0] * (len(tags) + 1), [len(tags)] * (len(tags) + 1)
+    for start, end, _ in sorted(wanted, key=lambda bracket: bracket.start - bracket.end):
+        starts[start + 1 : end] = [start] * (end - start - 1)
+        ends[start + 1 : end] = [end] * (end - start - 1)
+    crossing = sum(n for (start, end, _), n in found.items() if ends[start] < end or starts[end] > start)
+    matched = (found & wanted).total()
+    return SentenceCounts(len(leaves), matched, wanted.total(), found.total(), crossing, len(tags), sum(tags))
+
+
+@dataclass(frozen=True)
+class Parseval:
+    sentences: Sequence[SentenceCounts]
+    max_length: int | None = None
+
+    def up_to(self, length: int | None) -> Parseval:
+        """The sentences of at most `length` words, punctuation included."""
+        return self if length is None else Parseval([s for s in self.sentences if s.length <= length], length)
+
+    @property
+    def f1(self) -> float:
+        return float(self.as_dict()["f1"])
+
+    def as_dict(self) -> dict[str, Any]:
+        """Rates are in percent."""
+        rows = self.sentences
+        total = SentenceCounts(*(sum(row[column] for row in rows) for column in range(len(SentenceCounts._fields))))
+        return {
+            "precision": _percent(total.matched, total.predicted),
+            "recall": _percent(total.matched, total.gold),
+            "f1": _percent(2 * total.matched, total.gold + total.predicted),
+            "tp": total.matched,
+            "fp": total.predicted - total.matched,
+            "fn": total.gold - total.matched,
+            "sentences": len(rows),
+            "max_length": self.max_length,
+            "exact_match": _percent(sum(row.matched == row.gold == row.predicted for row in rows), len(rows)),
+            "crossing": total.crossing,
+            "average_crossing": total.crossing / max(len(rows), 1),
+            "no_crossing": _percent(sum(row.crossing == 0 for row in rows), len(rows)),
+            "two_or_less_crossing": _percent(sum(row.crossing <= 2 for row in rows), len(rows)),
+            "words": total.words,
+            "right_tags": total.right_tags,
+            "tagging_accuracy": _percent(total.right_tags, total.words),
+        }
+
+    def report(self) -> str:
+        """A column for all sentences and one for the short ones, or else one for those within the cut-off."""
+        scores = [self] if self.max_length is not None else [self, self.up_to(SHORT)]
+        columns = [score.as_dict() for score in scores]
+        rows = [["", *("all" if s.max_length is None else f"<= {s.max_length} words" for s in scores)]]
+        for key, name in _REPORTED.items():
+            rows.append([name, *(f"{c[key]:.2f}" if isinstance(c[key], float) else str(c[key]) for c in columns)])
+        return "".join(f"{name:22}{''.join(f'{cell:>13}' for cell in cells)}\n" for name, *cells in rows)
+
+
+_REPORTED = {
+    "sentences": "sentences",
+    "tp": "matched brackets",
+    "fp": "wrong brackets",
+    "fn": "missed brackets",
+    "precision": "precision",
+    "recall": "recall",
+    "f1": "F",
+    "exact_match": "exact match",
+    "average_crossing": "average crossing",
+    "no_crossing": "no crossing",
+    "two_or_less_crossing": "2 or less crossing",
+    "tagging_accuracy": "tagging accuracy",
+}
+
+
+def _percent(part: int, whole: int) -> float:
+    return 100 * part / whole if whole else 0.0
+
+
+def pair_trees(predicted: Iterable[Tree], gold: Iterable[Tree]) -> Iterator[tuple[Tree, Tree]]:
+    """The trees of the two sides in order, which must be as many and have the same words."""
+    for number, (ours, theirs) in enumerate(zip_longest(predicted, gold), 1):
+        if ours is None or theirs is None:
+            short = "predicted" if ours is None else "gold"
+            raise DataError(f"the {short} trees end after {number - 1:,}, and the others go on; give a tree for each")
+        for place, (found, wanted) in enumerate(zip_longest(ours.words(), theirs.words(), fillvalue=""), 1):
+            if found != wanted and plain(found) != plain(wanted):
+                raise DataError(
+                    f"tree {number}, word {place}: {found[:40]!r} is {wanted[:40]!r} in the gold tree; "
+                    "parse the gold words, as parse-cky --from ptb does"
+                )
+        yield ours, theirs
+
+
+def score_trees(predicted: Iterable[Tree], gold: Iterable[Tree], max_length: int | None = None) -> Parseval:
+    return Parseval([count_sentence(*pair) for pair in pair_trees(predicted, gold)]).up_to(max_length)
+
+
+def score_parses(predicted: Iterable[Document], gold: Iterable[Document], max_length: int | None = None) -> Parseval:
+    """Score the trees of documents. They are paired in order, however they are grouped into documents."""
+    return score_trees(trees_of(predicted), trees_of(gold), max_length)
