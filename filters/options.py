@@ -7,6 +7,7 @@ import os
 from genepipe import formats
 from genepipe.filters import endpoints
 from genepipe.formats import ReadOptions
+from genepipe.formats.source import UTF8
 
 DEFAULT_MODEL = "gene"
 
@@ -24,20 +25,40 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
         metavar="FORMAT",
         help=f"{', '.join(formats.READABLE)} (default: as the stream or the file's name tells)",
     )
-    parser.add_argument("--encoding", type=_encoding, default="utf-8-sig", help="of the input (default: UTF-8)")
+    parser.add_argument("--encoding", type=_encoding, default=UTF8, help="of the input (default: UTF-8)")
+    parser.add_argument("--id-column", metavar="NAME|N", help="of a csv or tsv table (default: PMID, id or the like)")
+    parser.add_argument(
+        "--text-column",
+        action="append",
+        default=[],
+        metavar="NAME|N",
+        help="of a table; give it again for more (default: title, abstract and text)",
+    )
+    parser.add_argument("--drop-annotations", action="store_true", help="read the input's text alone")
+    parser.add_argument("--verbatim", action="store_true", help="read the input even if it looks like another format")
 
 
 def read_options(args: argparse.Namespace, files: int = 1) -> ReadOptions:
-    return ReadOptions(encoding=args.encoding, qualify_ids=files > 1)
+    return ReadOptions(
+        encoding=args.encoding,
+        qualify_ids=files > 1,
+        annotations=not args.drop_annotations,
+        id_column=args.id_column,
+        text_columns=tuple(args.text_column),
+        verbatim=args.verbatim,
+    )
 
 
 def add_streams(parser: argparse.ArgumentParser) -> None:
     """What every filter takes."""
     add_input(parser)
-    parser.add_argument(
-        "--to", dest="target_format", choices=formats.WRITABLE, metavar="FORMAT", help=", ".join(formats.WRITABLE)
-    )
+    add_target(parser)
     endpoints.add_output(parser)
+
+
+def add_target(parser: argparse.ArgumentParser, note: str = "") -> None:
+    choices = formats.WRITABLE
+    parser.add_argument("--to", dest="target_format", choices=choices, metavar="FORMAT", help=", ".join(choices) + note)
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
@@ -75,6 +96,7 @@ def probability(text: str) -> float:
 
 def _encoding(name: str) -> str:
     try:
-        return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
-    except LookupError:
+        "a".encode(name)  # refuses codecs that are not for text, such as base64
+        return UTF8 if codecs.lookup(name).name in ("utf-8", UTF8) else name
+    except (LookupError, UnicodeError):
         raise argparse.ArgumentTypeError(f"unknown encoding {name!r}") from None

@@ -2,16 +2,19 @@
 
 import argparse
 import gc
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from io import BytesIO
 from typing import BinaryIO
 
 from genepipe import formats
-from genepipe.errors import DataError
+from genepipe.errors import DataError, GenepipeError, UsageError
 from genepipe.filters.endpoints import input_names, open_input, open_output
 from genepipe.filters.options import read_options
 from genepipe.filters.progress import progress
 from genepipe.formats import BaseWriter
+from genepipe.formats.folders import uncompressed_name
+from genepipe.formats.sink import open_folder
 from genepipe.records import Document
 from genepipe.records.batching import Batcher
 from genepipe.workers import InOrder, in_order
@@ -34,11 +37,10 @@ def run_filter(
 
     With neither --to nor `default_target`, the answer is in the encoding that came in, or else in CoNLL.
     """
-    names = input_names(args)
+    names = input_files(args)
     # Records hold no cycles, and collecting the young ones again and again is wasted time.
     gc.set_threshold(200_000)
-    with open_output(args) as stream, progress(" documents", quiet=stream.isatty()) as advance:
-        output = Output(stream, target_format(args, default_target))
+    with open_target(args, default_target) as output, progress(" documents", quiet=output.is_terminal) as advance:
 
         def work(batch: list[Document]) -> Outcome:
             if stage:
@@ -66,13 +68,42 @@ def run_filter(
                 catch_up()  # what came before the fault is still good
                 raise
             catch_up()
-        output.finish()
+
+
+def input_files(args: argparse.Namespace) -> list[str]:
+    """The inputs, with each folder replaced by the files in it."""
+    return [file for name in input_names(args) for file in formats.expand(name)]
 
 
 def target_format(args: argparse.Namespace, default: str | None) -> str | None:
-    told = formats.format_of_name(args.output or "")
-    chosen: str | None = args.target_format or (told if told in formats.WRITABLE else default)
-    return chosen
+    chosen: str | None = args.target_format
+    name = args.output or ""
+    told = formats.format_of_name(name)
+    if chosen or told in formats.WRITABLE:
+        return chosen or told
+    if told not in (None, "text") or uncompressed_name(name).lower().endswith(formats.SHARED_SUFFIXES):
+        raise UsageError(f"the name {name} tells no format that can be written; give --to")
+    return default
+
+
+@contextmanager
+def open_target(args: argparse.Namespace, default: str | None) -> Iterator["Output"]:
+    """The output, which is finished on leaving, or marked as cut after a failure."""
+    format = target_format(args, default)
+    with ExitStack() as stack:
+        if format == "brat" and args.output not in (None, "-") and not args.output.lower().endswith(".ann"):
+            from genepipe.formats.brat import FolderWriter
+
+            output = Output(BytesIO(), format, FolderWriter(stack.enter_context(open_folder(args.output))))
+        else:
+            output = Output(stack.enter_context(open_output(args)), format)
+        try:
+            yield output
+        except BaseException:
+            with suppress(OSError, GenepipeError):
+                output.abandon()
+            raise
+        output.finish()
 
 
 class Output:
@@ -80,21 +111,33 @@ class Output:
 
     writer: BaseWriter
 
-    def __init__(self, stream: BinaryIO, format: str | None) -> None:
-        self._stream, self._format = stream, format
-        self._begun = False
+    def __init__(self, stream: BinaryIO, format: str | None, writer: BaseWriter | None = None) -> None:
+        self._stream, self._format, self._chosen = stream, format, writer
+        self._begun = self._written = False
+        self.is_terminal = stream.isatty()
 
     def begin(self, source_format: str) -> None:
         if not self._begun:
             self._begun = True
-            self.writer = formats.writer(self._format or ("msgpack" if source_format == "msgpack" else "conll"))
-            self.write(self.writer.header())
+            format = self._format or ("msgpack" if source_format == "msgpack" else "conll")
+            self.writer = self._chosen or formats.writer(format)
+            self._send(self.writer.header())
 
     def write(self, outcome: Outcome) -> None:
-        data = memoryview(outcome if isinstance(outcome, bytes) else self.writer.render(outcome))
-        while data:  # an unbuffered stream may take only a part
-            data = data[self._stream.write(data) :]
+        data = outcome if isinstance(outcome, bytes) else self.writer.render(outcome)
+        self._written |= bool(data)
+        self._send(data)
+
+    def _send(self, data: bytes) -> None:
+        view = memoryview(data)
+        while view:  # an unbuffered stream may take only a part
+            view = view[self._stream.write(view) :]
         self._stream.flush()
 
     def finish(self) -> None:
-        self.write(self.writer.footer())
+        self.begin("")  # an empty folder has no file to begin with
+        self._send(self.writer.footer())
+
+    def abandon(self) -> None:
+        if self._written and not self.is_terminal:
+            self._send(self.writer.cut_mark)

@@ -2,16 +2,33 @@
 
 import os
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from importlib import import_module
-from pathlib import PurePath
 from typing import NamedTuple
 
 from genepipe.errors import UsageError
-from genepipe.formats.source import COMPRESSED_SUFFIXES, ReadOptions, Source, open_source
+from genepipe.formats import detection
+from genepipe.formats.detection import STREAM_MARKS
+from genepipe.formats.folders import expand, uncompressed_name
+from genepipe.formats.source import ReadOptions, Source, open_source
 from genepipe.formats.writer import BaseWriter
 from genepipe.records import Document
 
-__all__ = ["FORMATS", "BaseWriter", "ReadOptions", "Source", "format_of", "format_of_name", "read", "writer"]
+__all__ = [
+    "FORMATS",
+    "READABLE",
+    "STREAM_MARKS",
+    "WRITABLE",
+    "BaseWriter",
+    "ReadOptions",
+    "Source",
+    "expand",
+    "format_of",
+    "format_of_name",
+    "read",
+    "reader",
+    "writer",
+]
 
 
 class Format(NamedTuple):
@@ -19,6 +36,7 @@ class Format(NamedTuple):
     reads: bool = True
     writes: bool = True
     suffixes: tuple[str, ...] = ()  # file names that tell the format; the first is the one to write
+    reader: str | None = None  # the module that reads, if another one writes
 
 
 FORMATS = {
@@ -29,39 +47,62 @@ FORMATS = {
     "conll": Format("conll", suffixes=(".conll", ".conllu", ".iob", ".iob2", ".bio")),
     "msgpack": Format("msgpack_stream", suffixes=(".msgpack",)),
     "jsonl": Format("jsonl", suffixes=(".jsonl", ".ndjson")),
-    "tsv": Format("tsv", reads=False, suffixes=(".tsv",)),
+    "tsv": Format("tsv", suffixes=(".tsv", ".tab"), reader="table"),
+    "csv": Format("table", writes=False, suffixes=(".csv",)),
+    "pubtator": Format("pubtator", suffixes=(".pubtator", ".pubtator.txt")),
+    "pubmed": Format("pubmed", writes=False, suffixes=(".pubmed.xml",)),
+    "jats": Format("jats", writes=False, suffixes=(".nxml", ".jats.xml", ".jats")),
+    "bioc-xml": Format("bioc_xml", suffixes=(".bioc.xml", ".biocxml")),
+    "bioc-json": Format("bioc_json", suffixes=(".bioc.json", ".biocjson")),
+    "brat": Format("brat", suffixes=(".brat", ".ann")),
+    "html": Format("html", reads=False, suffixes=(".html", ".htm")),
     "highlight": Format("highlight", reads=False),
     "ptb": Format("ptb", suffixes=(".ptb", ".mrg")),
 }
 READABLE = [name for name, entry in FORMATS.items() if entry.reads]
 WRITABLE = [name for name, entry in FORMATS.items() if entry.writes]
-
-STREAM_MARKS = {"conll": b"# genepipe = ", "msgpack": b"\x81\xa8genepipe"}
+SHARED_SUFFIXES = (".xml", ".json", ".bioc")  # several formats end so, and the first bytes tell which
 
 
 def format_of_name(name: str) -> str | None:
     """The format that a file name tells, compressed or not."""
-    path = PurePath(name.lower())
-    plain = path.stem if path.suffix in COMPRESSED_SUFFIXES else path.name
+    plain = uncompressed_name(name).lower()
     matches = [(len(end), key) for key, entry in FORMATS.items() for end in entry.suffixes if plain.endswith(end)]
     return max(matches)[1] if matches else None
 
 
 def format_of(source: Source, default: str = "text") -> str:
     """The format of an input that was given none: genepipe's own streams say so, and otherwise the name decides."""
-    start = source.peek().removeprefix(b"\xef\xbb\xbf")
-    for name, mark in STREAM_MARKS.items():
-        if start.startswith(mark):
-            return name
+    if own := detection.stream_format(source):
+        return own
     told = format_of_name(source.name)
+    if told is None and uncompressed_name(source.name).lower().endswith(SHARED_SUFFIXES) and source.peek():
+        told = detection.appearance(source)
+        if told not in READABLE:
+            raise source.error("not the XML or JSON of PubMed, JATS, BioC or jsonl; name its format with --from")
+    if told == "tsv" and default == "conll" and not detection.has_header(source):
+        return default  # many corpora give their CoNLL files this name
     return told if told in READABLE and told != "text" else default
 
 
 def reader(format: str) -> Callable[[Source], Iterator[Document]]:
     if format not in READABLE:
         raise UsageError(f"cannot read {format!r}; --from takes {', '.join(READABLE)}")
-    function: Callable[[Source], Iterator[Document]] = import_module(f"{__name__}.{FORMATS[format].module}").read
-    return function
+    module = import_module(f"{__name__}.{FORMATS[format].reader or FORMATS[format].module}")
+
+    def checked(source: Source) -> Iterator[Document]:
+        detection.check(source, format)
+        documents: Iterator[Document] = module.read(source)
+        return documents if source.options.annotations else map(_without_annotations, documents)
+
+    return checked
+
+
+def _without_annotations(document: Document) -> Document:
+    document.layers.clear()
+    for key in ("relations", "brat"):
+        document.meta.pop(key, None)
+    return document
 
 
 def writer(format: str) -> BaseWriter:
@@ -74,6 +115,10 @@ def writer(format: str) -> BaseWriter:
 def read(
     path: str | os.PathLike[str], format: str | None = None, options: ReadOptions | None = None, default: str = "text"
 ) -> Iterator[Document]:
-    """The documents of a file, or of standard input for `-`, one at a time."""
-    with open_source(path, options) as source:
-        yield from reader(format or format_of(source, default))(source)
+    """The documents of a file, of every file in a folder, or of standard input for `-`, one at a time."""
+    names = expand(path)
+    if len(names) > 1:
+        options = replace(options or ReadOptions(), qualify_ids=True)
+    for name in names:
+        with open_source(name, options) as source:
+            yield from reader(format or format_of(source, default))(source)

@@ -21,7 +21,7 @@ def read(source: Source) -> Iterator[Document]:
     for number, line in source.numbered_lines():
         if _MENTION.fullmatch(line):
             raise source.error("this is a mention line; --from bc2gm reads the sentences, as in train.in", number)
-        if fields := line.split(maxsplit=1):
+        if fields := line.lstrip("\ufeff").split(maxsplit=1):
             text = "".join(fields[1:])
             yield Document(fields[0], text, sentences=as_spans([0, len(text.rstrip())] if text else []))
 
@@ -32,6 +32,8 @@ def read_offsets(source: Source) -> dict[str, list[Offsets]]:
     for number, line in source.numbered_lines():
         if not line.strip():
             continue
+        if line.encode() == Writer.cut_mark.strip():
+            raise source.error("the run that wrote this failed here; run it again", number)
         if not (match := _MENTION.fullmatch(line.strip())):
             raise source.error("expected a mention as id|first last|text", number)
         offsets.setdefault(match[1], []).append((int(match[2]), int(match[3])))
@@ -56,6 +58,8 @@ def offsets_of(text: str, mentions: Sequence[Mention]) -> list[Offsets]:
 
 
 class Writer(BaseWriter):
+    cut_mark = b"# genepipe failed here; this output is incomplete\n"
+
     def render(self, documents: Sequence[Document]) -> bytes:
         lines = []
         for document in documents:

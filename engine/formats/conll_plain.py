@@ -15,6 +15,7 @@ _COMMENT = re.compile(r"#\s*[\w.]+(?: \w+)?\s*=.*|# newpar.*")
 _CONLLU = ["lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
 _CONLLU_ID = re.compile(r"\d+([-.]\d+)?")
 _ROWS_TO_JUDGE_LABELS = 200
+_IF_PROSE = "if this is plain text, give --from text or pipe it through tokenize"
 
 
 class Sentence(NamedTuple):
@@ -28,6 +29,7 @@ def sentences(source: Source) -> Iterator[Sentence]:
     width = 0
     current = Sentence([], [], None)
     for number, line in source.numbered_lines():
+        line = line.removeprefix("\ufeff")  # `cat` leaves one where each file began
         marker = _MARKER.fullmatch(line.strip())
         row = [] if marker else _fields(line, width)
         if row and row[0].startswith("#") and not current.rows and _is_comment(line, row, width):
@@ -35,7 +37,8 @@ def sentences(source: Source) -> Iterator[Sentence]:
         if row:
             width = width or len(row)
             if len(row) != width:
-                raise source.error(f"{len(row)} columns, where earlier rows have {width}; mend the row", number)
+                remedy = "mend the row" if "\t" in line else f"mend the row, or {_IF_PROSE}"
+                raise source.error(f"{len(row)} columns, where earlier rows have {width}; {remedy}", number)
             current.rows.append(row)
             current.lines.append(number)
         elif current.rows or marker:
@@ -55,6 +58,8 @@ def _fields(line: str, width: int) -> list[str]:
 
 
 def _is_comment(line: str, row: list[str], width: int) -> bool:
+    if line.startswith(("# text =", "# sent_id =")):
+        return True
     if "\t" in line and (not width or len(row) == width):
         return False
     if _COMMENT.fullmatch(line):
@@ -63,6 +68,7 @@ def _is_comment(line: str, row: list[str], width: int) -> bool:
 
 
 def read(source: Source) -> Iterator[Document]:
+    tabbed = b"\t" in source.peek()
     remaining = sentences(source)
     head: list[Sentence] = []
     for sentence in remaining:
@@ -74,9 +80,18 @@ def read(source: Source) -> Iterator[Document]:
         return
     conllu = len(head[0].rows[0]) == 10 and all(_CONLLU_ID.fullmatch(row[0]) for row in head[0].rows)
     chunks = _has_chunks(head)
+    if not (chunks or conllu or tabbed or source.options.verbatim) and _is_prose(head):
+        raise source.error(f"expected CoNLL, with a word a line; {_IF_PROSE}", head[0].lines[0])
     for number, group in enumerate(_grouped(chain(head, remaining)), 1):
         name = group[0].opens or source.numbered_id(number)
         yield _conllu_document(name, group) if conllu else _document(source, name, group, chunks)
+
+
+def _is_prose(head: list[Sentence]) -> bool:
+    """Lines of words can have equal widths, but they stand alone, or do not end in tags."""
+    ends = [row[-1] for sentence in head for row in sentence.rows if len(row) > 1]
+    alone = all(len(sentence.rows) == 1 for sentence in head)
+    return bool(ends) and (alone or 2 * sum(end != end.upper() for end in ends) >= len(ends))
 
 
 def _has_chunks(head: list[Sentence]) -> bool:

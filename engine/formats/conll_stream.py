@@ -8,11 +8,13 @@ import copy
 import json
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
+from genepipe.formats.jsonl import check_unicode
 from genepipe.formats.source import Source
 from genepipe.formats.writer import BaseWriter
-from genepipe.records import MAX_DOCUMENT_CHARS, Column, Document, Layer, as_spans
+from genepipe.records import MAX_DOCUMENT_CHARS, Column, Document, Layer, Spans, as_spans
 from genepipe.records.fields import MALFORMED, from_fields, in_order, to_fields
 from genepipe.records.labels import SPAN_LABEL, iob2_labels, spans_from_labels
 from genepipe.text.tokenizer import tokenize
@@ -20,6 +22,7 @@ from genepipe.text.tokenizer import tokenize
 VERSION = 1
 _START, _DOCUMENT, _COLUMNS, _END = "# genepipe = ", "# document = ", "# columns = ", "# end"
 _FIXED = ["word", "start", "end"]
+_HASH_ROW = re.compile(r"# +\d+ +\d+( |$)")  # the word #, once awk has put spaces between the columns
 _NEEDS_ESCAPE = re.compile(r"[\s\\\0]")
 _ESCAPED = re.compile(r"\\(\\|e|u[0-9a-f]{4})")
 
@@ -33,6 +36,11 @@ def _unescape(cell: str) -> str:
     if "\\" not in cell:
         return cell
     return _ESCAPED.sub(lambda m: {"\\": "\\", "e": ""}[m[1]] if len(m[1]) == 1 else chr(int(m[1][1:], 16)), cell)
+
+
+def _labels(tokens: Spans, layer: Layer) -> list[str]:
+    labels = iob2_labels(tokens, layer.mentions)
+    return [label.replace("\0", "_") for label in labels] if any("\0" in m.type for m in layer.mentions) else labels
 
 
 class Writer(BaseWriter):
@@ -60,7 +68,7 @@ def _lines(document: Document, escaped: dict[int, list[str]]) -> Iterator[str]:
         if id(values) not in escaped:
             escaped[id(values)] = list(map(_escape, values))
         cells.append(Column(escaped[id(values)], codes).cells())
-    cells += [iob2_labels(tokens, layer.mentions) for layer in document.layers.values()]
+    cells += [_labels(tokens, layer) for layer in document.layers.values()]
     yield f"{_DOCUMENT}{json.dumps(fields, ensure_ascii=False, separators=(',', ':'))}\n"
     yield f"{_COLUMNS}{' '.join(map(_escape, [*_FIXED, *document.columns, *document.layers]))}\n"
     rows = list(map("\t".join, zip(*cells, strict=True)))
@@ -78,10 +86,10 @@ def read(source: Source) -> Iterator[Document]:
         if pending and line.startswith((_DOCUMENT, _END)):
             yield pending.document()
             pending = None
-        if line.startswith(_START):
+        if line.lstrip("\ufeff").startswith(_START):
             if inside:
                 raise source.error("a stream starts before the last one ended, which was cut", number)
-            if (version := line.removeprefix(_START).strip()) != str(VERSION):
+            if (version := line.partition(_START)[2].strip()) != str(VERSION):
                 raise source.error(f"stream format {version} is newer than this genepipe reads; upgrade it", number)
             inside = True
         elif line.strip() == _END:
@@ -90,7 +98,7 @@ def read(source: Source) -> Iterator[Document]:
             pending = _Pending(source, number, line.removeprefix(_DOCUMENT))
         elif line.startswith(_COLUMNS) and pending:
             pending.names = [_unescape(name) for name in line.removeprefix(_COLUMNS).split()]
-        elif line.strip() and not line.startswith("# "):
+        elif line.strip() and (not line.startswith("# ") or _HASH_ROW.match(line)):
             if not pending:
                 raise source.error("a row outside any document", number)
             pending.rows.append((number, line.split()))
@@ -111,7 +119,9 @@ class _Pending:
             if len(row) != len(self.names):
                 raise self.source.error(f"{len(row)} columns, where '# columns' names {len(self.names)}", number)
         try:
-            return self._document(json.loads(self.comment))
+            fields = json.loads(self.comment)
+            check_unicode(fields, self.comment)
+            return self._document(fields)
         except MALFORMED as error:
             raise self.source.error(f"the document that starts here is damaged ({error})", self.line) from None
 
@@ -129,7 +139,7 @@ class _Pending:
             values, codes = Column.of(column)
             document.columns[name] = Column(list(map(_unescape, values)), codes)
         for name, labels in zip(list(document.layers), cells[first_label:], strict=True):
-            if list(labels) != iob2_labels(tokens, document.layers[name].mentions):
+            if list(labels) != _labels(tokens, document.layers[name]):
                 document.layers[name] = self._edited(document, document.layers[name], tokens.tolist(), labels)
         if document.columns or not fields.get("untokenized"):
             document.tokens = tokens
@@ -139,6 +149,10 @@ class _Pending:
         for (number, _), label in zip(self.rows, labels, strict=True):
             if not SPAN_LABEL.fullmatch(label):
                 raise self.source.error(f"malformed label {label!r}; write O, B-type or I-type", number)
+        # An I- at the start of a sentence opens a mention of its own.
+        ranges = list(document.sentence_ranges(as_spans(tokens)))
+        cuts = sorted({0, len(tokens), *(edge for pair in ranges for edge in pair)})
+        chunks = [(a + i, a + j, kind) for a, b in pairwise(cuts) for i, j, kind in spans_from_labels(labels[a:b])]
         known = {(mention.start, mention.end, mention.type): mention for mention in old.mentions}
-        spans = [(tokens[first][0], tokens[after - 1][1], kind) for first, after, kind in spans_from_labels(labels)]
+        spans = [(tokens[first][0], tokens[after - 1][1], kind) for first, after, kind in chunks]
         return Layer([known.get(span) or document.mention(*span) for span in spans])

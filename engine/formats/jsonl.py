@@ -1,17 +1,47 @@
 """`jsonl`: one JSON record for each document. The server's replies hold the same records."""
 
 import json
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, TypeVar
 
-from genepipe.formats.writer import BaseWriter
-from genepipe.records import GIVEN, Document, Mention
+from genepipe.errors import DataError
+from genepipe.formats.annotations import is_deletion, is_tagged, set_layers
+from genepipe.formats.source import Source
+from genepipe.formats.writer import DocumentWriter
+from genepipe.records import GIVEN, MAX_DOCUMENT_CHARS, Document, Mention, Parse, Section, as_spans
+from genepipe.records.fields import MALFORMED, in_order
+
+_SPANS = ("sentences", "words", "tokens")
+_FIELDS = {"id", "text", "mentions", "given", "annotations", "sections", "trees", "meta", *_SPANS}
+_MENTION_FIELDS = {"start", "end", "text", "type", "score", "ids", "symbol", "meta"}
+_KINDS: dict[type, str] = {str: "string", list: "list", dict: "map"}
+_CUT = {"error": "genepipe failed here; this output is incomplete"}
+
+Value = TypeVar("Value")
 
 
 def to_record(document: Document) -> dict[str, Any]:
-    record = {"id": document.id, "text": document.text, "mentions": [_mention_record(m) for m in document.mentions]}
-    if document.given and list(document.layers)[-1] != GIVEN:
-        record["annotations"] = [_mention_record(mention) for mention in document.given]
+    mentions, tagged = document.mentions, is_tagged(document)
+    record: dict[str, Any] = {"id": document.id, "text": document.text, "mentions": [*map(_mention_record, mentions)]}
+    if tagged and (GIVEN in document.layers or any(mention.score is None for mention in mentions)):
+        record["annotations"] = [*map(_mention_record, document.given)]
+    elif document.layers and not tagged:
+        record["given"] = True
+    if document.sections:
+        record["sections"] = [*map(section_record, document.sections)]
+    if document.trees:
+        record["trees"] = [
+            {"tree": parse.tree, "words": [*map(list, parse.words)], "fallback": parse.fallback}
+            for parse in document.trees
+        ]
+    elif document.tokens is not None and not tagged:  # once tagged, they would tell the pipe's output from `tag`'s
+        record |= {name: spans.tolist() for name in _SPANS if (spans := getattr(document, name)) is not None}
+    meta = document.meta
+    if is_deletion(document):
+        record["deleted"] = True
+        meta = {key: value for key, value in meta.items() if key != "deleted"}
+    if meta:
+        record["meta"] = meta
     return record
 
 
@@ -26,9 +56,141 @@ def _mention_record(mention: Mention) -> dict[str, Any]:
     }
     if mention.symbol is not None:
         record["symbol"] = mention.symbol
+    if mention.meta:
+        record["meta"] = mention.meta
     return record
 
 
-class Writer(BaseWriter):
-    def render(self, documents: Sequence[Document]) -> bytes:
-        return "".join(json.dumps(to_record(document), ensure_ascii=False) + "\n" for document in documents).encode()
+def section_record(section: Section) -> dict[str, Any]:
+    record = {"start": section.start, "end": section.end, "name": section.name}
+    return {**record, "meta": section.meta} if section.meta else record
+
+
+def from_record(record: Any, default_id: str = "", annotations: bool = True) -> Document:
+    """The inverse of `to_record`. Only `text` is required, and fields of other programs go into `meta`."""
+    try:
+        return _document(record, default_id, annotations)
+    except KeyError as error:
+        raise DataError(f"the field {error} is missing") from None
+    except MALFORMED as error:
+        raise DataError(str(error)) from None
+
+
+def _document(record: Any, default_id: str, annotations: bool) -> Document:
+    if not isinstance(record, dict) or "text" not in record:
+        raise ValueError('expected an object with a "text" field; check --from')
+    name = str(record["id"]) if type(record.get("id")) is int else _field(record, "id", str, default_id)
+    document = Document(name, _field(record, "text", str, ""), meta=_meta(record, _FIELDS))
+    size = len(document.text)
+    document.sections = [
+        Section(*_span(item["start"], item["end"], size), _field(item, "name", str, ""), _field(item, "meta", dict, {}))
+        for item in _objects(record, "sections")
+    ]
+    document.trees = [
+        Parse(
+            _field(item, "tree", str, ""),
+            [_span(start, end, size) for start, end in item["words"]],
+            bool(item.get("fallback")),
+        )
+        for item in _objects(record, "trees")
+    ]
+    for key in _SPANS:
+        items = record.get(key)
+        if isinstance(items, list) and all(
+            isinstance(item, list) and [*map(type, item)] == [int, int] for item in items
+        ):
+            setattr(document, key, in_order(as_spans(items), size))
+        elif key in record:  # another program's field of the same name
+            document.meta[key] = items
+    if annotations:
+        _add_layers(document, record)
+    return document
+
+
+def _add_layers(document: Document, record: dict[str, Any]) -> None:
+    mentions, given = (
+        [_mention(document, item) for item in _objects(record, key)] if key in record else None
+        for key in ("mentions", "annotations")
+    )
+    if given is None and (record.get("given") is True or any(mention.score is None for mention in mentions or ())):
+        given, mentions = mentions, None
+    set_layers(document, given, mentions)
+
+
+def _mention(document: Document, item: dict[str, Any]) -> Mention:
+    mention = document.mention(
+        *_span(item["start"], item["end"], len(document.text)), _field(item, "type", str, "gene")
+    )
+    if _field(item, "text", str, mention.text) != mention.text:
+        raise ValueError(
+            f"a mention quotes {item['text'][:60]!r}, but its offsets hold {mention.text[:60]!r}; "
+            "offsets count code points, and the end is exclusive"
+        )
+    if (score := item.get("score")) is not None:
+        mention.score = float(score)
+    mention.ids = tuple(map(str, _field(item, "ids", list, [])))
+    mention.symbol = None if item.get("symbol") is None else _field(item, "symbol", str, "")
+    mention.meta = _meta(item, _MENTION_FIELDS) or None
+    return mention
+
+
+def _meta(record: dict[str, Any], known: set[str]) -> dict[str, Any]:
+    return {**_field(record, "meta", dict, {}), **{key: value for key, value in record.items() if key not in known}}
+
+
+def _field(record: dict[str, Any], key: str, kind: type[Value], default: Value) -> Value:
+    value = record.get(key)
+    if value is None:
+        return default
+    if not isinstance(value, kind):
+        raise TypeError(f'"{key}" must be a {_KINDS[kind]}')
+    return value
+
+
+def _objects(record: dict[str, Any], key: str) -> list[dict[str, Any]]:
+    items: list[Any] = _field(record, key, list, [])
+    if not all(isinstance(item, dict) for item in items):
+        raise TypeError(f'"{key}" must be a list of objects')
+    return items
+
+
+def _span(start: Any, end: Any, size: int) -> tuple[int, int]:
+    if not (type(start) is type(end) is int and 0 <= start <= end <= size):
+        raise ValueError(f"offsets {start!r}–{end!r} are not whole numbers inside the text")
+    return start, end
+
+
+def check_unicode(value: Any, written: str) -> None:
+    """JSON can spell half a surrogate pair, which is no character and could not be written out again."""
+    if "\\ud" in written or "\\uD" in written:
+        try:
+            json.dumps(value, ensure_ascii=False).encode()
+        except UnicodeEncodeError:
+            raise ValueError("a \\u escape is half of a surrogate pair; was a string cut?") from None
+
+
+def read(source: Source) -> Iterator[Document]:
+    for number, line in source.numbered_lines(limit=20 * MAX_DOCUMENT_CHARS):
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line)
+            check_unicode(record, line)
+            if record == _CUT:
+                raise ValueError("the run that wrote this failed here; run it again")
+            document = from_record(record, source.numbered_id(number), source.options.annotations)
+        except json.JSONDecodeError as error:
+            cause = f"cut or malformed JSON at column {error.colno} ({error.msg})"
+            raise source.error(f"{cause}; --from jsonl reads one whole record a line", number) from None
+        except (DataError, ValueError, RecursionError) as error:
+            raise source.error(str(error), number) from None
+        yield document
+
+
+class Writer(DocumentWriter):
+    cut_mark = json.dumps(_CUT).encode() + b"\n"
+
+    def format(self, document: Document) -> str:
+        line = json.dumps(to_record(document), ensure_ascii=False)
+        # Legal in JSON, but many programs would break the line there.
+        return line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085") + "\n"

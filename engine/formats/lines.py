@@ -7,5 +7,6 @@ from genepipe.records import Document
 
 
 def read(source: Source) -> Iterator[Document]:
-    for number, line in source.numbered_lines():
-        yield Document(source.numbered_id(number), line)
+    name = source.numbered_id if source.options.qualify_ids else str
+    for number, line in enumerate(source.lines(), 1):
+        yield Document(name(number), line.rstrip("\r\n"))

@@ -7,6 +7,7 @@ from typing import Any
 import msgpack
 import numpy as np
 
+from genepipe.errors import DataError
 from genepipe.formats.source import Source
 from genepipe.formats.writer import BaseWriter
 from genepipe.records import Column, Document, columns
@@ -77,7 +78,11 @@ class Writer(BaseWriter):
 
     def render(self, documents: Sequence[Document]) -> bytes:
         runs = groupby(documents, key=lambda document: list(document.columns))
-        return b"".join(msgpack.packb(_batch(list(run), names)) for names, run in runs)
+        try:
+            return b"".join(msgpack.packb(_batch(list(run), names)) for names, run in runs)
+        except (OverflowError, ValueError) as error:
+            cause = f"the meta of document {documents[0].id} or one after it does not fit msgpack ({error})"
+            raise DataError(f"{cause}; use --to conll") from None
 
     def footer(self) -> bytes:
         return bytes(msgpack.packb(_END))

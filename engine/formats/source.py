@@ -17,22 +17,33 @@ from genepipe.errors import DataError, UsageError
 from genepipe.records import MAX_DOCUMENT_CHARS
 
 COMPRESSED_SUFFIXES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
-_MAGIC = {b"\x1f\x8b": "gzip", b"BZh91AY&SY": "bz2", b"BZh9\x17rE8P": "bz2", b"\xfd7zXZ\x00": "lzma"}
+_MAGIC = {
+    b"\x1f\x8b": "gzip",
+    b"\xfd7zXZ\x00": "lzma",
+    **{b"BZh%d%s" % (level, block): "bz2" for level in range(1, 10) for block in (b"1AY&SY", b"\x17rE8P")},
+}
 _BUFFER_BYTES = 1 << 16
+_BINARY = "a NUL character: the file is binary, or needs --encoding utf-16"
 IDLE_SECONDS = 0.05
+UTF8 = "utf-8-sig"
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    encoding: str = "utf-8-sig"
+    encoding: str = UTF8
     qualify_ids: bool = False  # put the file's name before ids that are only line numbers
+    annotations: bool = True  # False: read the text alone
+    id_column: str | None = None  # of a table, by name or number
+    text_columns: tuple[str, ...] = ()
+    verbatim: bool = False  # take the input for its format, even if it looks like another
 
 
 class Source:
-    def __init__(self, name: str, stream: io.BufferedReader, options: ReadOptions | None = None) -> None:
+    def __init__(self, name: str, stream: io.BufferedReader[Any], options: ReadOptions | None = None) -> None:
         self.name = name
         self.stream = stream
         self.options = options or ReadOptions()
+        self.path: Path | None = None  # of a file, for a format that needs the files beside it
 
     @classmethod
     def of(cls, content: bytes, name: str = "input", options: ReadOptions | None = None) -> Source:
@@ -51,31 +62,46 @@ class Source:
     def lines(self, limit: int = MAX_DOCUMENT_CHARS) -> Iterator[str]:
         """Decoded lines with their own endings."""
         number = 1
+        with self._decoded(lambda: number) as text:
+            while line := text.readline(limit + 1):
+                if len(line) > limit:
+                    raise self.error(f"the line is past the limit of {limit:,} characters; split it", number)
+                if "\0" in line:
+                    raise self.error(_BINARY, number)
+                yield line
+                number += 1
+
+    def numbered_lines(self, limit: int = MAX_DOCUMENT_CHARS) -> Iterator[tuple[int, str]]:
+        """Lines from 1, without their endings."""
+        return ((number, line.rstrip("\r\n")) for number, line in enumerate(self.lines(limit), 1))
+
+    def chunks(self) -> Iterator[str]:
+        """Decoded text in pieces of bounded size, for a format whose lines may have any length."""
+        number = 1
+        with self._decoded(lambda: number) as text:
+            while chunk := text.readline(_BUFFER_BYTES):
+                if "\0" in chunk:
+                    raise self.error(_BINARY, number)
+                yield chunk
+                number += chunk.endswith("\n")
+
+    @contextmanager
+    def _decoded(self, line: Callable[[], int]) -> Iterator[io.TextIOWrapper]:
         try:
             text = io.TextIOWrapper(self.stream, encoding=self.options.encoding, newline="")
         except LookupError:
             raise UsageError(f"unknown text encoding {self.options.encoding!r}; see --encoding") from None
         try:
-            while line := text.readline(limit + 1):
-                if len(line) > limit:
-                    raise self.error(f"the line is past the limit of {limit:,} characters; split it", number)
-                if "\0" in line:
-                    raise self.error("a NUL character: the file is binary, or needs --encoding utf-16", number)
-                yield line
-                number += 1
+            yield text
         except UnicodeDecodeError as error:
-            number += error.object.count(b"\n", 0, error.start)
             cause = f"byte 0x{error.object[error.start]:02x} is not valid {error.encoding}"
-            raise self.error(f"{cause}; name the file's encoding with --encoding, such as cp1252", number) from None
+            remedy = "name the file's encoding with --encoding, such as cp1252 or utf-16"
+            raise self.error(f"{cause}; {remedy}", line() + error.object.count(b"\n", 0, error.start)) from None
         except UnicodeError as error:
-            raise self.error(f"{error}; check --encoding", number) from None
+            raise self.error(f"{error}; check --encoding", line()) from None
         finally:
             if not self.stream.closed:
                 text.detach()
-
-    def numbered_lines(self, limit: int = MAX_DOCUMENT_CHARS) -> Iterator[tuple[int, str]]:
-        """Lines from 1, without their endings."""
-        return ((number, line.rstrip("\r\n")) for number, line in enumerate(self.lines(limit), 1))
 
     def text(self, limit: int = MAX_DOCUMENT_CHARS) -> str:
         whole = io.StringIO(newline="")
@@ -86,15 +112,21 @@ class Source:
         return whole.getvalue()
 
 
+def display_name(path: str | os.PathLike[str]) -> str:
+    """A path as valid Unicode, whatever its bytes."""
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
 @contextmanager
 def open_source(
     path: str | os.PathLike[str], options: ReadOptions | None = None, on_idle: Callable[[], None] | None = None
 ) -> Iterator[Source]:
     """Open a file, or standard input for `-`. `on_idle` is called before a read that would have to wait."""
-    name = "stdin" if path == "-" else os.fsencode(path).decode(errors="backslashreplace")
+    name = "stdin" if path == "-" else display_name(path)
     with io.FileIO(sys.stdin.fileno(), closefd=False) if path == "-" else Path(path).open("rb", buffering=0) as file:
         raw = _Watched(file, on_idle) if on_idle and not file.seekable() else file
         with wrap_source(name, raw, options) as source:
+            source.path = None if path == "-" else Path(path)
             yield source
 
 

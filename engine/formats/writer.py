@@ -1,9 +1,12 @@
 """What every output format implements."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import ClassVar
 
+from genepipe.errors import DataError
 from genepipe.records import Document
+from genepipe.records.fields import MALFORMED
 
 
 class BaseWriter:
@@ -11,6 +14,8 @@ class BaseWriter:
 
     # False if a batch's bytes depend on earlier batches. Otherwise worker processes render their own.
     stateless: ClassVar[bool] = True
+    # Follows the output of a failed run, for a format that has no footer whose absence would show it.
+    cut_mark: ClassVar[bytes] = b""
 
     def header(self) -> bytes:
         return b""
@@ -23,3 +28,26 @@ class BaseWriter:
 
     def dumps(self, documents: Sequence[Document]) -> bytes:
         return self.header() + self.render(documents) + self.footer()
+
+
+class DocumentWriter(BaseWriter):
+    """A writer that makes text of one document at a time."""
+
+    def format(self, document: Document) -> str:
+        raise NotImplementedError
+
+    def render(self, documents: Sequence[Document]) -> bytes:
+        pieces = []
+        for document in documents:
+            with writing(document):
+                pieces.append(self.format(document).encode())
+        return b"".join(pieces)
+
+
+@contextmanager
+def writing(document: Document) -> Iterator[None]:
+    """`meta` comes from the user's files unchecked, and may hold something else under a name that a writer uses."""
+    try:
+        yield
+    except MALFORMED as error:
+        raise DataError(f"document {document.id}: its meta does not fit this format ({error!r}); mend it") from error

@@ -1,0 +1,101 @@
+"""What the formats with stand-off annotations share: whose a mention is, where it lies, and NCBI's ids."""
+
+import re
+from typing import Any
+
+from genepipe.records import FOUND, GIVEN, Document, Layer, Mention
+from genepipe.text.normalize import normalize
+
+ANNOTATOR = "genepipe"  # how a prediction is signed in a file that may hold other people's annotations too
+DRIFT = 20  # how many characters an annotation may lie from its stated offsets
+GENE_PREFIX = "NCBIGene:"
+_GENE_TYPES = re.compile("gene|protein|familyname|domainmotif", re.IGNORECASE)
+_VARIANT_TYPES = re.compile("variant|mutation|snp", re.IGNORECASE)
+_BARE_GENE = re.compile(r"(\d+)(?:\(tax:\d+\))?", re.IGNORECASE)
+_NO_ID = ("", "-", "-1", "None")
+
+
+def is_tagged(document: Document) -> bool:
+    """Whether `document.mentions` are predictions. There may be none."""
+    return next(reversed(document.layers), GIVEN) != GIVEN
+
+
+def is_deletion(document: Document) -> bool:
+    return document.meta.get("deleted") is True
+
+
+def relations_of(document: Document) -> list[dict[str, Any]]:
+    """The document's relations, in the shape that BioC JSON gives them."""
+    held = document.meta.get("relations")
+    return held if isinstance(held, list) and all(isinstance(r, dict) and "infons" in r for r in held) else []
+
+
+def set_layers(document: Document, given: list[Mention] | None, found: list[Mention] | None) -> None:
+    document.layers = {name: Layer(held) for name, held in ((GIVEN, given), (FOUND, found)) if held is not None}
+
+
+def locate(text: str, start: int, end: int, quote: str) -> tuple[int, int]:
+    """Where the annotation that quotes `quote` lies. Published corpora hold some that are a few characters off."""
+    there = text[start:end] if 0 <= start <= end <= len(text) else None
+    if there is not None and (there == quote or not quote or _masked(there) == _masked(quote)):
+        return start, end
+    low, high = max(start - DRIFT, 0), max(start + DRIFT + len(quote), 0)
+    if quote and text.count(quote, low, high) == 1:
+        start = text.index(quote, low, high)
+        return start, start + len(quote)
+    if there and _letters(there) == _letters(quote):
+        return start, end
+    seen = "lie outside the text" if there is None else f"hold {there[:60]!r}"
+    raise ValueError(f"an annotation quotes {quote[:60]!r}, but its offsets {seen}; mend it, or use --drop-annotations")
+
+
+def _masked(text: str) -> str:
+    return re.sub(r"\W", " ", text.casefold())
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", normalize(text).casefold())
+
+
+def fragments(mention: Mention) -> list[tuple[int, int]]:
+    """The pieces of a discontinuous annotation, or else the whole."""
+    pieces = [(int(start), int(end)) for start, end in (mention.meta or {}).get("fragments", ())]
+    whole = (mention.start, mention.end)
+    return pieces if pieces and (min(pieces)[0], max(end for _, end in pieces)) == whole else [whole]
+
+
+def spanning(document: Document, pieces: list[tuple[int, int]], kind: str) -> Mention:
+    mention = document.mention(min(pieces)[0], max(end for _, end in pieces), kind)
+    mention.meta = {"fragments": [list(piece) for piece in pieces]} if len(pieces) > 1 else {}
+    return mention
+
+
+def set_identifier(mention: Mention, identifier: str) -> None:
+    """Take the ids from NCBI's notation, where gene ids are bare. The notation is kept if it is not our own."""
+    mention.ids = parse_identifier(identifier, mention.type)
+    if identifier != identifier_of(mention):
+        mention.meta = {**(mention.meta or {}), "identifier": identifier}
+
+
+def identifier_of(mention: Mention) -> str:
+    came = (mention.meta or {}).get("identifier")
+    if isinstance(came, str) and parse_identifier(came, mention.type) == mention.ids:
+        return came
+    prefix = GENE_PREFIX if _GENE_TYPES.match(mention.type) else ""
+    return ";".join([name.removeprefix(prefix) for name in mention.ids])
+
+
+def parse_identifier(identifier: str, kind: str) -> tuple[str, ...]:
+    parts = [identifier] if _VARIANT_TYPES.search(kind) else re.split("[,;|]", identifier)
+    names = [name for name in map(str.strip, parts) if name not in _NO_ID]
+    if _GENE_TYPES.match(kind):
+        names = [GENE_PREFIX + bare[1] if (bare := _BARE_GENE.fullmatch(name)) else name for name in names]
+    return tuple(names)
+
+
+def to_ncbi_type(kind: str) -> str:
+    return "Gene" if kind == "gene" else kind
+
+
+def from_ncbi_type(kind: str) -> str:
+    return "gene" if kind == "Gene" else kind

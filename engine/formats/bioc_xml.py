@@ -1,0 +1,111 @@
+"""`bioc-xml`: a BioC collection, read and written one document at a time."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from lxml import etree
+
+from genepipe.formats.bioc_reading import Node, to_document
+from genepipe.formats.bioc_writing import collection_of, from_document
+from genepipe.formats.markup import Element, MarkupError, check_depth, elements, exact_text, local_name
+from genepipe.formats.source import Source
+from genepipe.formats.writer import DocumentWriter
+from genepipe.records import Document
+
+_VALUES = ("source", "date", "key", "id", "offset", "text")
+_LISTS = ("passage", "sentence", "annotation", "relation", "location", "node")
+# Each element's attributes, and then its children in the order of BioC.dtd.
+_SHAPES = {
+    "collection": ((), ("source", "date", "key", "infon")),
+    "document": ((), ("id", "infon", "passage", "annotation", "relation")),
+    "passage": ((), ("infon", "offset", "text", "annotation", "sentence", "relation")),
+    "sentence": ((), ("infon", "offset", "text", "annotation", "relation")),
+    "annotation": (("id",), ("infon", "location", "text")),
+    "relation": (("id",), ("infon", "node")),
+    "location": (("offset", "length"), ()),
+    "node": (("refid", "role"), ()),
+}
+_NOT_XML = re.compile("[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]")
+
+
+def read(source: Source) -> Iterator[Document]:
+    collection = None
+    try:
+        for element in elements(source, "bioc-xml", ["collection"], ["document"]):
+            if collection is None:
+                collection = _node(list(element.itersiblings(preceding=True))[::-1])
+            line: Any = element.sourceline
+            yield to_document(source, {"passages": [], **_node(element)}, collection, line)
+    except MarkupError as error:
+        raise source.error(str(error), error.line) from None
+
+
+def _node(children: Element | list[Element], depth: int = 0) -> Node:
+    node: Node = {"infons": {}}
+    for child in children:
+        name = local_name(child)
+        if name == "infon":
+            node["infons"][child.get("key", "")] = exact_text(child)
+        elif name in _VALUES:
+            node[name] = exact_text(child)
+        elif name in _LISTS:
+            check_depth(child, depth)
+            item: Node = {str(key): value for key, value in child.items()}
+            if name == "relation":
+                item |= {"nodes": [], **_node(child, depth + 1)}
+            elif name == "node":
+                item.setdefault("role", "")
+            elif name != "location":
+                item |= _node(child, depth + 1)
+            node.setdefault(f"{name}s", []).append(item)
+    return node
+
+
+def _string(value: Any) -> str:
+    """XML cannot hold most control characters. A space in the place of each keeps the offsets."""
+    return _NOT_XML.sub(" ", value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+
+
+def _fill(element: Element, node: Node) -> Element:
+    attributes, children = _SHAPES[element.tag]
+    for key in attributes:
+        if key in node:
+            element.set(key, _string(node[key]))
+    for name in children:
+        if name == "infon":
+            for key, value in (node.get("infons") or {}).items():
+                etree.SubElement(element, name, key=_string(key)).text = _string(value)
+        elif name in _LISTS:
+            for item in node.get(f"{name}s") or ():
+                _fill(etree.SubElement(element, name), item)
+        elif name != "text" or not node.get("sentences"):
+            etree.SubElement(element, name).text = _string(node.get(name, ""))
+    return element
+
+
+def _serialized(element: Element) -> str:
+    return etree.tostring(element, encoding="unicode", pretty_print=True)
+
+
+class Writer(DocumentWriter):
+    stateless = False  # the first document brings the collection's fields
+
+    def __init__(self) -> None:
+        self._begun = False
+
+    def header(self) -> bytes:
+        return b'<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE collection SYSTEM "BioC.dtd">\n<collection>\n'
+
+    def format(self, document: Document) -> str:
+        return self._opening(document) + _serialized(_fill(etree.Element("document"), from_document(document)))
+
+    def footer(self) -> bytes:
+        return f"{self._opening(None)}</collection>\n".encode()
+
+    def _opening(self, document: Document | None) -> str:
+        if self._begun:
+            return ""
+        self._begun = True
+        return "".join(map(_serialized, _fill(etree.Element("collection"), collection_of(document))))

@@ -1,0 +1,182 @@
+"""`html`: one self-contained page, with no script. The gene table is written last, and shown first."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from html import escape
+from itertools import pairwise
+
+from genepipe.formats.annotations import GENE_PREFIX, is_deletion
+from genepipe.formats.writer import DocumentWriter
+from genepipe.records import Document, Mention, Section
+
+TOP_GENES = 25
+_LEVELS = ((0.9, "high"), (0.7, "medium"), (0.0, "low"))
+_CONTROL = re.compile("[\0-\x08\v\f\x0e-\x1f\x7f-\x9f]")
+_HEAD = """<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>Gene mentions</title>
+<style>
+:root { color-scheme: light dark; --ink: #1d2329; --faint: #59636e; --paper: #fff; --rule: #d8dee4; --link: #0757ba;
+  --high: #aee8c0; --medium: #fbe79b; --low: #fdd3c4; }
+@media (prefers-color-scheme: dark) { :root { --ink: #e6edf3; --faint: #a2adb9; --paper: #14181d; --rule: #363e47;
+  --link: #79b8ff; --high: #1b5733; --medium: #5f4e0c; --low: #6b3322; } }
+body { display: grid; grid-template: "head head" "main side" / minmax(0, 1fr) 22rem; gap: 0 3rem; max-width: 74rem;
+  margin: 0 auto; padding: 1.5rem; font: 16px/1.7 system-ui, sans-serif; color: var(--ink); background: var(--paper); }
+header { grid-area: head; } main { grid-area: main; }
+aside { grid-area: side; align-self: start; position: sticky; top: 0; max-height: 100vh; overflow: auto; }
+@media (max-width: 56rem) { body { grid-template: "head" "side" "main" / minmax(0, 1fr); }
+  aside { position: static; max-height: none; } }
+h1 { margin: 0; font-size: 1.5rem; } h2 { margin: .8rem 0 .3rem; font-size: .95rem; color: var(--faint); }
+article { border-top: 1px solid var(--rule); overflow-wrap: anywhere; }
+article:nth-child(n+50) { content-visibility: auto; contain-intrinsic-size: auto 20rem; }
+article p { margin: 0 0 .7rem; white-space: pre-wrap; }
+p[data-label]::before { content: attr(data-label) " "; font-size: .8em; font-weight: 600; color: var(--faint); }
+.title, .heading { font-weight: 600; } .title { font-size: 1.1rem; }
+.caption, .footnote, .label, .cell { font-size: .9rem; }
+article .cell { display: inline-block; margin: 0 .2rem .2rem 0; padding: 0 .4rem; border: 1px solid var(--rule); }
+mark { padding: .05em .15em; border-radius: .2em; color: inherit; background: none; }
+.high { background: var(--high); } .medium { background: var(--medium); } .low { background: var(--low); }
+.given { text-decoration: underline dotted 2px var(--link); text-underline-offset: .25em; }
+mark[data-note]::after { content: attr(data-note); margin-left: .3em; font-size: .7em; font-weight: 400; }
+.faint { color: var(--faint); } a { color: var(--link); }
+table { width: 100%; border-collapse: collapse; font-size: .85rem; }
+th, td { padding: .1rem .3rem; border-bottom: 1px solid var(--rule); text-align: right; }
+tr > :first-child { text-align: left; overflow-wrap: anywhere; }
+</style>
+</head>
+<body>
+<main>
+"""
+_LEGEND = (
+    'Confidence: <mark class="high">0.9 or more</mark> <mark class="medium">0.7 to 0.9</mark> '
+    '<mark class="low">below 0.7</mark>'
+)
+_CLASSES = {"table_cell": "cell", **{name: name for name in ("title", "heading", "caption", "footnote", "label")}}
+
+
+@dataclass(slots=True)
+class _Gene:
+    name: str
+    id: str
+    mentions: int = 0
+    documents: int = 0
+    scored: int = 0
+    score_sum: float = 0.0
+
+
+def _text(text: str) -> str:
+    return escape(_CONTROL.sub(" ", text))
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _mark(text: str, end: int, found: list[Mention], given: list[Mention]) -> str:
+    """A stretch of text that the same mentions cover throughout. A mention's note follows its last stretch."""
+    classes = ["given"] if given else []
+    if found:
+        best = max(1.0 if mention.score is None else mention.score for mention in found)
+        classes.append(next((name for floor, name in _LEVELS if best >= floor), "low"))
+    tips = [" ".join(filter(None, [m.type, _note(m), *m.ids])) for m in found]
+    tips += [" ".join(["from the input:", m.type, *filter(None, [_note(m)]), *m.ids]) for m in given]
+    note = ", ".join(filter(None, (_note(mention) for mention in found if mention.end == end)))
+    noted = f' data-note="{_text(note)}"' if note else ""
+    return f'<mark class="{" ".join(classes)}" title="{_text("; ".join(tips))}"{noted}>{_text(text)}</mark>'
+
+
+def _note(mention: Mention) -> str:
+    symbol = mention.symbol if mention.symbol != mention.text else None
+    return " ".join(filter(None, [symbol, None if mention.score is None else f"{mention.score:.2f}"]))
+
+
+def _paragraphs(document: Document) -> Iterator[str]:
+    text = document.text
+    waiting = [*((m, True) for m in document.found), *((m, False) for m in document.given)]
+    waiting.sort(key=lambda pair: pair[0].start, reverse=True)
+    opening = {section.start: section for section in document.sections}
+    breaks = {0, len(text), *opening, *(section.end for section in document.sections)}
+    edges = sorted(breaks.union(*((mention.start, mention.end) for mention, _ in waiting)))
+    active: list[tuple[Mention, bool]] = []
+    pieces: list[str] = []
+    first = 0
+    for start, end in pairwise(edges):
+        while waiting and waiting[-1][0].start <= start:
+            active.append(waiting.pop())
+        active = [pair for pair in active if pair[0].end > start]
+        found, given = ([mention for mention, ours in active if ours == wanted] for wanted in (True, False))
+        pieces.append(_mark(text[start:end], end, found, given) if active else _text(text[start:end]))
+        if end in breaks:
+            if text[first:end].strip():
+                yield f"<p{_attributes(opening.get(first))}>{''.join(pieces).strip()}</p>\n"
+            pieces, first = [], end
+
+
+def _attributes(section: Section | None) -> str:
+    if section is None:
+        return ""
+    label = f' data-label="{_text(str(section.meta["label"]))}"' if "label" in section.meta else ""
+    return f' class="{_CLASSES[section.name]}"{label}' if section.name in _CLASSES else label
+
+
+def _row(gene: _Gene) -> str:
+    name, number = _text(gene.name), gene.id.removeprefix(GENE_PREFIX)
+    if gene.id.startswith(GENE_PREFIX) and number.isdecimal():
+        name += f' <a href="https://www.ncbi.nlm.nih.gov/gene/{number}" title="NCBI Gene">{number}</a>'
+    elif gene.id:
+        name += f' <span class="faint">{_text(gene.id)}</span>'
+    mean = f"{gene.score_sum / gene.scored:.2f}" if gene.scored else ""
+    return f"<tr><td>{name}</td><td>{gene.mentions:,}</td><td>{gene.documents:,}</td><td>{mean}</td></tr>\n"
+
+
+class Writer(DocumentWriter):
+    stateless = False
+
+    def __init__(self) -> None:
+        self._genes: dict[str, _Gene] = {}
+        self._documents = self._mentions = 0
+        self._any_given = False
+
+    def header(self) -> bytes:
+        return _HEAD.encode()
+
+    def format(self, document: Document) -> str:
+        self._count(document)
+        body = '<p class="faint">Deleted.</p>\n' if is_deletion(document) else "".join(_paragraphs(document))
+        return f"<article>\n<h2>{_text(document.id)}</h2>\n{body}</article>\n"
+
+    def _count(self, document: Document) -> None:
+        """Linked mentions count under their gene, whatever their spelling."""
+        self._documents += 1
+        self._mentions += len(document.mentions)
+        self._any_given |= bool(document.given)
+        seen = set()
+        for mention in document.mentions:
+            name = " ".join(mention.text.split())
+            for id in mention.ids or [""]:
+                key = id or f" {name}"
+                gene = self._genes.setdefault(key, _Gene(name, id))
+                if mention.symbol and len(mention.ids) < 2:
+                    gene.name = mention.symbol
+                gene.mentions += 1
+                gene.documents += key not in seen
+                seen.add(key)
+                if mention.score is not None:
+                    gene.scored += 1
+                    gene.score_sum += mention.score
+
+    def footer(self) -> bytes:
+        top = sorted(self._genes.values(), key=lambda gene: (-gene.mentions, gene.name))[:TOP_GENES]
+        columns = "<tr><th>Gene</th><th>Mentions</th><th>Documents</th><th>Confidence</th></tr>\n"
+        table = f"<table>\n{columns}{''.join(map(_row, top))}</table>" if top else "<p>None.</p>"
+        given = ' <mark class="given">Annotated in the input</mark>' if self._any_given else ""
+        totals = f"{_counted(self._mentions, 'mention')} in {_counted(self._documents, 'document')}"
+        return (
+            f"</main>\n<header>\n<h1>Gene mentions</h1>\n<p>{totals}. {_LEGEND}{given}</p>\n</header>\n"
+            f"<aside>\n<h2>Most frequent genes</h2>\n{table}\n</aside>\n</body>\n</html>\n"
+        ).encode()

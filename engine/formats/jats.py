@@ -1,0 +1,110 @@
+"""`jats`: full-text articles, as PMC and publishers give them. Each paragraph, heading and cell is a section."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from genepipe.formats.markup import Element, MarkupError, Prose, check_depth, elements, local_name, plain_text
+from genepipe.formats.sections import Part, assemble
+from genepipe.formats.source import Source
+from genepipe.records import Document
+
+ROOTS = ("article", "pmc-articleset", "OAI-PMH")
+
+# An element that starts a section of its own, and the name that it gives to what is in it. None keeps the name.
+_BLOCKS: dict[str, str | None] = {
+    **dict.fromkeys(("p", "sec", "list", "list-item", "def-list", "def-item", "term", "def", "disp-quote", "tr")),
+    **dict.fromkeys(("boxed-text", "statement", "speech", "speaker", "verse-line", "attrib", "preformat", "code")),
+    **dict.fromkeys(("caption", "table", "array", "ack", "app", "notes", "glossary", "table-wrap-group")),
+    **dict.fromkeys(("fig", "fig-group", "supplementary-material", "media", "table-wrap"), "caption"),
+    **dict.fromkeys(("td", "th"), "table_cell"),
+    **dict.fromkeys(("fn", "table-wrap-foot"), "footnote"),
+    "title": "heading",
+    "label": "label",
+    "disp-formula": "formula",
+}
+_FLOATS = {"fig", "fig-group", "table-wrap", "table-wrap-group", "supplementary-material", "media", "boxed-text", "fn"}
+_SKIPPED = {"ref-list", "permissions", "object-id", "sec-meta", "contrib-group", "kwd-group", "tex-math"}
+_ID_TYPES = {"pmc": "pmcid", "pmcid": "pmcid", "pmid": "pmid", "doi": "doi", "publisher-id": "publisher_id"}
+
+
+class _Place(NamedTuple):
+    name: str
+    meta: dict[str, str]
+    depth: int = 0
+
+
+def read(source: Source) -> Iterator[Document]:
+    try:
+        for number, article in enumerate(elements(source, "jats", ROOTS, ["article"]), 1):
+            if article.find("{*}front") is None and article.find("{*}body") is None:
+                raise MarkupError("this <article> has neither <front> nor <body>; check --from", article)
+            ids = _ids(article)
+            name = next(iter(ids.values()), source.name if number == 1 else f"{source.name}:{number}")
+            yield assemble(name, _article(article, _Place("paragraph", {})), ids)
+    except MarkupError as error:
+        raise source.error(str(error), error.line) from None
+
+
+def _ids(article: Element) -> dict[str, str]:
+    """The article's ids, the most useful first."""
+    listed = article.iterfind("{*}front/{*}article-meta/{*}article-id")
+    ids = {_ID_TYPES.get(item.get("pub-id-type", "")): plain_text(item) for item in reversed(list(listed))}
+    if ids.get("pmcid", "").isdigit():
+        ids["pmcid"] = f"PMC{ids['pmcid']}"
+    return {key: ids[key] for key in _ID_TYPES.values() if ids.get(key)}
+
+
+def _article(article: Element, place: _Place) -> Iterator[Part]:
+    check_depth(article, place.depth)
+    for front in (*article.iterfind("{*}front/{*}article-meta"), *article.iterfind("{*}front-stub")):
+        title = plain_text(front.find("{*}title-group/{*}article-title"))
+        yield "heading" if place.meta else "title", title, dict(place.meta)
+        for subtitle in front.iterfind("{*}title-group/{*}subtitle"):
+            yield "heading", plain_text(subtitle), dict(place.meta)
+        for abstract in front.iterfind("{*}abstract"):
+            yield from _block(abstract, place._replace(name="abstract"))
+    for child in article:
+        if (name := local_name(child)) in ("body", "back", "floats-group", "floats-wrap"):
+            yield from _block(child, place)
+        elif name in ("sub-article", "response"):
+            kind = child.get("article-type") or child.get("response-type") or name
+            yield from _article(child, _Place("paragraph", {"sub_article": kind}, place.depth + 1))
+
+
+def _block(element: Element, place: _Place) -> Iterator[Part]:
+    """The sections in an element. A figure or table inside a paragraph follows it, so that no sentence is cut."""
+    meta = place.meta
+    if "heading" not in meta and local_name(element) == "sec" and (title := plain_text(element.find("{*}title"))):
+        meta = {**meta, "heading": title}
+    prose, floats = Prose(), list[Part]()
+
+    def content(parent: Element, depth: int) -> Iterator[Part]:
+        check_depth(parent, depth)
+        prose.add(parent.text)
+        for child in parent:
+            name = local_name(child)
+            if name in _SKIPPED:
+                pass
+            elif name in _BLOCKS:
+                kind = "caption" if name == "title" and place.name == "caption" else _BLOCKS[name] or place.name
+                inner = _block(child, _Place(kind, meta, depth + 1))
+                if name in _FLOATS and local_name(element) == "p":
+                    floats.extend(inner)
+                    prose.keep_apart()
+                else:
+                    yield from _flush(prose, place.name, meta)
+                    yield from inner
+            elif name and len(child) and any(local_name(inner) in _BLOCKS for inner in child.iterdescendants()):
+                yield from content(child, depth + 1)
+            else:
+                prose.add_inline(child, depth + 1)
+            prose.add(child.tail)
+
+    yield from content(element, place.depth)
+    yield from _flush(prose, place.name, meta)
+    yield from floats
+
+
+def _flush(prose: Prose, name: str, meta: dict[str, str]) -> Iterator[Part]:
+    if (text := prose.take()).strip():
+        yield name, text, dict(meta)

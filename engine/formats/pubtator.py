@@ -1,0 +1,185 @@
+"""`pubtator`: `id|t|title`, `id|a|abstract`, and a tab-separated line for each annotation and relation.
+
+The format cannot say whose an annotation is, or that a citation was deleted. A line in the shape of a relation, with
+the type `genepipe`, says so where that is needed.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from genepipe.formats import annotations
+from genepipe.formats.annotations import ANNOTATOR
+from genepipe.formats.sections import assemble
+from genepipe.formats.source import Source
+from genepipe.formats.writer import DocumentWriter
+from genepipe.records import GIVEN, Document, Mention
+
+_TEXT = re.compile(r"([^\t|]+)\|([ta])\|")
+_ANNOTATED = re.compile(rb"\t\d+\t\d+\t")
+_OFFSET = re.compile(r"\s*-?\d{1,12}\s*")
+_BREAK = re.compile("[\0\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+_RELATION = ("type", "entity1", "entity2", "novel")
+_DELETED = [ANNOTATOR, "deleted", "-"]
+_CUT = "# genepipe failed here; this output is incomplete"
+
+Row = tuple[int, list[str]]  # a line's number, and its cells after the id
+
+
+def read(source: Source) -> Iterator[Document]:
+    # In an annotated file, a document without annotations is one where the annotators found nothing.
+    annotated = bool(_ANNOTATED.search(source.peek()))
+    for name, texts, rows in _blocks(source):
+        document = assemble(name, [(key, text, {}) for key, text in texts.items()])
+        if any(cells == _DELETED for _, cells in rows):
+            document.meta["deleted"] = True
+        elif source.options.annotations and (annotated := annotated or bool(rows)):
+            _annotate(source, document, rows)
+        yield document
+
+
+def _blocks(source: Source) -> Iterator[tuple[str, dict[str, str], list[Row]]]:
+    name = ""
+    texts: dict[str, str] = {}
+    rows: list[Row] = []
+    for number, line in source.numbered_lines():
+        if head := _TEXT.match(line):
+            own, text = head[1].strip(), line[head.end() :]
+            if head[2] == "t":
+                if texts:
+                    yield name, texts, rows
+                name, texts, rows = own, {"title": text}, []
+            elif own == name and "abstract" not in texts:
+                texts["abstract"] = text
+            else:
+                raise source.error(f"the abstract of {own} does not follow its title line, {own}|t|; add that", number)
+        elif line.strip():
+            own, *cells = line.split("\t")
+            if line == _CUT:
+                raise source.error("the run that wrote this failed here; run it again", number)
+            if len(cells) < 3 or not texts:
+                cause = "expected id|t|title, id|a|abstract, or an annotation with tabs between its columns"
+                raise source.error(f"{cause}; mend the line, or check --from", number)
+            if own.strip() != name:
+                raise source.error(f"an annotation of {own} follows the text of {name}; move it to its own", number)
+            rows.append((number, cells))
+    if texts:
+        yield name, texts, rows
+
+
+def _annotate(source: Source, document: Document, rows: list[Row]) -> None:
+    given: list[Mention] = []
+    found = None
+    for number, cells in rows:
+        try:
+            if not any(map(str.isalpha, cells[0])):
+                given.append(_mention(document, cells))
+            elif cells[0] == ANNOTATOR:
+                given, found = _split(document, given, cells[1], cells[2])
+            else:
+                keys = [*_RELATION, *(f"column{n + 2}" for n in range(len(_RELATION), len(cells)))]
+                relations = document.meta.setdefault("relations", [])
+                infons = dict(zip(keys, cells, strict=False))
+                relations.append({"id": f"R{len(relations)}", "infons": infons, "nodes": []})
+        except ValueError as error:
+            raise source.error(str(error), number) from None
+    annotations.set_layers(document, given, found)
+
+
+def _mention(document: Document, cells: list[str]) -> Mention:
+    if len(cells) < 4 or not (_OFFSET.fullmatch(cells[0]) and _OFFSET.fullmatch(cells[1])):
+        raise ValueError("an annotation needs id, start, end, text and type; is the line cut?")
+    span = annotations.locate(document.text, int(cells[0]), int(cells[1]), cells[2])
+    mention = document.mention(*span, cells[3].strip())
+    if len(cells) > 4 and cells[4] != "-":
+        annotations.set_identifier(mention, cells[4])
+    if cells != _cells(mention, mention.type):
+        mention.meta = {**(mention.meta or {}), "pubtator": cells}
+    return mention
+
+
+def _split(document: Document, listed: list[Mention], new: str, agreed: str) -> tuple[list[Mention], list[Mention]]:
+    """The input's annotations and the predictions. A prediction is the last line with its span."""
+    places: dict[str, list[int]] = {}
+    for place, mention in enumerate(listed):
+        places.setdefault(_span(mention), []).append(place)
+    # A span without a line is one that somebody has filtered out since.
+    moved = {places[span].pop() for span in new.removeprefix("new:").split(",") if places.get(span)}
+    shared = {places[span][-1] for span in agreed.removeprefix("agreed:").split(",") if places.get(span)}
+    found = [
+        Mention(m.start, m.end, m.text, annotations.from_ncbi_type(m.type), ids=m.ids)
+        for m in sorted((listed[place] for place in sorted(moved | shared)), key=lambda m: (m.start, m.end))
+    ]
+    return [mention for place, mention in enumerate(listed) if place not in moved], found
+
+
+def _span(mention: Mention) -> str:
+    return f"{mention.start}-{mention.end}"
+
+
+def _flat(text: str) -> str:
+    """Text of the same length, on one line and in one column."""
+    return _BREAK.sub(" ", text)
+
+
+def _cells(mention: Mention, kind: str) -> list[str]:
+    identifier = annotations.identifier_of(mention) or "-"
+    return [str(mention.start), str(mention.end), _flat(mention.text), _flat(kind), _flat(identifier)]
+
+
+def _given_cells(document: Document, mention: Mention) -> list[str]:
+    """The columns as they came, unless the mention has been changed since."""
+    if came := (mention.meta or {}).get("pubtator"):
+        then = _mention(document, came)
+        if (then.start, then.end, then.type, then.ids) == (mention.start, mention.end, mention.type, mention.ids):
+            return [*map(_flat, came)]
+    return _cells(mention, mention.type)
+
+
+def _title_end(document: Document) -> int:
+    """Where a separator can stand without moving an offset. Without such a place, all the text is the title."""
+    text = document.text
+    end = document.sections[0].end if document.sections else text.find("\n")
+    return end if 0 <= end < len(text) - 1 and text[end].isspace() else len(text)
+
+
+def _prediction_rows(document: Document) -> list[list[str]]:
+    rows = [_cells(mention, annotations.to_ncbi_type(mention.type)) for mention in document.found]
+    if GIVEN not in document.layers or not (rows or document.given):
+        return rows
+    lines = Counter(map(_span, [*document.given, *document.found]))
+    known = {(_span(mention), mention.type, mention.ids) for mention in document.given}
+    kept, new, agreed = [], [], []
+    for mention, row in zip(document.found, rows, strict=True):
+        span = _span(mention)
+        if lines[span] == 2 and (span, row[3], mention.ids) in known:
+            agreed.append(span)
+        else:
+            new.append(span)
+            kept.append(row)
+    return [*kept, [ANNOTATOR, f"new:{','.join(new)}", f"agreed:{','.join(agreed)}"]]
+
+
+def _relation_rows(relations: list[dict[str, Any]]) -> Iterator[list[str]]:
+    """Relations between concepts. Those between annotations have no notation here."""
+    for infons in (relation["infons"] for relation in relations):
+        if all(key in infons for key in _RELATION[:3]):
+            keys = [key for key in _RELATION if key in infons] + [key for key in infons if key.startswith("column")]
+            yield [_flat(str(infons[key])) for key in keys]
+
+
+class Writer(DocumentWriter):
+    cut_mark = f"{_CUT}\n".encode()
+
+    def format(self, document: Document) -> str:
+        name = _flat(document.id).replace("|", "_").strip() or "_"
+        rows = [_given_cells(document, mention) for mention in document.given]
+        if annotations.is_tagged(document):
+            rows += _prediction_rows(document)
+        if document.meta:
+            rows += _relation_rows(annotations.relations_of(document))
+            rows += [_DELETED] if annotations.is_deletion(document) else []
+        text, end = _flat(document.text), _title_end(document)
+        lines = [f"{name}|t|{text[:end]}", f"{name}|a|{text[end + 1 :]}", *("\t".join([name, *row]) for row in rows)]
+        return "\n".join(lines) + "\n\n"
