@@ -1,0 +1,140 @@
+"""Making an index from genes and their names."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from genepipe.errors import DataError
+from genepipe.lexicons.gene_info import Gene
+from genepipe.linking._linking import Kind, Trait, keys_of
+from genepipe.linking.entries import WHOLE_GROUP, Entries, entries_for, pack, run_starts, sorted_by, unpack
+from genepipe.linking.index import LAYOUT, MOST_GENES, Index, Rules
+from genepipe.linking.orthologues import group_orthologues, shared_symbol
+from genepipe.linking.species import BY_TAXON, HUMAN
+
+NCBI_PREFIX = "NCBIGene:"
+MOST_MEANINGS = 12  # an alias of more groups than this names none of them
+MOST_SPECIES = 65_535
+# A user's own list is short and wanted whole: its names are trusted, and a part of one proves nothing.
+LIST_RULES = Rules(least_certainty=0.0, whole_names=True)
+# Accession numbers and clone names, which no author uses for a gene that has a better name.
+_CLERICAL = re.compile(
+    r"Dmel[\\_].*|(?:wu|si|im|sb|id|zgc|BcDNA|EG|BEST|anon)[:-].*|.*-P[A-Z]{1,2}|(?:A[A-Z]|B[BC])\d{6}|f[a-z]\d\d[a-h]\d\d"
+    r"|(?:uncharacterized|hypothetical|novel|predicted|expressed sequence|RIKEN cDNA|epididymis|LOW QUALITY) .*"
+)
+
+
+class Lexicon:
+    """Genes in their groups, with all that their own records tell."""
+
+    def __init__(self, genes: Iterable[Gene], prefix: str = NCBI_PREFIX) -> None:
+        self.prefix = prefix
+        self.groups = group_orthologues(islice(genes, MOST_GENES + 1))
+        self.genes = [gene for group in self.groups for gene in group]
+        self.taxa = list(dict.fromkeys(gene.taxon for gene in self.genes))
+        if len(self.genes) > MOST_GENES or len(self.taxa) > MOST_SPECIES:
+            raise DataError(
+                f"past the limit of {MOST_GENES:,} genes or {MOST_SPECIES:,} species; choose some with --species"
+            )
+        self.entries, self.signatures, self.traits = self._read_names()
+        if not len(self.entries):
+            raise DataError("found no genes to index; check the files and --species")
+        labels = [f"{gene.id}\t{gene.symbol}".encode() for gene in self.genes]
+        places = {taxon: place for place, taxon in enumerate(self.taxa)}
+        self._gene_arrays = {
+            "members": _edges(map(len, self.groups)),
+            "species": np.array([places[gene.taxon] for gene in self.genes], np.uint16),
+            "labels": np.frombuffer(b"".join(labels), np.uint8),
+            "label_ends": _edges(map(len, labels)),
+        }
+
+    def index(self, learned: Entries, traits: NDArray[np.uint8], weights: NDArray[np.float32], rules: Rules) -> Index:
+        settings = {"layout": LAYOUT, "prefix": self.prefix, "taxa": self.taxa, "rules": rules._asdict()}
+        arrays = {"signatures": self.signatures, "traits": traits, "weights": weights, **self._gene_arrays}
+        return Index(settings, arrays | pack(np.concatenate([self.entries, learned])))
+
+    def _read_names(self) -> tuple[Entries, NDArray[np.uint64], NDArray[np.uint8]]:
+        names: list[str] = []
+        meanings: list[int] = []  # kind, group, member
+        traits = np.zeros((len(self.groups), len(Trait)), np.uint8)
+        for number, group in enumerate(self.groups):
+            for member, gene in enumerate(group):
+                for kind, aliases in enumerate([(gene.symbol,), gene.synonyms, (gene.name,), gene.designations]):
+                    for name in aliases:
+                        if name and (kind == Kind.SYMBOL_OF_GENE or not self.prefix or not _CLERICAL.fullmatch(name)):
+                            names.append(name)
+                            meanings += (kind, number, member)
+            head = group[0]
+            stem = zlib.crc32(re.split(r"[^A-Z]", head.symbol.upper())[0][:4].encode())
+            traits[number, [Trait.STEM, Trait.STEM_MORE]] = stem & 255, stem >> 8 & 255
+            traits[number, Trait.CODING] = head.type == "protein-coding"
+            traits[number, Trait.PSEUDO] = head.type == "pseudo"
+            traits[number, Trait.MEDICAL] = any(reference.startswith("MIM:") for reference in head.references)
+        kinds, groups, members = np.array(meanings, np.int64).reshape(-1, 3).T
+        signatures = np.zeros(len(self.groups), np.uint64)
+        np.bitwise_or.at(signatures, groups, keys_of(names)[:, 2])
+        traits[:, Trait.NAMES] = scaled_counts(np.bincount(groups, minlength=len(self.groups)))
+        return _pruned(entries_for(names, kinds, groups, members)), signatures, traits
+
+
+def build_index(genes: Iterable[Gene], prefix: str = NCBI_PREFIX, *, own_list: bool = False) -> Index:
+    """An index that borrows the shipped one's networks, and what it learned of genes with the same symbols."""
+    lexicon, shipped = Lexicon(genes, prefix), Index.open()
+    counterparts = _counterparts(shipped, lexicon)
+    found = counterparts >= 0
+    traits = lexicon.traits.copy()
+    for trait in (Trait.IN_TEXT, Trait.ANNOTATED):
+        np.maximum.at(traits[:, trait], counterparts[found], shipped.arrays["traits"][found, trait])
+    rows = unpack(shipped.arrays)
+    seen = rows[(rows["kind"] == Kind.SEEN) & found[rows["group"]]]
+    seen["group"] = counterparts[seen["group"]]
+    warnings = [] if own_list else [Kind.SEEN_FAMILY, Kind.LISTED_FAMILY]
+    if HUMAN in lexicon.taxa and not set(BY_TAXON[4932].taxa) & set(lexicon.taxa):
+        warnings.append(Kind.FOREIGN_GENE)
+    learned = np.concatenate([seen, rows[np.isin(rows["kind"], warnings)]])
+    return lexicon.index(learned, traits, shipped.arrays["weights"], LIST_RULES if own_list else shipped.rules)
+
+
+def scaled_counts(counts: ArrayLike) -> NDArray[np.uint8]:
+    return np.minimum(255, np.rint(16 * np.log1p(counts))).astype(np.uint8)  # type: ignore[no-any-return]
+
+
+def _counterparts(shipped: Index, lexicon: Lexicon) -> NDArray[np.int64]:
+    """For each group of `shipped`, the group of `lexicon` with one of its symbols, or -1."""
+    places = {shared_symbol(g.taxon, g.symbol): number for number, group in enumerate(lexicon.groups) for g in group}
+    sizes = np.diff(shipped.arrays["members"])
+    owners = np.repeat(np.arange(len(sizes)), sizes).tolist()
+    counterparts = np.full(len(sizes), -1)
+    for gene, species in reversed(list(enumerate(shipped.arrays["species"].tolist()))):
+        place = places.get(shared_symbol(shipped.taxa[species], shipped.label(gene)[1]))
+        if place is not None:
+            counterparts[owners[gene]] = place
+    return counterparts
+
+
+def _pruned(rows: Entries) -> Entries:
+    """Without repeats and overused aliases. A full name that orthologues share becomes one entry of their group."""
+    is_full = rows["kind"] >= Kind.FULL_NAME
+    symbols = sorted_by(rows[~is_full], "key", "group", "member", "style", "kind")
+    full = sorted_by(rows[is_full], "key", "group", "kind", "member")
+    starts = run_starts(full, "key", "group")
+    runs = np.cumsum(starts) - 1
+    shared = np.bincount(runs, full["member"] != full["member"][starts][runs]) > 0
+    full = full[starts]
+    full["member"][shared] = WHOLE_GROUP
+    rows = np.concatenate([symbols[run_starts(symbols, "key", "group", "member", "style")], full])
+    rows = sorted_by(rows, "key", "group")
+    runs = np.cumsum(run_starts(rows, "key")) - 1
+    meanings = np.bincount(runs, run_starts(rows, "key", "group"))
+    return sorted_by(rows[(meanings[runs] <= MOST_MEANINGS) | (rows["kind"] == Kind.SYMBOL_OF_GENE)], "key", "kind")
+
+
+def _edges(sizes: Iterable[int]) -> NDArray[Any]:
+    return np.cumsum([0, *sizes]).astype(np.uint32)

@@ -1,0 +1,72 @@
+# A choice among options, each a row of features, by a small network and a softmax.
+
+cdef enum:
+    WIDTH = 64   # features of an option, at most
+    HIDDEN = 16  # units; the first has no threshold, and carries the linear part
+    MOST_OPTIONS = 64
+
+FEATURE_WIDTH, HIDDEN_UNITS = WIDTH, HIDDEN
+
+cdef struct Choice:
+    int count
+    int label[MOST_OPTIONS]
+    float probability[MOST_OPTIONS]
+    float features[MOST_OPTIONS][WIDTH]
+
+
+cdef inline float *add_option(Choice *choice, int label) noexcept:
+    cdef float *row = choice.features[choice.count]
+    memset(row, 0, WIDTH * sizeof(float))
+    choice.label[choice.count] = label
+    choice.count += 1
+    return row
+
+
+cdef int choose(Choice *choice, const float *weights) noexcept:
+    """Set the probabilities and return the best option. `weights` is (WIDTH + 1, HIDDEN), the output layer last."""
+    cdef int i, best = 0
+    cdef float top, total = 0
+    for i in range(choice.count):
+        choice.probability[i] = network_score(choice.features[i], weights)
+        if choice.probability[i] > choice.probability[best]:
+            best = i
+    top = choice.probability[best]
+    for i in range(choice.count):
+        choice.probability[i] = exp_nonpositive(choice.probability[i] - top)
+        total += choice.probability[i]
+    for i in range(choice.count):
+        choice.probability[i] /= total
+    return best
+
+
+cdef tuple snapshot(Choice *choice):
+    """The options' labels and features, for training."""
+    return (
+        [choice.label[i] for i in range(choice.count)],
+        np.array(<float[:choice.count, :WIDTH]> &choice.features[0][0]),
+    )
+
+
+@cython.final
+cdef class Pool:
+    """A growing array of C structs."""
+
+    cdef char *data
+    cdef Py_ssize_t count, capacity, width
+
+    def __cinit__(self, Py_ssize_t width):
+        self.width = width
+
+    def __dealloc__(self):
+        PyMem_Free(self.data)
+
+    cdef void *add(self, Py_ssize_t count) except NULL:
+        """Room for `count` more. Pointers to earlier ones may go stale."""
+        cdef char *grown
+        if self.count + count >= self.capacity:
+            grown = <char *> PyMem_Realloc(self.data, (2 * (self.count + count) + 16) * self.width)
+            if not grown:
+                raise MemoryError
+            self.data, self.capacity = grown, 2 * (self.count + count) + 16
+        self.count += count
+        return self.data + (self.count - count) * self.width

@@ -1,0 +1,101 @@
+"""Rebuild the shipped index of gene names: GENEPIPE_DATA=... python models/recipes/gene-ids.py [OUTPUT]"""
+
+import os
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from genepipe import formats
+from genepipe.formats.source import open_source
+from genepipe.lexicons.gene_info import Gene, read_gene_info
+from genepipe.linking._linking import Kind
+from genepipe.linking.building import Lexicon
+from genepipe.linking.entries import Entries, entries_for, run_starts, sorted_by
+from genepipe.linking.index import KIND
+from genepipe.linking.species import FLY, HUMAN, MOUSE, ZEBRAFISH
+from genepipe.linking.training import Trainer
+from genepipe.records import Document
+from genepipe.storage.container import write_model
+
+CORPORA = Path(os.environ["GENEPIPE_DATA"]) / "corpora"
+SPECIES = {"Homo_sapiens": HUMAN, "Mus_musculus": MOUSE, "Drosophila_melanogaster": FLY, "Danio_rerio": ZEBRAFISH}
+ANNOTATED = ("nlm-gene", "biored", "gnormplus")
+PROVENANCE = {
+    "genes": "NCBI gene_info of July 2021 for human, mouse, fly and zebrafish (public domain)",
+    "annotated": "the training parts of NLM-Gene, BioRED and GNormPlus (NCBI), without the PMIDs that end in 0",
+    "other names": "FamPlex, and yeast symbols from the Saccharomyces Genome Database, by way of clulab/bioresources",
+    "popularity": "eLife articles (CC BY or CC0) and PubMed abstracts",
+    "recipe": "models/recipes/gene-ids.py",
+}
+# Loci that have only a serial number, and regions that are not genes.
+UNNAMED = re.compile(r"LOC\d+|Gm\d+|trna.-.*|n-T.*")
+
+
+def lines(path: Path) -> Iterator[str]:
+    with open_source(path) as source:
+        yield from source.lines()
+
+
+def is_named(gene: Gene) -> bool:
+    if gene.type == "biological-region" or (gene.type == "unknown" and gene.taxon != HUMAN):
+        return False
+    return not UNNAMED.fullmatch(gene.symbol) or (gene.type == "protein-coding" and bool(gene.synonyms))
+
+
+def listed_names() -> Entries:
+    """Names that speak against an id: those of families, and of yeast's genes."""
+    families = [line.split("\t")[0] for line in lines(CORPORA / "lexicons/famplex.tsv.gz")]
+    features = (line.split("\t") for line in lines(CORPORA / "lexicons/SGD_features.tab.gz"))
+    yeast = [fields[4] for fields in features if fields[1] == "ORF" and fields[4]]
+    rows = np.concatenate([entries_for(families, Kind.LISTED_FAMILY), entries_for(yeast, Kind.FOREIGN_GENE)])
+    rows = sorted_by(rows, "key", "kind")
+    return rows[run_starts(rows, "key", "kind")]
+
+
+def symbols_in_text() -> Counter[str]:
+    """For each word that looks like a symbol, the number of abstracts and article-sized stretches that have it."""
+    counts: Counter[str] = Counter()
+    for name, stretch in (("elife.txt.xz", 60), ("abstracts.tsv.xz", 1)):
+        remaining = lines(CORPORA / "unlabelled" / name)
+        while text := "".join(islice(remaining, stretch)):
+            words = {word.strip("()[],.;:") for word in set(text.split())}
+            counts.update(word for word in words if len(word) > 2 and not (word.isalpha() and word[1:].islower()))
+    return counts
+
+
+def popularity(lexicon: Lexicon, counts: Counter[str]) -> list[float]:
+    """A word counts for the groups whose symbol it is, or else is shared among those that have it as a synonym."""
+    owners: dict[int, dict[int, set[int]]] = {}
+    symbols = lexicon.entries[lexicon.entries["kind"] <= Kind.SYNONYM]
+    for key, kind, group in symbols[["key", "kind", "group"]].tolist():
+        owners.setdefault(key, {}).setdefault(kind, set()).add(group)
+    totals = [0.0] * len(lexicon.groups)
+    words = list(counts)
+    for key, place in entries_for(words, Kind.SYMBOL_OF_GENE, range(len(words)))[["key", "group"]].tolist():
+        if key in owners:
+            groups = owners[key][min(owners[key])]
+            for group in groups:
+                totals[group] += counts[words[place]] / len(groups)
+    return totals
+
+
+def make_trainer() -> Trainer:
+    files = {CORPORA / f"lexicons/{name}.gene_info.gz": taxon for name, taxon in SPECIES.items()}
+    lexicon = Lexicon(gene for path, taxon in files.items() for gene in read_gene_info(path, {taxon}) if is_named(gene))
+    return Trainer(lexicon, listed_names(), popularity(lexicon, symbols_in_text()))
+
+
+def training_documents(corpus: str) -> list[Document]:
+    documents = formats.read(CORPORA / f"abstracts/{corpus}.pubtator")
+    return [document for document in documents if not document.id.endswith("0")]
+
+
+if __name__ == "__main__":
+    index = make_trainer().train([document for corpus in ANNOTATED for document in training_documents(corpus)])
+    output = sys.argv[1] if len(sys.argv) > 1 else Path(__file__).parents[1] / "gene-ids.model"
+    write_model(output, KIND, index.settings, PROVENANCE, index.arrays)
