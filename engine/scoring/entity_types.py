@@ -36,9 +36,10 @@ def describe(types: TypeMap | None) -> str:
 def choose_types(gold: Set[str], predicted: Set[str], scheme: str) -> TypeMap | None:
     """None scores every type as it is named. A tagger of genes alone is scored on the gold's genes alone."""
     genes = {name for name in gold if name.lower().replace("_", "") in _GENE_NAMES}
-    as_conlleval = scheme == "conll" and GENE in gold
-    if predicted == {GENE} and genes and gold != {GENE} and not as_conlleval:
-        return dict.fromkeys([GENE, *genes], GENE)
+    as_conlleval = scheme == "conll" and predicted <= gold
+    # In NCBI's formats our type is written Gene.
+    if predicted in ({GENE}, {"Gene"}) and genes and gold != predicted and not as_conlleval:
+        return dict.fromkeys([GENE, *predicted, *genes], GENE)
     if gold and predicted and not gold & predicted:
         raise DataError(
             f"the gold has the types {listed(gold)} and the predictions have {listed(predicted)}; "

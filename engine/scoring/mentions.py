@@ -35,7 +35,7 @@ class Overlaps:
     def __init__(self, mentions: Iterable[Mention]) -> None:
         ordered = sorted(mentions, key=key)
         self._starts = [mention.start for mention in ordered]
-        self._furthest = list(accumulate(ordered, lambda best, mention: mention if mention.end > best.end else best))
+        self._furthest: list[Mention] = list(accumulate(ordered, lambda best, one: one if one.end > best.end else best))
 
     def of(self, mention: Mention) -> Mention | None:
         before = bisect_left(self._starts, mention.end)
@@ -115,6 +115,10 @@ class Score:
         fn = Counter(mention.type for verdicts in self.verdicts for mention in verdicts.missed)
         return {name: Counts(tp[name], fp[name], fn[name]) for name in sorted(tp + fp + fn)}
 
+    @property
+    def has_alternatives(self) -> bool:
+        return any(pair.alternatives for pair in self.pairs)
+
     @cached_property
     def exact(self) -> Score:
         """The same score with no alternatives accepted."""
@@ -136,6 +140,11 @@ class Score:
         count = sum(len(pair.predicted) for pair in self.pairs)
         return sum(map(abs, gaps)) / count if count else None
 
+    def has_gold_of(self, other: Score) -> bool:
+        """Whether both count the same gold mentions, whatever their types are called."""
+        ours, theirs = ({(p.id, m.start, m.end) for p in score.pairs for m in p.gold} for score in (self, other))
+        return ours == theirs
+
     @property
     def signature(self) -> str:
         gold = [
@@ -144,5 +153,5 @@ class Score:
             if pair.gold  # a list of mentions does not name the other documents
         ]
         if self.scheme == "bc2gm":
-            return signature(self.scheme, gold, alt="yes" if any(pair.alternatives for pair in self.pairs) else "no")
+            return signature(self.scheme, gold, alt="yes" if self.has_alternatives else "no")
         return signature(self.scheme, gold, types=self.types)

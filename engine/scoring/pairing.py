@@ -1,14 +1,15 @@
 """Finding each gold document's predictions, and refusing files that do not belong together."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from operator import eq
 
 from genepipe.errors import DataError
 from genepipe.formats.bc2gm import mentions_at, offsets_of
-from genepipe.records import Document, Mention
+from genepipe.records import Document, Layer, Mention
 
 
 def squeezed(text: str) -> str:
@@ -48,14 +49,10 @@ def absence_note(absent: Sequence[str]) -> str:
 def pair_documents(
     gold: Sequence[Document], predicted: Sequence[Document], ids: Collection[str] | None
 ) -> list[tuple[str, Document, Document | None]]:
-    """By order if the texts are the same throughout, and otherwise by id."""
+    """By id, unless both sides hold the same text from start to end under other ids or in other pieces."""
     golds, systems = by_id(gold), by_id(predicted)
-    if (
-        golds.keys() != systems.keys()
-        and len(gold) == len(predicted)
-        and all(squeezed(one.text) == squeezed(other.text) for one, other in zip(gold, predicted, strict=True))
-    ):
-        systems = dict(zip(golds, predicted, strict=True))
+    if golds.keys() != systems.keys() and _whole_text(gold) == _whole_text(predicted) != "":
+        systems = dict(zip(golds, _regrouped(predicted, gold), strict=True))
     if golds and systems and golds.keys().isdisjoint(systems):
         raise no_shared_ids(golds, systems)
     wanted = None if ids is None else chosen(ids, golds)
@@ -65,12 +62,31 @@ def pair_documents(
     return [(name, one, systems.get(name)) for name, one in golds.items() if wanted is None or one.id in wanted]
 
 
+def _whole_text(documents: Iterable[Document]) -> str:
+    return "".join(squeezed(document.text) for document in documents)
+
+
+def _regrouped(predicted: Sequence[Document], gold: Sequence[Document]) -> list[Document]:
+    """The predictions, cut into the gold's documents. One that runs past a document's end stops there."""
+    regrouped = [Document(document.id, squeezed(document.text)) for document in gold]
+    starts = list(accumulate((len(document.text) for document in regrouped), initial=0))
+    done = 0
+    for document in predicted:
+        for name, layer in document.layers.items():
+            for mention, (first, last) in zip(layer.mentions, offsets_of(document.text, layer.mentions), strict=True):
+                place = min(bisect_right(starts, done + first), len(gold)) - 1
+                target, shift = regrouped[place], done - starts[place]
+                moved_mention = replace(mention, start=first + shift, end=min(last + 1 + shift, len(target.text)))
+                target.layers.setdefault(name, Layer()).mentions.append(moved_mention)
+        done += len(squeezed(document.text))
+    return regrouped
+
+
 def moved(mentions: list[Mention], origin: Document, gold: Document) -> list[Mention]:
     """Predicted mentions at their offsets in the gold's text, which may be spaced differently."""
-    if origin.text == gold.text:
-        return mentions
     if not origin.text:  # a table of mentions gives no more than their own words
         check_words(mentions, gold)
+    if origin.text in ("", gold.text):
         return [replace(mention, text=gold.text[mention.start : mention.end]) for mention in mentions]
     ours, theirs = squeezed(origin.text), squeezed(gold.text)
     if ours != theirs:

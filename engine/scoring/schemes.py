@@ -1,13 +1,14 @@
 """The three ways to score mentions: `spans`, `conll` and `bc2gm`."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 import numpy as np
 
 from genepipe.errors import DataError
 from genepipe.formats.bc2gm import Offsets, offsets_of
-from genepipe.records import Document, Mention
+from genepipe.records import GIVEN, Document, Mention
 from genepipe.scoring.entity_types import TypeMap, check_types, choose_types, describe, listed
 from genepipe.scoring.mentions import Pair, Score, key
 from genepipe.scoring.pairing import absence_note, by_id, chosen, moved, no_shared_ids, pair_documents
@@ -35,8 +36,12 @@ def score_documents(
         wanted = None if ids is None else chosen(ids, [document.id for document in documents])
         rows = [(name, d, d.given, d.found) for name, d in by_id(documents).items() if not wanted or d.id in wanted]
     else:
-        paired = pair_documents(list(gold), documents, ids)
-        rows = [(name, d, d.given or d.mentions, moved(p.mentions, p, d) if p else []) for name, d, p in paired]
+        golds = list(gold)
+        paired = pair_documents(golds, documents, ids)
+        # A file with one set of annotations means that set, whichever layer its reader put it in.
+        answers = attrgetter("given" if any(GIVEN in document.layers for document in golds) else "mentions")
+        guesses = _predictions(documents)
+        rows = [(name, d, answers(d), moved(guesses(p), p, d) if p else []) for name, d, p in paired]
         if complete and (absent := [name for name, _, system in paired if system is None]):
             notes.append(absence_note(absent))
     gold_types = {mention.type for row in rows for mention in row[2]}
@@ -45,13 +50,18 @@ def score_documents(
         check_types(types, gold_types, predicted_types)
     elif types := choose_types(gold_types, predicted_types, scheme):
         left_out = f", and left out {listed(gold_types - types.keys())}" if gold_types - types.keys() else ""
-        notes.append(f"scored the gold's {listed(gold_types & types.keys())} as gene{left_out}; --type chooses others")
+        if len(gold_types) > 1:
+            notes.append(f"scored the gold's {listed(gold_types & types.keys())} as gene{left_out}; see --type")
     pairs = []
     for name, document, given, found in rows:
         if scheme == "conll":
             given, found = _widened(given, document), _widened(found, document)
         pairs.append(Pair(name, document.text, _distinct(given, types), _distinct(found, types)))
     return Score(scheme, pairs, describe(types), notes)
+
+
+def _predictions(documents: Sequence[Document]) -> Callable[[Document], list[Mention]]:
+    return attrgetter("found" if any(document.layers.keys() - {GIVEN} for document in documents) else "mentions")
 
 
 def _widened(mentions: list[Mention], document: Document) -> list[Mention]:
@@ -99,11 +109,13 @@ def score_bc2gm(
         found = {name: _mentions(offsets) for name, offsets in predicted.items()}
     else:
         found = {}
-        for document in predicted:
+        documents = list(predicted)
+        guesses = _predictions(documents)
+        for document in documents:
             if document.id in found:
                 raise DataError(f"sentence {document.id} is predicted twice; give each sentence its own id")
             texts[document.id] = document.text
-            found[document.id] = _squeezed_mentions(document)
+            found[document.id] = _squeezed(guesses(document), document.text)
     wanted = None if ids is None else chosen(ids, [*gold, *found])
     if gold and found and gold.keys().isdisjoint(found) and not texts.keys() >= {*gold, *found}:
         raise no_shared_ids(gold, found)
@@ -127,9 +139,8 @@ def _mentions(offsets: Iterable[Offsets]) -> list[Mention]:
     return [Mention(first, last + 1, "") for first, last in offsets]
 
 
-def _squeezed_mentions(document: Document) -> list[Mention]:
-    mentions = document.mentions
+def _squeezed(mentions: list[Mention], text: str) -> list[Mention]:
     return [
         Mention(first, last + 1, mention.text, score=mention.score)
-        for mention, (first, last) in zip(mentions, offsets_of(document.text, mentions), strict=True)
+        for mention, (first, last) in zip(mentions, offsets_of(text, mentions), strict=True)
     ]
