@@ -1,0 +1,48 @@
+"""Score the models of a TOML file on its gold corpora, for cron. Prints nothing when all is well."""
+
+import argparse
+import sys
+from datetime import UTC, datetime
+
+from genepipe.errors import GenepipeError
+from genepipe.filters.cli import FAILED, GATE_FAILED, describe
+from genepipe.filters.progress import progress
+from genepipe.monitoring import config, report
+from genepipe.monitoring.history import ACCEPTED, History, locked
+from genepipe.monitoring.run import Failure, Result
+from genepipe.monitoring.run import run as run_checks
+from genepipe.storage.atomic import atomic_write
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("config", metavar="FILE.toml", help="the models, the corpora and their floors")
+    parser.add_argument("--accept", action="store_true", help="take a significant drop as the new standard")
+
+
+def run(args: argparse.Namespace) -> int:
+    settings = config.load(args.config)
+    results: list[Result] = []
+    failures: list[str] = []
+    with locked(settings.history), progress(" scores") as advance:
+        history = History(settings.history)
+        for outcome in run_checks(settings, history, accept=args.accept):
+            if isinstance(outcome, Failure):
+                failures.append(f"{outcome.subject}: {describe(outcome.error)}")
+                _say(failures[-1])
+            else:
+                results.append(outcome)
+                for message in outcome.messages:
+                    _say(f"{outcome.model} on {outcome.corpus}: {message}")
+            advance(1)
+        history.save()
+        page = report.render(results, failures, history, datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"))
+        settings.report.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_write(settings.report) as stream:
+            stream.write(page.encode(errors="backslashreplace"))
+    if any(result.verdict != ACCEPTED for result in results):
+        return GATE_FAILED
+    return FAILED if failures else 0
+
+
+def _say(message: str) -> None:
+    print(f"genepipe monitor: {describe(GenepipeError(message))}", file=sys.stderr)

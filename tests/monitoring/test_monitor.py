@@ -1,0 +1,182 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+from lxml import html
+
+from genepipe.errors import ModelError
+from genepipe.filters.cli import main
+from genepipe.monitoring.history import locked
+from genepipe.records import FOUND, Layer
+
+CONFIG = '[models.m]\ntagger = "m.model"\n\n[corpora.c]\ngold = "gold.pubtator"\nfloor = 40\n'
+PERFECT, SLIGHTLY_WORSE, WORSE, BROKEN = r"G\d+", r"G(?!7\b)\d+", r"G[12]?\d\b", "nothing"
+
+
+class PatternTagger:
+    """Its model file holds a regular expression."""
+
+    def __init__(self, model):
+        if not Path(model.source).exists():
+            raise ModelError(f"{model.source}: no such model")
+        self.checksum = Path(model.source).read_text()
+
+    def annotate(self, documents):
+        for document in documents:
+            assert not document.layers, "the model can see the answers"
+            mentions = [
+                document.mention(*match.span(), score=0.9) for match in re.finditer(self.checksum, document.text)
+            ]
+            document.set_layer(FOUND, Layer(mentions))
+
+
+def abstracts(count):
+    return "".join(
+        f"{n}|t|G{n:<3} causes pain\n{n}|a|<script>alert(1)</script> & more\n"
+        f"{n}\t0\t{len(str(n)) + 1}\tG{n}\tGene\n{n}\t12\t16\tpain\tDisease\n\n"
+        for n in range(count)
+    )
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setattr("genepipe.monitoring.run.load_model", PatternTagger)
+    (tmp_path / "gold.pubtator").write_text(abstracts(60))
+    (tmp_path / "nightly.toml").write_text(CONFIG)
+    return tmp_path
+
+
+@pytest.fixture
+def monitor(folder, capfd):
+    """Runs with a model that finds `pattern`, from another folder. Gives the status and the messages."""
+
+    def run(pattern, *options):
+        (folder / "m.model").write_text(pattern)
+        status = main(["monitor", str(folder / "nightly.toml"), *options])
+        printed, messages = capfd.readouterr()
+        assert printed == ""
+        return status, messages
+
+    return run
+
+
+def history(folder):
+    return [json.loads(line) for line in (folder / "nightly.history.jsonl").read_text().splitlines()]
+
+
+def test_all_is_quiet_when_all_is_well(monitor, folder):
+    assert [monitor(pattern) for pattern in (PERFECT, PERFECT, SLIGHTLY_WORSE)] == [(0, "")] * 3
+    entries = history(folder)
+    assert [entry["tp"] for entry in entries] == [60, 60, 59]
+    assert ["by_document" in entry for entry in entries] == [True, False, True]
+    assert len({entry["signature"] for entry in entries}) == 1
+
+
+def test_a_significant_drop_keeps_alarming_until_it_is_accepted(monitor, folder):
+    monitor(PERFECT)
+    for _ in range(2):
+        status, message = monitor(WORSE)
+        assert status == 3 and re.fullmatch(r"genepipe monitor: m on c: F1 fell to 66.67 from 100.00 on .*\n", message)
+    assert monitor(WORSE, "--accept") == monitor(WORSE) == monitor(PERFECT) == (0, "")
+    assert [entry["verdict"] for entry in history(folder)] == ["accepted", "regressed", "regressed"] + ["accepted"] * 3
+
+
+def test_a_floor_holds_from_the_first_run_and_against_accept(monitor):
+    assert monitor(BROKEN, "--accept") == (3, "genepipe monitor: m on c: F1 0.00 is below its floor of 40\n")
+
+
+def test_a_model_that_finds_nothing_is_a_drop_even_without_a_floor(monitor, folder):
+    (folder / "nightly.toml").write_text(CONFIG.replace("floor = 40", ""))
+    monitor(PERFECT)
+    status, message = monitor(BROKEN)
+    assert status == 3 and "fell to 0.00" in message
+
+
+def test_a_score_on_other_gold_is_not_compared_and_says_so_once(monitor, folder):
+    monitor(PERFECT)
+    (folder / "gold.pubtator").write_text(abstracts(50))
+    status, message = monitor(WORSE)
+    assert status == 0 and "the gold or the rules changed" in message
+    assert monitor(WORSE) == (0, "")
+
+
+def test_what_cannot_be_scored_does_not_stop_the_rest(monitor, folder):
+    more = '[models.lost]\ntagger = "lost.model"\n[corpora.gone]\ngold = "gone.conll"\n'
+    (folder / "nightly.toml").write_text(more + CONFIG)
+    status, message = monitor(PERFECT)
+    assert status == 1 and len(message.splitlines()) == 2 and "gone.conll" in message and "lost.model" in message
+    assert [entry["model"] for entry in history(folder)] == ["m"]
+    assert "Not scored: lost on c" in (folder / "nightly.html").read_text()
+
+
+def test_bc2gm_sentences_are_found_beside_the_gold(monitor, folder):
+    (folder / "test.in").write_text("a The G1 gene\nb G2 is not one\n")
+    (folder / "GENE.eval").write_text("a|3 8|G1 gene\n")
+    (folder / "ALTGENE.eval").write_text("a|3 4|G1\n")
+    (folder / "nightly.toml").write_text(CONFIG.replace('"gold.pubtator"', '"GENE.eval"\nalt = "ALTGENE.eval"'))
+    assert monitor(PERFECT) == (0, "")
+    assert [history(folder)[0][key] for key in ("scheme", "tp", "fp", "fn")] == ["bc2gm", 1, 1, 0]
+
+
+def test_two_runs_cannot_collide(monitor, folder):
+    with locked(folder / "nightly.history.jsonl"):
+        status, message = monitor(PERFECT)
+    assert status == 1 and "another run" in message
+    assert monitor(PERFECT) == (0, "") and len(history(folder)) == 1
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"), [('{"version": 2}', "newer"), ('{"version": 1, "ti', "not a line"), ("[]", "not")]
+)
+def test_a_history_that_cannot_be_read_is_left_as_it_is(monitor, folder, line, cause):
+    monitor(PERFECT)
+    path = folder / "nightly.history.jsonl"
+    path.write_text(content := path.read_text() + line)
+    status, message = monitor(PERFECT)
+    assert status == 1 and "line 2" in message and cause in message
+    assert path.read_text() == content
+
+
+def test_files_as_an_editor_saves_them(monitor, folder):
+    (folder / "nightly.toml").write_bytes(b"\xef\xbb\xbf" + CONFIG.replace("\n", "\r\n").encode())
+    monitor(PERFECT)
+    path = folder / "nightly.history.jsonl"
+    path.write_text(path.read_text().rstrip())
+    assert monitor(PERFECT) == (0, "") and len(history(folder)) == 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("floor", "flor", "unknown key 'flor'"),
+        ("= 40", "= 0.4", "percent"),
+        ("= 40", "= nan", "percent"),
+        ("= 40", '= "40"', "must be a number"),
+        ("= 40", "= {other = 40}", "other is not among its models"),
+        ("= 40", "= ", "line 6"),
+        ('tagger = "m.model"', "", "one of tagger and parser"),
+        ("[models.m]", "[[models]]", "named tables"),
+        ("[models.m]", 'report = "gold.pubtator"\n[models.m]', "files of their own"),
+    ],
+)
+def test_a_mistake_in_the_file_is_named(monitor, folder, old, new, cause):
+    (folder / "nightly.toml").write_text(CONFIG.replace(old, new))
+    status, message = monitor(PERFECT)
+    assert status == 2 and cause in message and message.count("\n") == 1
+
+
+def test_the_report_shows_trend_types_and_errors_with_the_text_as_text(monitor, folder):
+    monitor(PERFECT)
+    monitor(r"G[12]?\d\b|G40 +causes|alert")
+    page = html.parse(folder / "nightly.html")
+    assert not page.xpath("//script")
+    assert [circle.get("class") for circle in page.xpath("//circle")] == [None, "alarm"]
+    assert page.xpath("//td[.='gene']/../td[5]/text()") == ["30"]
+    assert page.xpath("//summary/text()") == ["missed: 29", "spurious: 60", "boundary: 1"]
+    spurious, boundary = page.xpath("//details[position() > 1]//tr[2]/td[4]")
+    assert "<script>alert(1)</script> & more" in spurious.text_content()
+    assert [(span.get("class"), span.text) for span in boundary] == [
+        ("gold predicted", "G40"),
+        ("predicted", "  causes"),
+    ]
