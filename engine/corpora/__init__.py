@@ -1,0 +1,1 @@
+"""Fetching the public corpora into the folder that the model recipes and `reproduce` read."""
