@@ -29,4 +29,14 @@ INLINE float exp_nonpositive(float x) {
     return x < -80.0f ? 0.0f : series * scale;
 }
 
+/* Eight lanes: one register with AVX2, two with SSE2 or NEON. Loads and stores need no alignment. */
+#pragma GCC diagnostic ignored "-Wpsabi"
+enum { LANES = 8 };
+typedef float floats __attribute__((vector_size(32), aligned(4), may_alias));
+typedef int32_t ints __attribute__((vector_size(32), aligned(4), may_alias));
+
+#define AT(pointer) (*(floats *)(pointer))
+
+INLINE float lane_sum(floats v) { return ((v[0] + v[4]) + (v[1] + v[5])) + ((v[2] + v[6]) + (v[3] + v[7])); }
+
 #endif

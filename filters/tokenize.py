@@ -4,13 +4,20 @@ import argparse
 
 from genepipe.filters import options
 from genepipe.filters.streaming import run_filter
+from genepipe.tagging.model import TaggerModel
 from genepipe.text.tokenizer import tokenize
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_streams(parser)
     options.add_model(parser)
+    parser.add_argument(
+        "--keep-words",
+        action=argparse.BooleanOptionalAction,
+        help="do not cut the input's own tokens finer (default: as the model says)",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
-    run_filter(args, tokenize, default_source="text")
+    keep_words = TaggerModel.load(args.model).policy.keep_words if args.keep_words is None else args.keep_words
+    run_filter(args, lambda documents: tokenize(documents, keep_words), default_source="text")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from genepipe.formats.annotations import is_deletion
 from genepipe.formats.writer import BaseWriter
 from genepipe.records import Document
 
@@ -20,6 +21,8 @@ def cell(text: str) -> str:
 
 
 class Writer(BaseWriter):
+    cut_mark = b"# genepipe failed here; this output is incomplete\n"
+
     def header(self) -> bytes:
         return b"id\tstart\tend\ttext\ttype\tscore\tids\tsymbol\n"
 
@@ -27,6 +30,8 @@ class Writer(BaseWriter):
         rows = []
         for document in documents:
             name = cell(document.id)
+            if document.meta and is_deletion(document):
+                rows.append(f"{name}\t\t\t\tdeleted\t\t\t\n")
             for m in document.mentions:
                 score = "" if m.score is None else f"{m.score:.4f}"
                 link = f"{cell(','.join(m.ids))}\t{cell(m.symbol or '')}" if m.ids or m.symbol else "\t"

@@ -88,6 +88,15 @@ cdef bint ends_sentence(str string, Py_ssize_t start, Py_ssize_t stop, Py_ssize_
     return not lower or len(word) > 4
 
 
+cdef bint closes_title(str string, Py_ssize_t bracket, Py_ssize_t end) except -1:
+    """MEDLINE puts translated titles and editorial notes in square brackets, with no full stop after them."""
+    cdef Text text = view(string)
+    if bracket + 3 >= end or not is_gap(at(text, bracket + 1)) or not is_upper(at(text, bracket + 2)):
+        return False
+    cdef str word = string[bracket + 2:min(end, bracket + LONGEST_WORD)].split()[0]
+    return word != "A" and word.rstrip(",") in OPENERS
+
+
 def split(str string, Py_ssize_t start, Py_ssize_t end, list edges):
     """Append the start and end of each sentence of string[start:end] to `edges`. A blank line always ends one."""
     cdef Text text = view(string)
@@ -106,6 +115,10 @@ def split(str string, Py_ssize_t start, Py_ssize_t end, list edges):
         if c == 40 or c == 91:
             if i > aside:
                 aside = end_of_aside(text, i, end)
+        elif c == 93 and i == aside and closes_title(string, i, end):
+            edges.append(start)
+            edges.append(i + 1)
+            start = i + 2
         elif c == 46 or c == 63 or c == 33 or c == 10 or c == 13 or c == 0x2029:
             stop = i + 1
             if c > 13 and c != 0x2029:

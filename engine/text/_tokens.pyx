@@ -1,18 +1,9 @@
 """Cutting sentences into tokens, and numbering their word types, with no Python object per token."""
 
-from libc.stdint cimport int32_t, uint64_t
-
 import numpy as np
 
+include "../hashing.pxi"
 include "characters.pxi"
-
-cdef uint64_t SEED = 0x243F6A8885A308D3
-cdef uint64_t MULTIPLIER = 0x9E3779B97F4A7C15
-
-
-cdef inline uint64_t absorb(uint64_t state, unsigned int c) noexcept nogil:
-    state = (state ^ c) * MULTIPLIER
-    return state ^ (state >> 29)
 
 
 cdef Py_ssize_t cut(
@@ -32,7 +23,7 @@ cdef Py_ssize_t cut(
         if kind == SPACE or kind == INVISIBLE:
             continue
         spans[2 * count] = i - 1
-        key, stop = absorb(SEED, c), i
+        key, stop = absorb(HASH_SEED, c), i
         while i < end:
             c = at(text, i)
             if kind != WORD or not is_ascii_word(c):
@@ -78,7 +69,7 @@ def cut_ranges(list texts, const int32_t[:, ::1] ranges, const int32_t[::1] text
         for r in range(text_ranges[d], text_ranges[d + 1]):
             firsts[r] = count
             if whole:
-                key = SEED
+                key = HASH_SEED
                 for i in range(ranges[r, 0], ranges[r, 1]):
                     key = absorb(key, at(text, i))
                 spans[count, 0], spans[count, 1], keys[count] = ranges[r, 0], ranges[r, 1], key | 1

@@ -94,8 +94,13 @@ def _bounds(parts: Sequence[Spans]) -> Indices:
     return np.cumsum([0, *map(len, parts)], dtype=np.int32)
 
 
-def tokenize(documents: Sequence[Document]) -> None:
-    """Give each document sentences and fine tokens. A piece of an earlier token inherits its column values."""
+def tokenize(documents: Sequence[Document], keep_words: bool = False) -> None:
+    """Give each document sentences and fine tokens. A piece of an earlier token inherits its column values.
+
+    With `keep_words`, a document that came tokenized keeps its tokens.
+    """
+    if keep_words:
+        documents = [d for d in documents if d.words is None or d.tokens is None or d.sentences is None]
     batch, sentences = _scan(documents)
     spans = batch.spans.copy()  # lets go of the scanner's spare capacity
     token_bounds, sentence_bounds = batch.document_bounds.tolist(), batch.document_sentences.tolist()

@@ -1,0 +1,1 @@
+"""From words and tokens to feature columns, and from columns to hashed features."""

@@ -1,0 +1,69 @@
+"""A template says which cells around a token make one of its features."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genepipe.features import _hashing
+
+Parts = tuple[NDArray[np.int32], NDArray[np.uint64], NDArray[np.float32]]  # each part's cell, hash and value
+
+
+@dataclass(frozen=True)
+class Window:
+    """One column's cell, or its parts, at some offsets. Several offsets share their weights, as a bag."""
+
+    column: str
+    offsets: tuple[int, ...]
+    operator: str = ""  # "", "each", "vector" or "ngrams"
+    sizes: tuple[int, int] = (2, 4)  # of n-grams
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    def __str__(self) -> str:
+        first, last = self.offsets[0], self.offsets[-1]
+        if len(self.offsets) > 1:
+            return f"bag({self.column}[{first}..{last}])"
+        sizes = f", {self.sizes[0]}..{self.sizes[1]}" if self.operator == "ngrams" else ""
+        return f"{self.operator}({self.column}[{first}]{sizes})" if self.operator else f"{self.column}[{first}]"
+
+    @cached_property
+    def reading(self) -> tuple[str, str, tuple[int, int]]:
+        """Equal for templates whose `parts` are equal."""
+        return self.column, self.operator, self.sizes
+
+    def parts(self, cells: list[str]) -> Parts:
+        match self.operator:
+            case "ngrams":
+                return _hashing.ngram_parts(cells, *self.sizes)
+            case "each":
+                return _hashing.listed_parts(cells)
+            case "vector":
+                return _hashing.vector_parts(cells)
+        return np.arange(len(cells), dtype=np.int32), _hashing.hash_cells(cells), np.ones(len(cells), np.float32)
+
+
+@dataclass(frozen=True)
+class Conjunction:
+    """Several cells taken together. A cell beyond the sentence has the hash 0."""
+
+    terms: tuple[tuple[str, int], ...]  # column, offset
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(column for column, _ in self.terms)
+
+    def __str__(self) -> str:
+        return "/".join(f"{column}[{offset}]" for column, offset in self.terms)
+
+
+Template = Window | Conjunction
+
+
+def seeds(templates: list[Template]) -> NDArray[np.uint64]:
+    """A feature's key is its template's seed, combined with the hash of each cell or part in turn."""
+    return _hashing.hash_cells([str(template) for template in templates])

@@ -1,0 +1,9 @@
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+_Floats = NDArray[np.float32]
+
+def multiply(matrix: csr_array, dense: _Floats, out: _Floats, add: bool, first: int, after: int) -> None: ...
+def dot(a: _Floats, b: _Floats) -> float: ...
+def add_scaled(target: _Floats, factor: float, source: _Floats) -> None: ...

@@ -1,0 +1,135 @@
+"""Longest lexicon matches over tokens, by a polynomial hash that can be extended a word at a time."""
+
+import numpy as np
+
+include "../hashing.pxi"
+include "../text/characters.pxi"
+
+cdef uint64_t BASE = 0xD6E8FEB86659FD93
+
+cdef enum:
+    # The facts about a word.
+    HASH, POWER, COUNTS
+    # COUNTS holds 16 bits each for its letters and digits, its capitals, its small letters, and these flags.
+    STARTS_UPPER = 1
+    JOINS = 2  # punctuation that may stand inside a name
+    MAX_TOKENS = 20
+
+
+def word_facts(list words):
+    """Shape (words, 3). Only ASCII letters and digits count, and case is folded."""
+    result = np.zeros((len(words), 3), np.uint64)
+    cdef uint64_t[:, ::1] facts = result
+    cdef Py_ssize_t w, i
+    cdef uint64_t value, power, size, upper, lower, flags
+    cdef unsigned int c
+    cdef Text text
+    for w in range(len(words)):
+        text = view(words[w])
+        value, power, size, upper, lower, flags = 0, 1, 0, 0, 0, 0
+        for i in range(min(text.size, 1000)):
+            c = at(text, i)
+            if is_ascii_word(c):
+                flags |= STARTS_UPPER * (size == 0 and c - 65u < 26u)
+                value, power, size = value * BASE + (c | 32u), power * BASE, size + 1
+                upper += c - 65u < 26u
+                lower += c - 97u < 26u
+        if text.size == 1 and at(text, 0) in (45, 47, 40, 41, 44, 46, 39, 43, 58, 95):  # - / ( ) , . ' + : _
+            flags |= JOINS
+        facts[w, HASH], facts[w, POWER], facts[w, COUNTS] = value, power, size | upper << 16 | lower << 32 | flags << 48
+    return result
+
+
+cdef inline uint64_t key_of(uint64_t value) noexcept nogil:
+    return absorb(absorb(HASH_SEED, value), 0)
+
+
+cdef inline int case_of(uint64_t counts, uint64_t first_counts) noexcept nogil:
+    """0 no capital, 1 Capitalised, 2 CAPITALS, 3 miXed."""
+    cdef uint64_t upper = counts >> 16 & 0xFFFF, lower = counts >> 32 & 0xFFFF
+    if upper == 0:
+        return 0
+    if lower == 0:
+        return 2
+    return 1 if upper == 1 and first_counts >> 48 & STARTS_UPPER else 3
+
+
+def keys_and_cases(const uint64_t[:, ::1] facts):
+    key_array, case_array = np.empty(facts.shape[0], np.uint64), np.empty(facts.shape[0], np.uint16)
+    cdef uint64_t[::1] keys = key_array
+    cdef uint16_t[::1] cases = case_array
+    cdef Py_ssize_t w
+    for w in range(facts.shape[0]):
+        keys[w], cases[w] = key_of(facts[w, HASH]), case_of(facts[w, COUNTS], facts[w, COUNTS])
+    return key_array, case_array
+
+
+cdef inline bint may_continue(const uint64_t[::1] prefixes, uint64_t key) noexcept nogil:
+    """A Bloom filter with three bits in one word. A false yes costs only time."""
+    cdef uint64_t one = 1, bits = one << (key & 63) | one << (key >> 6 & 63) | one << (key >> 12 & 63)
+    return prefixes[(key >> 32) * prefixes.shape[0] >> 32] & bits == bits
+
+
+def longest_matches(
+    index, const uint16_t[::1] entries, const uint64_t[::1] prefixes, const int32_t[::1] sentence_bounds,
+    const int32_t[::1] types, const uint64_t[:, ::1] facts,
+):
+    """For each token 0, or 1 + (place in the match | same case << 2 | length class << 3 | sources << 5).
+
+    An entry is its sources << 4, and a bit for each case that it was listed in. facts[:, 3] is the word's own entry,
+    plus 1 << 16 if some name goes on after it.
+    """
+    cdef KeyTable table = key_table(index)
+    result = np.zeros(types.shape[0], np.int32)
+    cdef int32_t[::1] codes = result
+    cdef Py_ssize_t s, first, last, t, end
+    cdef uint64_t value, counts, best_counts, key, size
+    cdef const uint64_t *word
+    cdef const uint64_t *head
+    cdef int64_t row
+    cdef int entry, code
+    with nogil:
+        for s in range(sentence_bounds.shape[0] - 1):
+            first, end = sentence_bounds[s], sentence_bounds[s + 1]
+            while first < end:
+                head = &facts[types[first], 0]
+                entry, last, best_counts = head[3] & 0xFFFF, first, head[COUNTS]
+                if head[3] >> 16:
+                    value, counts = head[HASH], head[COUNTS]
+                    for t in range(first + 1, min(end, first + MAX_TOKENS)):
+                        word = &facts[types[t], 0]
+                        if word[COUNTS] & 0xFFFF == 0:
+                            if word[COUNTS] >> 48 & JOINS:
+                                continue
+                            break
+                        value, counts = value * word[POWER] + word[HASH], counts + word[COUNTS]
+                        key = key_of(value)
+                        row = find_key(&table, key)
+                        if row >= 0:
+                            entry, last, best_counts = entries[row], t, counts
+                        if not may_continue(prefixes, key):
+                            break
+                if entry:
+                    size = best_counts & 0xFFFF
+                    code = 1 + (
+                        (entry >> case_of(best_counts, head[COUNTS]) & 1) << 2
+                        | ((size > 2) + (size > 3) + (size > 6)) << 3
+                        | entry >> 4 << 5
+                    )
+                    for t in range(first, last + 1):
+                        codes[t] = code + (t > first) + 2 * (t < last)
+                first = last + 1
+    return result
+
+
+def own_entries(index, const uint16_t[::1] entries, const uint64_t[::1] prefixes, const uint64_t[:, ::1] facts):
+    cdef KeyTable table = key_table(index)
+    result = np.zeros(facts.shape[0], np.uint64)
+    cdef uint64_t[::1] found = result
+    cdef Py_ssize_t w
+    cdef int64_t row
+    for w in range(facts.shape[0]):
+        if facts[w, COUNTS] & 0xFFFF:
+            row = find_key(&table, key_of(facts[w, HASH]))
+            found[w] = (entries[row] if row >= 0 else 0) | may_continue(prefixes, key_of(facts[w, HASH])) << 16
+    return result

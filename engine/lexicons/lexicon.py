@@ -1,0 +1,90 @@
+"""Lists of names, matched by their letters and digits alone: `IL-2`, `IL 2` and `il2` are one name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genepipe.errors import UsageError
+from genepipe.features.context_attributes import ContextAttribute
+from genepipe.features.key_index import KeyIndex
+from genepipe.features.word_attributes import NONE, WordAttribute
+from genepipe.lexicons import _matching
+from genepipe.records import Column
+from genepipe.storage.container import Arrays, checked
+from genepipe.text.normalize import normalize
+from genepipe.text.tokenizer import Indices, TokenBatch
+
+MAX_SOURCES = 12
+_PIECE = re.compile(r"[A-Z]+(?![a-z]{3})|[A-Z]?[a-z]+|[0-9]+")  # where text may put a space or hyphen in a name
+_PREFIXES_PER_WORD = 8
+
+
+class Lexicon:
+    """Gives the column `lexicon`: where the token stands in the longest match, and what is known of that name."""
+
+    def __init__(self, settings: dict[str, Any], arrays: Arrays) -> None:
+        self.settings, self.arrays = settings, arrays
+        self.sources = [str(name) for name in settings["sources"]]
+        self._index = KeyIndex(arrays)
+        self._entries = checked(arrays, "entries", np.uint16, len(self._index))
+        self._prefixes = checked(arrays, "prefixes", np.uint64, None)
+        if not len(self._prefixes):
+            raise ValueError("the lexicon has no prefix filter")
+        self._cell = lru_cache(maxsize=None)(self._describe)
+        self.word_attributes: dict[str, WordAttribute] = {}
+        self.context_attributes = {"lexicon": ContextAttribute(self.facts, self._column)}
+
+    @classmethod
+    def build(cls, sources: Mapping[str, Iterable[str]]) -> Lexicon:
+        if len(sources) > MAX_SOURCES:
+            raise UsageError(f"{len(sources)} lexicons is past the limit of {MAX_SOURCES}; join some of the files")
+        keys, flags, prefixes = [], [], set[str]()
+        for number, listed in enumerate(sources.values()):
+            names = [normalize(name) for name in listed]
+            own_keys, cases = _matching.keys_and_cases(_matching.word_facts(names))
+            keys.append(own_keys)
+            flags.append(np.uint16(16 << number) | np.uint16(1) << cases)
+            prefixes.update(name[: piece.start()] for name in names for piece in _PIECE.finditer(name))
+        distinct, rows = np.unique(np.concatenate(keys), return_inverse=True)
+        entries = np.zeros(len(distinct), np.uint16)
+        np.bitwise_or.at(entries, rows, np.concatenate(flags))
+        arrays = {**KeyIndex.build(distinct).arrays(), "entries": entries, "prefixes": _bloom_filter(list(prefixes))}
+        return cls({"sources": list(sources)}, arrays)
+
+    def facts(self, words: list[str]) -> NDArray[np.uint64]:
+        facts = _matching.word_facts(words)
+        return np.column_stack([facts, _matching.own_entries(self._index, self._entries, self._prefixes, facts)])
+
+    def matches(self, batch: TokenBatch, types: Indices, facts: NDArray[np.uint64]) -> Indices:
+        return _matching.longest_matches(
+            self._index, self._entries, self._prefixes, batch.sentence_bounds, types, facts
+        )
+
+    def _column(self, batch: TokenBatch, types: Indices, facts: NDArray[np.uint64]) -> Column:
+        matches = self.matches(batch, types, facts)
+        used = np.flatnonzero(np.bincount(matches))
+        renumbered = np.empty(matches.max(initial=0) + 1, np.int32)
+        renumbered[used] = np.arange(len(used))
+        return Column([self._cell(code) for code in used.tolist()], renumbered.take(matches))
+
+    def _describe(self, match: int) -> str:
+        if not match:
+            return NONE
+        code = match - 1
+        place, case, size = "SEBI"[code & 3], "=~"[not code & 4], ("2", "3", "4-6", "7+")[code >> 3 & 3]
+        sources = [name for number, name in enumerate(self.sources) if code >> 5 + number & 1]
+        return "|".join([place, f"{place}{case}{size}", *(f"{place}{case}{name}" for name in sources)])
+
+
+def _bloom_filter(prefixes: list[str]) -> NDArray[np.uint64]:
+    keys = np.unique(_matching.keys_and_cases(_matching.word_facts(prefixes))[0])
+    words = np.zeros(len(keys) // _PREFIXES_PER_WORD + 1, np.uint64)
+    for shift in (0, 6, 12):
+        np.bitwise_or.at(words, (keys >> 32) * len(words) >> 32, np.uint64(1) << (keys >> shift & 63))
+    return words

@@ -1,0 +1,1 @@
+"""Combining the layers of several taggers into one, and repairing its mentions."""

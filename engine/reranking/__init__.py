@@ -1,0 +1,1 @@
+"""Rescoring candidate spans with what the whole document says about them."""

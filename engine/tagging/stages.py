@@ -1,0 +1,66 @@
+"""What `tag-fwd`, `tag-bwd` and `merge` do to a batch of documents."""
+
+from collections.abc import Callable, Sequence
+
+from genepipe.merging.candidates import CandidateTable
+from genepipe.merging.rules import SET_RULES
+from genepipe.records import Document, Layer, Mention
+from genepipe.tagging import layers
+from genepipe.tagging.model import AVERAGE, Policy, TaggerModel
+from genepipe.text.tokenizer import gather
+
+LAYER_NAMES = {False: "fwd", True: "bwd"}
+
+
+def add_layer(
+    model: TaggerModel,
+    documents: Sequence[Document],
+    backward: bool,
+    *,
+    name: str | None = None,
+    policy: Policy | None = None,
+    nbest: int = 0,
+) -> None:
+    """Tag featurized documents in one direction. A model with no tagger in that direction adds nothing."""
+    if not any(decoder.backward == backward for decoder in model.decoders):
+        return
+    batch = gather(documents)
+    scores = model.scorer.from_columns(model.featurizer.read_columns(documents), batch.sentence_bounds)
+    results = layers.layers(list(model.members(scores, backward)), batch, policy or model.policy, nbest)
+    for document, layer in zip(documents, results, strict=True):
+        document.set_layer(name or LAYER_NAMES[backward], layer)
+
+
+def average(documents: Sequence[Document], sources: Sequence[Sequence[Layer]], threshold: float) -> list[list[Mention]]:
+    """Posterior averaging. Each of `sources` has a layer for every document."""
+    table = _joined(documents, sources)
+    scores = table.average()
+    return table.mentions(table.choose(scores, threshold), scores)
+
+
+def combine(
+    rule: Callable[[Sequence[Layer]], list[Mention]], sources: Sequence[Sequence[Layer]], threshold: float | None
+) -> list[list[Mention]]:
+    """Apply a rule over one document's layers to every document."""
+    merged = map(rule, zip(*sources, strict=True))
+    return [[m for m in mentions if m.score is None or m.score >= (threshold or 0)] for mentions in merged]
+
+
+def merge_as_model(
+    model: TaggerModel, documents: Sequence[Document], sources: Sequence[Sequence[Layer]], threshold: float | None
+) -> list[list[Mention]]:
+    if model.policy.merge != AVERAGE:
+        return combine(SET_RULES[model.policy.merge], sources, threshold)
+    return choose(model, documents, _joined(documents, sources), threshold)
+
+
+def choose(
+    model: TaggerModel, documents: Sequence[Document], table: CandidateTable, threshold: float | None
+) -> list[list[Mention]]:
+    scores = table.average()
+    return table.mentions(table.choose(scores, model.policy.threshold if threshold is None else threshold), scores)
+
+
+def _joined(documents: Sequence[Document], sources: Sequence[Sequence[Layer]]) -> CandidateTable:
+    texts = [document.text for document in documents]
+    return CandidateTable.join([CandidateTable.of_layers(texts, source) for source in sources])

@@ -1,0 +1,51 @@
+"""What is known of the word types seen so far, in bounded memory."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genepipe.text.tokenizer import Indices, TokenBatch, Vocabulary
+
+Tables = dict[str, NDArray[Any]]  # a row for each word type
+
+CACHE_BYTES = 96 << 20
+
+
+class TypeCache:
+    """When full it starts afresh: the frequent words are back within one batch."""
+
+    def __init__(self, size: int = CACHE_BYTES) -> None:
+        self._size = size
+        self._clear()
+
+    def _clear(self) -> None:
+        self._vocabulary = Vocabulary()
+        self._tables: Tables = {}
+        self._filled = self._capacity = 0
+
+    def lookup(self, batch: TokenBatch, describe: Callable[[list[str]], Tables]) -> tuple[Indices, Tables]:
+        # The counts differ if the last call was interrupted.
+        if self._filled > self._capacity or self._filled != len(self._vocabulary):
+            self._clear()
+        types, words = batch.word_types(self._vocabulary)
+        if words or not self._tables:
+            self._append(describe(words), len(words))
+        return types, self._tables
+
+    def _append(self, new: Tables, count: int) -> None:
+        if not self._tables:
+            row_bytes = sum(table.itemsize * int(np.prod(table.shape[1:])) for table in new.values())
+            self._capacity = self._size // (row_bytes + 64)
+        filled = self._filled + count
+        for name, rows in new.items():
+            table = self._tables.get(name, rows[:0])
+            if len(table) < filled:
+                # Untouched pages cost nothing, so the whole capacity and a batch's overshoot are reserved at once.
+                grown = np.empty((max(filled, self._capacity * 5 // 4), *rows.shape[1:]), rows.dtype)
+                grown[: self._filled] = table[: self._filled]
+                table = grown
+            table[self._filled : filled] = rows
+            self._tables[name] = table
+        self._filled = filled

@@ -1,0 +1,41 @@
+"""The weights of all of a model's taggers, side by side in one row for each feature."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from genepipe.decoding.lattice import Floats
+from genepipe.features.key_index import KeyIndex, Keys
+from genepipe.storage.container import Arrays, checked
+from genepipe.text.tokenizer import Indices
+
+_LANES = 8
+
+
+class WeightTable:
+    """Floats, or bytes with a step for each template."""
+
+    def __init__(self, arrays: Arrays, outputs: int, templates: int) -> None:
+        self.arrays, self.outputs = arrays, outputs
+        self.width = outputs + -outputs % _LANES
+        self.index = KeyIndex(arrays)
+        self.quantized = arrays["values"].dtype == np.int8
+        size = len(self.index) * outputs + _LANES
+        self.values = checked(arrays, "values", np.int8 if self.quantized else np.float32, size)
+        self.steps = checked(arrays, "steps", np.float32, templates)
+        if not (np.isfinite(self.steps).all() and (self.quantized or np.isfinite(self.values).all())):
+            raise ValueError("a weight is not a number")
+
+    @classmethod
+    def build(cls, keys: Keys, templates: Indices, count: int, weights: Floats, quantize: bool) -> WeightTable:
+        """`templates` numbers each feature's template, of which there are `count`."""
+        steps = np.ones(count, np.float32)
+        values = weights
+        if quantize:
+            steps[:] = 1e-6
+            np.maximum.at(steps, templates, np.abs(weights).max(axis=1) / 127)
+            values = np.rint(weights / steps[templates, None]).astype(np.int8)
+        kept = np.flatnonzero(values.any(axis=1))
+        distinct, firsts = np.unique(keys[kept], return_index=True)
+        flat = np.pad(values[kept[firsts]].ravel(), (0, _LANES))
+        return cls({**KeyIndex.build(distinct).arrays(), "values": flat, "steps": steps}, weights.shape[1], count)

@@ -1,0 +1,1 @@
+"""Training a tagging model from annotated documents."""

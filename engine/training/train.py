@@ -1,0 +1,146 @@
+"""What `genepipe train` does: from annotated documents to a model."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from genepipe import __version__
+from genepipe.decoding.lattice import Floats
+from genepipe.decoding.states import TokenSpans
+from genepipe.errors import DataError
+from genepipe.features.featurizer import Featurizer
+from genepipe.learners import LEARNERS
+from genepipe.learners.interface import Fitted, Options, Progress, fit
+from genepipe.merging.candidates import CandidateTable
+from genepipe.records import GIVEN, Document, Layer
+from genepipe.scoring import Counts
+from genepipe.tagging import layers
+from genepipe.tagging.model import AVERAGE, Policy, TaggerModel
+from genepipe.training.corpus import Corpus
+
+MAX_TYPES = 100
+MOST_FEATURES = 1_000_000
+_THRESHOLDS = (0.4, 0.35, 0.45, 0.3, 0.5)  # the first wins a tie
+
+
+@dataclass(frozen=True)
+class Recipe:
+    options: Options = field(default_factory=Options)
+    directions: tuple[bool, ...] = (False,)  # a tagger for each; True is backward
+    scheme: str | None = None
+    plain: bool = False  # every token has a label of its own; see `label_words`
+    keep_words: bool = False
+    viterbi: bool | None = None  # None leaves it to the learner
+    merge: str | None = None
+    quantize: bool | None = None
+    most_features: int | None = MOST_FEATURES
+
+
+class Step(NamedTuple):
+    backward: bool
+    passes: int
+    loss: float
+    development: Callable[[], Counts | None]  # exact matches so far; takes a pass over the development part
+
+
+def label_words(documents: Sequence[Document], column: str) -> None:
+    """Make a column of free labels, such as parts of speech, the documents' annotations."""
+    for document in documents:
+        if column not in document.columns or document.tokens is None:
+            raise DataError(f"document {document.id} has no column {column}; it has: {', '.join(document.columns)}")
+        pairs = zip(document.tokens.tolist(), document.columns[column].cells(), strict=True)
+        document.set_layer(GIVEN, Layer([document.mention(start, end, label) for (start, end), label in pairs]))
+
+
+def train(
+    documents: Sequence[Document],
+    featurizer: Featurizer,
+    recipe: Recipe | None = None,
+    development: Sequence[Document] = (),
+    report: Callable[[Step], bool] = lambda step: False,
+) -> TaggerModel:
+    """Learn the documents' given annotations. `development` only shows progress and sets the threshold."""
+    recipe = recipe or Recipe()
+    types = sorted({mention.type for document in documents for mention in document.given})
+    if not types:
+        raise DataError("the training data has no annotations; check its label column, --gold and --types")
+    if len(types) > MAX_TYPES:
+        raise DataError(f"{len(types)} types of label is past the limit of {MAX_TYPES}; is the label column right?")
+    learner = LEARNERS[recipe.options.algorithm]
+    viterbi = recipe.plain or (learner.viterbi if recipe.viterbi is None else recipe.viterbi)
+    policy = Policy(
+        keep_words=recipe.keep_words or recipe.plain,
+        viterbi=viterbi,
+        merge=recipe.merge or ("union" if viterbi else AVERAGE),
+        pair_brackets=not recipe.plain,
+    )
+    corpus = Corpus([*documents, *development], featurizer, policy.keep_words)
+    training = np.arange(len(corpus.documents)) < len(documents)
+    spans = corpus.spans(types)
+    judge = _Judge(corpus, spans, types, len(documents))
+
+    members = []
+    for backward in recipe.directions:
+
+        def relay(progress: Progress, backward: bool = backward) -> bool:
+            return report(Step(backward, progress.passes, progress.loss, lambda: judge.counts(progress.current())))
+
+        problem = corpus.problem(spans, types, training, backward=backward, scheme=recipe.scheme, plain=recipe.plain)
+        members.append(fit(problem, recipe.options, relay))
+    if development and not viterbi:
+        policy = replace(policy, threshold=judge.best_threshold(members, policy))
+    quantize = learner.quantize if recipe.quantize is None else recipe.quantize
+    model = corpus.model(members, policy, quantize=quantize, most=recipe.most_features if quantize else None)
+    return replace(model, provenance=provenance(documents, recipe.options))
+
+
+def provenance(documents: Sequence[Document], options: Options) -> dict[str, object]:
+    """Nothing here varies between two runs on the same data, and nothing tells of the machine or the text."""
+    digest = hashlib.sha256()
+    for document in documents:
+        digest.update(repr((document.text, [(m.start, m.end, m.type) for m in document.given])).encode())
+    return {
+        "genepipe": __version__,
+        "documents": len(documents),
+        "mentions": sum(len(document.given) for document in documents),
+        "data_sha256": digest.hexdigest(),
+        **{name: value for name, value in asdict(options).items() if name != "threads"},
+    }
+
+
+class _Judge:
+    """Exact-match scores on the documents from `first` on."""
+
+    def __init__(self, corpus: Corpus, spans: TokenSpans, types: list[str], first: int) -> None:
+        self._corpus, self._types = corpus, types
+        self._from = int(corpus.batch.document_bounds[first])
+        self._first = first
+        self._gold = spans[spans[:, 0] >= self._from]
+
+    def counts(self, fitted: Fitted) -> Counts | None:
+        batch = self._corpus.batch
+        if self._from == len(batch):
+            return None
+        scores = self._corpus.design.scores(fitted.weights)[self._from :]
+        bounds = batch.sentence_bounds[batch.document_sentences[self._first] :] - np.int32(self._from)
+        lattice = fitted.decoder.lattice(scores, bounds)
+        found = lattice.chain.states.spans(fitted.decoder.best_path(scores, lattice), bounds)
+        found[:, :2] += self._from
+        right = len(set(map(tuple, found.tolist())) & set(map(tuple, self._gold.tolist())))
+        return Counts(right, len(found) - right, len(self._gold) - right)
+
+    def best_threshold(self, members: Sequence[Fitted], policy: Policy) -> float:
+        batch, design = self._corpus.batch, self._corpus.design
+        found = layers.candidates([(m.decoder, design.scores(m.weights)) for m in members], batch, policy)
+        gold = layers.Placer(batch).table(self._gold, self._types, np.ones(len(self._gold), np.float32))
+        table = CandidateTable.join([gold, found])
+        scores: Floats = table.posteriors[:, 1:].mean(axis=1) * (table.starts >= table.origins[self._first])
+
+        def f1(threshold: float) -> float:
+            rows = table.choose(scores, threshold)
+            return 2 * float(table.posteriors[rows, 0].sum()) / max(len(rows) + len(gold), 1)
+
+        return max(_THRESHOLDS, key=f1)

@@ -1,0 +1,22 @@
+"""Add the feature columns that a model reads, or those of a feature set."""
+
+import argparse
+
+from genepipe.features.feature_set import FeatureSet, named_sets
+from genepipe.filters import options
+from genepipe.filters.streaming import run_filter
+from genepipe.tagging.model import TaggerModel
+from genepipe.training.resources import featurizer_for
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_streams(parser)
+    options.add_model(parser)
+    parser.add_argument("--features", metavar="SET|FILE", help=f"instead of the model's: {', '.join(named_sets())}")
+
+
+def run(args: argparse.Namespace) -> None:
+    chosen = (
+        featurizer_for(FeatureSet.load(args.features)) if args.features else TaggerModel.load(args.model).featurizer
+    )
+    run_filter(args, chosen.annotate)

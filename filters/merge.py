@@ -1,0 +1,101 @@
+"""Combine the layers of one stream, or the newest layers of several files, into one."""
+
+import argparse
+import copy
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from genepipe import formats
+from genepipe.errors import DataError
+from genepipe.filters import options
+from genepipe.filters.streaming import Outcome, Queue, run_filter
+from genepipe.filters.tagging_options import add_threshold
+from genepipe.merging.rules import SET_RULES, vote
+from genepipe.records import FOUND, GIVEN, Document, Layer, Mention
+from genepipe.tagging import stages
+from genepipe.tagging.model import Policy, TaggerModel
+from genepipe.workers import in_order
+
+# From a batch and each layer's name and its part of every document, to each document's mentions.
+Rule = Callable[[list[Document], dict[str, list[Layer]]], list[list[Mention]]]
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_streams(parser)
+    options.add_model(parser)
+    rules = parser.add_mutually_exclusive_group()
+    for name, meaning in (
+        ("union", "mentions of any layer"),
+        ("intersection", "mentions of every layer"),
+        ("vote", "mentions of more than half of the layers"),
+        ("average", "spans whose mean posterior reaches the threshold"),
+    ):
+        rules.add_argument(f"--{name}", dest="rule", action="store_const", const=name, help=meaning)
+    rules.add_argument("--min-votes", type=options.positive, metavar="N", help="mentions of at least N layers")
+    parser.add_argument("--layers", metavar="A,B", help="which to combine (default: all that taggers added)")
+    add_threshold(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    rule = _rule(args)
+    others = [
+        (name, formats.read(name, args.source_format, options.read_options(args), "conll")) for name in args.files[1:]
+    ]
+
+    def merge(documents: list[Document]) -> Outcome:
+        sources = _of_files(documents, others) if others else _of_stream(documents, args.layers)
+        for document, mentions in zip(documents, rule(documents, sources), strict=True):
+            document.set_layer(FOUND, Layer(mentions))
+        return documents
+
+    @contextmanager
+    def runner(deliver: Callable[[Outcome], None]) -> Iterator[Queue]:
+        with in_order(merge, deliver, 1) as queue:
+            yield queue
+        for name, rest in others:
+            if extra := next(rest, None):
+                raise DataError(f"{name}: document {extra.id} is not in {args.files[0]}; merge needs the same in each")
+
+    first = copy.copy(args)
+    first.files = args.files[:1]
+    run_filter(first, runner=runner)
+
+
+def _rule(args: argparse.Namespace) -> Rule:
+    if args.rule == "average":
+        threshold = Policy.threshold if args.threshold is None else args.threshold
+        return lambda documents, sources: stages.average(documents, list(sources.values()), threshold)
+    if args.rule or args.min_votes:
+        combine = SET_RULES[args.rule] if args.rule else partial(vote, needed=args.min_votes)
+        return lambda _, sources: stages.combine(combine, list(sources.values()), args.threshold)
+    model = TaggerModel.load(args.model)
+    return lambda documents, sources: stages.merge_as_model(model, documents, list(sources.values()), args.threshold)
+
+
+def _of_stream(documents: list[Document], chosen: str | None) -> dict[str, list[Layer]]:
+    present = list(documents[0].layers)
+    added = [name for name in present if name not in (GIVEN, FOUND)]
+    if set(added) == set(stages.LAYER_NAMES.values()):
+        added = list(stages.LAYER_NAMES.values())  # the model's order, whichever stage ran first
+    names = chosen.split(",") if chosen else added or present[-1:] or ["fwd"]
+    for document in documents:
+        if missing := [name for name in names if name not in document.layers]:
+            raise DataError(f"document {document.id} has no layer {missing[0]}; run tag-fwd or tag-bwd before merge")
+    return {name: [document.layers[name] for document in documents] for name in names}
+
+
+def _of_files(documents: list[Document], others: list[tuple[str, Iterator[Document]]]) -> dict[str, list[Layer]]:
+    """The layers m1, m2, … for the files in order."""
+    versions = [documents]
+    for name, rest in others:
+        versions.append([])
+        for document in documents:
+            twin = next(rest, None)
+            if twin is None or twin.text != document.text:
+                raise DataError(f"{name}: document {document.id} is missing or differs; merge needs the same in each")
+            versions[-1].append(twin)
+    return {
+        f"m{number}": [next(reversed(document.layers.values()), Layer()) for document in version]
+        for number, version in enumerate(versions, 1)
+    }

@@ -1,0 +1,36 @@
+"""The options of every command that runs a whole tagger."""
+
+import argparse
+from typing import Any
+
+from genepipe.filters import options
+from genepipe.filters.link import add_linking
+
+
+def add_threshold(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--threshold",
+        type=options.probability,
+        metavar="P",
+        help="the least confidence of a mention: higher for precision, lower for recall (default: the model's)",
+    )
+
+
+def add_tagging(parser: argparse.ArgumentParser) -> None:
+    options.add_model(parser)
+    add_threshold(parser)
+    add_link_choice(parser)
+
+
+def add_link_choice(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--link",
+        action=argparse.BooleanOptionalAction,
+        help="give mentions their gene ids (default: as the model says)",
+    )
+    add_linking(parser)
+
+
+def tagger_settings(args: argparse.Namespace) -> dict[str, Any]:
+    """The keyword arguments of `Tagger`."""
+    return {name: getattr(args, name) for name in ("model", "threshold", "link", "species", "index")}
