@@ -102,6 +102,8 @@ def check(source: Source, format: str) -> None:
     if source.options.verbatim or format == "brat":
         return
     seen = appearance(source) or (_structure(source, format) if format in _PROSE else None)
+    if seen is None and format in ("conll", "ptb") and has_header(source):
+        seen = "a table"
     if seen is None or seen == format or format in _FAMILIES.get(seen, ()):
         return
     if seen in _FAMILIES:

@@ -2,39 +2,43 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from genepipe.formats.source import COMPRESSED_SUFFIXES
 
 # What lies beside the data in PubMed's, PMC's and brat's folders.
 _COMPANIONS = re.compile(
-    r".*\.(md5|sha1|sha256|conf|genepipe|jpe?g|png|gif|tiff?|eps|pdf)|(readme|licen[cs]e)(\.\w+)?|thumbs\.db|desktop\.ini",
+    r".*\.(md5|sha1|sha256|conf|genepipe|jpe?g|png|gif|tiff?|eps|pdf)|(readme|licen[cs]e)(\.txt|\.md)?|thumbs\.db|desktop\.ini",
     re.IGNORECASE,
 )
 
 
-def is_hidden(name: str) -> bool:
-    return name.startswith((".", "~$", "__MACOSX")) or name.endswith("~")
-
-
-def files_in(folder: Path, skip: Path | None = None) -> Iterator[Path]:
+def files_in(
+    folder: Path, on_error: Callable[[OSError], None] | None = None, skip: Path | None = None
+) -> Iterator[Path]:
     """Every input below `folder`, in natural order. A brat document counts once, as its .ann file."""
-    return _walk(folder, {skip.resolve()} if skip else set())
+    seen = {skip} if skip else set()
 
+    def walk(parent: Path) -> Iterator[Path]:
+        seen.add(parent.resolve())
+        names = {path.name for path in parent.iterdir()}
+        for name in sorted(names, key=_natural):
+            path = parent / name
+            if name.startswith((".", "~$", "__MACOSX")) or name.endswith("~"):
+                continue
+            try:
+                if path.is_dir():
+                    if path.resolve() not in seen:
+                        yield from walk(path)
+                elif not _COMPANIONS.fullmatch(name) and not (path.suffix == ".txt" and f"{path.stem}.ann" in names):
+                    yield path
+            except OSError as error:
+                if on_error is None:
+                    raise
+                on_error(error)
 
-def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
-    seen.add(folder.resolve())
-    names = {path.name for path in folder.iterdir()}
-    for name in sorted(names, key=_natural):
-        path = folder / name
-        if is_hidden(name):
-            continue
-        if path.is_dir():
-            if path.resolve() not in seen:
-                yield from _walk(path, seen)
-        elif not _COMPANIONS.fullmatch(name) and not (path.suffix == ".txt" and f"{path.stem}.ann" in names):
-            yield path
+    return walk(folder)
 
 
 def _natural(name: str) -> tuple[list[str], str]:

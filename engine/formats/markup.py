@@ -51,7 +51,7 @@ def elements(source: Source, format: str, roots: Sequence[str], names: Sequence[
         raise source.error("the XML parser lacks this --encoding; leave it out, as XML names its own") from None
     except etree.XMLSyntaxError as error:
         raise source.error(f"not XML ({_cause(error)}); check --from {format}", error.lineno or 1) from None
-    if not head.strip():
+    if not head.removeprefix(b"\xef\xbb\xbf").strip():
         return
     if root not in roots:
         seen = f"the root element is <{root}>" if root else "no XML element"
@@ -62,7 +62,7 @@ def elements(source: Source, format: str, roots: Sequence[str], names: Sequence[
             if (held := held + len(chunk)) > _MAX_RECORD_BYTES:
                 raise source.error(f"an XML record is past the limit of {_MAX_RECORD_BYTES:,} bytes; split it")
             if chunk:
-                parser.feed(chunk)
+                _feed(parser, chunk)
             else:
                 parser.close()
             for element in _finished(parser):
@@ -73,10 +73,19 @@ def elements(source: Source, format: str, roots: Sequence[str], names: Sequence[
         raise source.error(f"{cause}; fetch the file again, or mend it", error.lineno) from None
 
 
+def _feed(parser: Any, chunk: bytes) -> None:
+    parser.feed(chunk)
+    # With entities left unresolved, lxml raises nothing for an undeclared one, and yet the parser has stopped.
+    for fault in parser.feed_error_log.filter_from_fatals():
+        raise etree.XMLSyntaxError(fault.message, fault.type, fault.line, fault.column)  # type: ignore[call-arg]
+
+
 def _up_to_root(chunks: Iterator[bytes], probe: Any) -> tuple[bytes, str]:
     """The first bytes and the root's name. Knowing it early keeps a large file of another kind out of memory."""
     head = bytearray()
     for chunk in chunks:
+        if not head:  # blank lines are illegal before the declaration, and count the same after it
+            chunk = re.sub(rb"\A(?:\xef\xbb\xbf)?(\s+)(<\?xml[^>]*>)", rb"\2\1", chunk)
         head += chunk
         fault = None
         try:

@@ -119,10 +119,13 @@ def display_name(path: str | os.PathLike[str]) -> str:
 
 @contextmanager
 def open_source(
-    path: str | os.PathLike[str], options: ReadOptions | None = None, on_idle: Callable[[], None] | None = None
+    path: str | os.PathLike[str],
+    options: ReadOptions | None = None,
+    on_idle: Callable[[], None] | None = None,
+    name: str | None = None,
 ) -> Iterator[Source]:
     """Open a file, or standard input for `-`. `on_idle` is called before a read that would have to wait."""
-    name = "stdin" if path == "-" else display_name(path)
+    name = name or ("stdin" if path == "-" else display_name(path))
     with io.FileIO(sys.stdin.fileno(), closefd=False) if path == "-" else Path(path).open("rb", buffering=0) as file:
         raw = _Watched(file, on_idle) if on_idle and not file.seekable() else file
         with wrap_source(name, raw, options) as source:

@@ -1,0 +1,145 @@
+"""PubMed and JATS."""
+
+import pytest
+
+from genepipe import formats
+from genepipe.errors import DataError
+
+DOCTYPE = '<?xml version="1.0"?>\n<!DOCTYPE PubmedArticleSet SYSTEM "pubmed.dtd">\n'
+
+
+def citation(article, after=""):
+    inside = f"<PMID>7</PMID><Article>{article}</Article>{after}"
+    return f"<PubmedArticle><MedlineCitation>{inside}</MedlineCitation></PubmedArticle>\n"
+
+
+def pubmed(*records, doctype=DOCTYPE):
+    return f"{doctype}<PubmedArticleSet>\n{''.join(records)}</PubmedArticleSet>\n"
+
+
+def parts(document):
+    return [(section.name, document.text[section.start : section.end]) for section in document.sections]
+
+
+def test_a_structured_abstract(load):
+    article = (
+        "<ArticleTitle><i>TP53</i> and Ca<sup>2+</sup>\n   in &alpha; cells.</ArticleTitle><Abstract>"
+        '<AbstractText Label="AIM">One <m:math xmlns:m="m">\n <m:mi>V</m:mi>\n <m:mn>2</m:mn></m:math>.</AbstractText>'
+        '<AbstractText/><AbstractText Label="END">Two.</AbstractText>'
+        "<CopyrightInformation>Ours.</CopyrightInformation></Abstract><VernacularTitle>Titel</VernacularTitle>"
+    )
+    after = (
+        '<OtherAbstract Language="ger"><AbstractText>Eins.</AbstractText></OtherAbstract>'
+        "<CommentsCorrectionsList><CommentsCorrections><PMID>9</PMID></CommentsCorrections></CommentsCorrectionsList>"
+    )
+    [document] = load(pubmed(citation(article, after)), "pubmed")
+    assert (document.id, document.text) == ("7", "TP53 and Ca2+ in α cells. One V2. Two.")
+    assert [section.meta.get("label") for section in document.sections] == [None, "AIM", "END"]
+    assert document.meta == {"vernacular_title": "Titel"}
+
+
+def test_books_deletions_and_citations_that_lack_a_part(load, dump):
+    other = "<OtherAbstract><AbstractText>Other.</AbstractText></OtherAbstract>"
+    content = pubmed(
+        citation("<ArticleTitle/><VernacularTitle>Titel</VernacularTitle>"),
+        citation("<ArticleTitle/>", other),
+        "<PubmedBookArticle><BookDocument><PMID>8</PMID><Book><BookTitle>Genes</BookTitle></Book>"
+        "<Abstract><AbstractText>All.</AbstractText></Abstract></BookDocument></PubmedBookArticle>",
+        '<DeleteCitation><PMID Version="1">5</PMID><PMID Version="2">6</PMID></DeleteCitation>',
+    )
+    documents = load(content, "pubmed")
+    assert [(d.id, d.text, d.meta) for d in documents] == [
+        ("7", "Titel", {}),
+        ("7", " Other.", {}),
+        ("8", "Genes All.", {}),
+        ("5", "", {"deleted": True}),
+        ("6", "", {"deleted": True, "version": "2"}),
+    ]
+    assert dump(documents[1:2], "pubtator") == b"7|t|\n7|a|Other.\n\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (pubmed(citation(""), citation(""))[:-40], "line 5: the XML is cut or malformed at column"),
+        (pubmed(citation(""))[:-20], "line [45]: the XML is cut"),
+        (pubmed(citation(""), citation("<ArticleTitle>a < b</ArticleTitle>")), "line 5: .* malformed"),
+        (pubmed(citation("<ArticleTitle>&nbsp;</ArticleTitle>"), citation(""), doctype=""), "line 2: .*nbsp"),
+        (pubmed(citation("")) * 2, "line 6: .* malformed"),
+        (pubmed(citation("").replace("<PMID>7</PMID>", "")), "line 4: a citation without a PMID"),
+        (pubmed(citation(f"<ArticleTitle>{'<i>' * 300}{'</i>' * 300}</ArticleTitle>")), "line 4: .*limit"),
+        ("<eFetchResult><ERROR>none</ERROR></eFetchResult>", "<eFetchResult>.*--from"),
+        (DOCTYPE, "no XML element"),
+    ],
+)
+def test_bad_xml_is_refused_by_place(load, content, message):
+    with pytest.raises(DataError, match=message):
+        load(content, "pubmed")
+
+
+def test_blank_lines_may_precede_the_declaration(load):
+    assert len(load("\ufeff\r\n\r\n" + pubmed(citation("")), "pubmed")) == 1
+
+
+def test_no_dtd_or_entity_is_loaded(load, tmp_path):
+    (tmp_path / "private").write_text("private")
+    (tmp_path / "a.dtd").write_text('<!ENTITY x "private">')
+    laughs = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+    for doctype in (
+        f'<!DOCTYPE PubmedArticleSet [<!ENTITY x SYSTEM "{tmp_path}/private">]>',
+        f'<!DOCTYPE PubmedArticleSet SYSTEM "{tmp_path}/a.dtd">',
+        f'<!DOCTYPE PubmedArticleSet [<!ENTITY e0 "ha">{laughs}<!ENTITY x "&e9;">]>',
+    ):
+        with pytest.raises(DataError, match="entity"):
+            load(pubmed(citation("<ArticleTitle>&x;</ArticleTitle>"), doctype=doctype), "pubmed")
+
+
+def test_jats_blocks_stay_apart_and_sentences_whole(load):
+    content = """<article xmlns:mml="m"><front><article-meta>
+      <article-id pub-id-type="pmid">7</article-id><article-id pub-id-type="pmc">12</article-id>
+      <title-group><article-title>On <italic>p53</italic></article-title></title-group>
+      <contrib-group><contrib><name>Myc</name></contrib></contrib-group>
+      <abstract><object-id>1</object-id><p>Short.</p></abstract></article-meta></front>
+      <body><sec><title>Results</title><p>It binds<fig><label>Fig 1</label><caption><p>A blot.</p></caption></fig>MDM2
+      in: <list><list-item><p>mice</p></list-item><list-item><p>men</p></list-item></list> at <inline-formula>
+      <alternatives><tex-math>x</tex-math><mml:math><mml:mi>K</mml:mi></mml:math></alternatives></inline-formula></p>
+      <table-wrap><table><tbody><tr><td>TNF</td><td>IL6<break/>IL8</td></tr></tbody></table></table-wrap></sec></body>
+      <back><ref-list><ref><article-title>Cited</article-title></ref></ref-list></back></article>"""
+    first, second = load(f"<pmc-articleset>{content}{content}</pmc-articleset>", "jats")
+    assert (first.id, first.meta, first.text) == ("PMC12", {"pmcid": "PMC12", "pmid": "7"}, second.text)
+    assert parts(first) == [
+        ("title", "On p53"),
+        ("abstract", "Short."),
+        ("heading", "Results"),
+        *(("paragraph", text) for text in ("It binds MDM2 in:", "mice", "men", "at K")),
+        ("label", "Fig 1"),
+        ("caption", "A blot."),
+        ("table_cell", "TNF"),
+        ("table_cell", "IL6 IL8"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ('p53<sup><xref ref-type="bibr">12</xref>,<xref>13</xref></sup> binds', "p53 12,13 binds"),
+        ("<italic>p53</italic><xref><sup>12</sup></xref>binds", "p53 12 binds"),
+        ("p53<sup>12–14</sup>.", "p53 12–14."),
+        ("IL-2<sup>3</sup>", "IL-2 3"),
+        ("(<xref>Fig. 1</xref>)", "(Fig. 1)"),
+        ("p27<sup>Kip1</sup>, Ca<sup>2+</sup>, 3 cm<sup>2</sup>, <sup>32</sup>P", "p27Kip1, Ca2+, 3 cm2, 32P"),
+    ],
+)
+def test_a_citation_does_not_stick_to_a_name(load, markup, text):
+    assert load(f"<article><body><p>{markup}</p></body></article>", "jats")[0].text == text
+
+
+@pytest.mark.parametrize("format", ["jsonl", "bioc-xml", "bioc-json", "brat"])
+def test_real_samples_keep_their_text_and_sections(shared, through, format):
+    for path in sorted((shared / "samples").glob("*[ln]")):
+        documents = {document.id: document for document in formats.read(path)}
+        assert documents
+        back = {document.id: document for document in through(list(documents.values()), format)}
+        assert {name: (d.text, parts(d)) for name, d in back.items()} == {
+            name: (d.text, parts(d)) for name, d in documents.items()
+        }

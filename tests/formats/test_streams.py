@@ -1,0 +1,117 @@
+"""The two encodings of the record are lossless, in both directions."""
+
+import msgpack
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from genepipe.errors import DataError
+from genepipe.records import Candidates, Column, Document, Layer, Mention, Parse, Section, Solution, as_spans
+from genepipe.records.fields import to_fields
+from genepipe.text.tokenizer import tokenize
+
+texts = st.text("ab1#\\eu0.-= \t\n\r\0α𝛽\xa0\x1c\u2028\ufeff", max_size=20)
+scores = st.floats(0, 1, width=32)
+values = st.recursive(
+    st.none() | st.booleans() | st.integers(-(2**63), 2**63) | scores | texts,
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(texts, inner, max_size=2),
+    max_leaves=3,
+)
+metas = st.dictionaries(texts, values, max_size=2)
+
+
+@st.composite
+def documents(draw):
+    document = Document(draw(texts), draw(texts), meta=draw(metas))
+    span = st.tuples(*[st.integers(0, len(document.text))] * 2).map(lambda pair: tuple(sorted(pair)))
+    few = lambda strategy: draw(st.lists(strategy, max_size=2))  # noqa: E731
+    document.sections = [Section(*pair, draw(texts), draw(metas)) for pair in few(span)]
+    document.trees = [Parse(tree, few(span), draw(st.booleans())) for tree in few(texts)]
+    if draw(st.booleans()):
+        tokenize([document])
+        document.words = draw(st.sampled_from([None, document.tokens]))
+        size = len(document.tokens)
+        for name in few(st.sampled_from(["pos", "word", "a b", ""])):
+            document.columns[name] = Column.of(draw(st.lists(texts, min_size=size, max_size=size)))
+    for name in few(texts):
+        layer = document.layers[name] = Layer()
+        for start, end in few(span):
+            details = (draw(texts), draw(st.none() | scores), tuple(few(texts)), draw(st.none() | texts), draw(metas))
+            layer.mentions.append(Mention(start, end, document.text[start:end], *details))
+        if draw(st.booleans()):
+            pairs = few(span)
+            table = np.array([[draw(scores), draw(scores)] for _ in pairs], dtype=np.float32).reshape(-1, 2)
+            layer.candidates = Candidates(as_spans(pairs), ["gene"] * len(pairs), table)
+            layer.nbest = [[Solution(draw(scores), [(*pair, "gene") for pair in pairs])]]
+    return document
+
+
+def contents(document):
+    tokens = None if document.tokens is None else document.tokens.tolist()
+    columns = [(name, column.cells()) for name, column in document.columns.items()]
+    return to_fields(document), list(document.layers), tokens, columns
+
+
+@pytest.mark.parametrize("route", [("conll", "msgpack"), ("msgpack", "conll")])
+@given(batch=st.lists(documents(), max_size=3))
+def test_nothing_is_lost(through, route, batch):
+    expected = [*map(contents, batch)]
+    for format in route:
+        batch = through(batch, format)
+        assert [*map(contents, batch)] == expected
+
+
+def tagged():
+    document = Document("7", "Clone # 4 binds p53. MDM2 does.")
+    tokenize([document])
+    document.layers["found"] = Layer([document.mention(16, 19, score=0.5)])
+    return document
+
+
+@pytest.mark.parametrize("format", ["conll", "msgpack"])
+def test_streams_may_follow_each_other_unless_one_is_cut(load, dump, format):
+    whole = dump([tagged()], format)
+    assert len(load(whole + whole)) == 2
+    with pytest.raises(DataError, match="cut"):
+        load(whole[:-6] + whole)
+
+
+def test_a_newer_stream_is_refused(load):
+    for content in (b"# genepipe = 2\n# end\n", msgpack.packb({"genepipe": 2})):
+        with pytest.raises(DataError, match="newer"):
+            load(content)
+
+
+@given(data=st.data())
+def test_damaged_msgpack_gives_a_data_error_or_valid_offsets(load, dump, data):
+    whole = bytearray(dump([tagged()], "msgpack"))
+    whole[data.draw(st.integers(0, len(whole) - 1))] = data.draw(st.integers(0, 255))
+    try:
+        back = load(bytes(whole), "msgpack")
+    except DataError:
+        return
+    assert all(d.tokens is None or 0 <= d.tokens.min() <= d.tokens.max() <= len(d.text) for d in back)
+
+
+def test_rows_may_come_back_from_awk_with_spaces(load, dump):
+    [back] = load(dump([tagged()], "conll").replace(b"\t", b" "))
+    assert contents(back) == contents(tagged())
+
+
+def test_edited_labels_win_and_stop_at_sentence_ends(load, dump):
+    edited = dump([tagged()], "conll").replace(b"20\tO", b"20\tB-x").replace(b"25\tO", b"25\tI-x")
+    assert [(m.text, m.score) for m in load(edited)[0].mentions] == [("p53", 0.5), (".", None), ("MDM2", None)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (b"binds\t10", b"10", "line 7: 3 columns"),
+        (b"binds\t10", b"holds\t10", "line 7: the word is 'holds'"),
+        (b"B-gene", b"gene", "line 8: malformed label"),
+    ],
+)
+def test_a_wrong_edit_is_refused_by_line(load, dump, old, new, message):
+    with pytest.raises(DataError, match=message):
+        load(dump([tagged()], "conll").replace(old, new))
