@@ -37,6 +37,18 @@ typedef int32_t ints __attribute__((vector_size(32), aligned(4), may_alias));
 
 #define AT(pointer) (*(floats *)(pointer))
 
+/* Macros, because passing vectors by value would tie the calling convention to the instruction set. */
+#define SPLAT(x) ((floats){0} + (float)(x))
+#define SELECT(mask, a, b) ((floats)(((mask) & (ints)(a)) | (~(mask) & (ints)(b))))
+
+/* In place, exp(x) for −80 < x < 80, to a relative error of 3e-7. */
+INLINE void exp_lanes(float *lanes) {
+    floats x = AT(lanes), shifted = x * 1.44269504f + 12582912.0f, power = shifted - 12582912.0f; /* rounds */
+    floats r = (x - power * 0.693359375f) + power * 2.12194440e-4f, r2 = r * r;
+    floats series = (1 + r) + r2 * ((0.5f + r * (1.0f / 6)) + r2 * ((1.0f / 24 + r * (1.0f / 120)) + r2 * (1.0f / 720)));
+    AT(lanes) = series * (floats)((((ints)shifted + 127) & 255) << 23);
+}
+
 INLINE float lane_sum(floats v) { return ((v[0] + v[4]) + (v[1] + v[5])) + ((v[2] + v[6]) + (v[3] + v[7])); }
 
 #endif

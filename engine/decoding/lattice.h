@@ -59,11 +59,16 @@ INLINE float forward_backward(const Chain *chain, const float *scores, int64_t s
                               const Work *work, int S, int P) {
     float *restrict emission = work->emission, *alpha = work->alpha, *beta = work->beta, *spare = work->spare;
     for (int64_t t = 0; t < n; t++) {
-        float best = best_of(scores + t * stride, S);
-        for (int s = 0; s < P; s++) emission[t * P + s] = s < S ? scores[t * stride + s] - best : 0;
+        const float *row = scores + t * stride;
+        float best = best_of(row, S);
+        for (int j = 0; j < P; j += LANES) {
+#define LANE(i) (j + i < S ? row[j + i] : best)
+            floats gaps = (floats){LANE(0), LANE(1), LANE(2), LANE(3), LANE(4), LANE(5), LANE(6), LANE(7)} - best;
+#undef LANE
+            AT(emission + t * P + j) = SELECT(gaps > -EMISSION_RANGE, gaps, SPLAT(-EMISSION_RANGE));
+            exp_lanes(emission + t * P + j);
+        }
     }
-    for (int64_t i = 0; i < n * P; i++)
-        emission[i] = exp_nonpositive(emission[i] > -EMISSION_RANGE ? emission[i] : -EMISSION_RANGE);
 
     /* alpha[t] ∝ (alpha[t−1] · step) ∘ emission[t] */
     memcpy(spare, chain->step + before * P, P * sizeof(float));
@@ -84,12 +89,12 @@ INLINE float forward_backward(const Chain *chain, const float *scores, int64_t s
 
 /* log Z, less each token's best score. */
 INLINE double log_weight(const Work *work, int64_t n, float ending) {
-    double sum = 0, running = ending;
+    double sum = 0, running = 1 / (double)ending;
     for (int64_t t = 0; t < n; t++) {
-        running /= work->scale[t];
+        running *= work->scale[t];
         if (running < 1e-200 || running > 1e200) sum += log(running), running = 1;
     }
-    return sum + log(running);
+    return -(sum + log(running));
 }
 
 INLINE double expect(const Chain *chain, const float *scores, int64_t stride, int64_t n, const int32_t *gold,
@@ -98,7 +103,8 @@ INLINE double expect(const Chain *chain, const float *scores, int64_t stride, in
     float *spare = work->spare;
     for (int64_t t = 0; t < n; t++) {
         float best = best_of(scores + t * stride, S);
-        total += gold ? fminf(best - scores[t * stride + gold[t]], EMISSION_RANGE) : best;
+        float gap = gold ? best - scores[t * stride + gold[t]] : best;
+        total += gold && gap > EMISSION_RANGE ? EMISSION_RANGE : gap;
         for (int s = 0; s < S; s++) marginals[t * S + s] = work->alpha[t * P + s] * work->beta[t * P + s];
         if (!t) continue;
         product(work->emission + t * P, work->beta + t * P, work->scale[t], spare, P);
@@ -114,6 +120,7 @@ INLINE double expect(const Chain *chain, const float *scores, int64_t stride, in
 VECTORISED static double expectations(const Chain *chain, const float *scores, int64_t stride, int64_t n,
                                       const int32_t *gold, const Work *work, float *marginals, float *pairs) {
     if (chain->S == 5) return expect(chain, scores, stride, n, gold, work, marginals, pairs, 5, LANES);
+    if (chain->S == 6) return expect(chain, scores, stride, n, gold, work, marginals, pairs, 6, LANES);
     if (chain->P == LANES) return expect(chain, scores, stride, n, gold, work, marginals, pairs, chain->S, LANES);
     return expect(chain, scores, stride, n, gold, work, marginals, pairs, chain->S, chain->P);
 }
@@ -146,7 +153,7 @@ INLINE int64_t list_spans(const Chain *chain, const float *scores, int64_t strid
                     posterior = dot(next, beta + (t + 1) * P, P);
                 }
                 if (posterior >= floor && count++ < room)
-                    out[count - 1] = (Span){origin + first, origin + t + 1, type, fminf(posterior, 1)};
+                    out[count - 1] = (Span){origin + first, origin + t + 1, type, posterior < 1 ? posterior : 1};
                 if (t + 1 == n) break;
                 times(inside, chain->join, next, S, P);
                 product(next, emission + (t + 1) * P, work->scale[t + 1], inside, P);
@@ -162,7 +169,8 @@ VECTORISED static int64_t likely_spans(const Chain *chain, const float *scores, 
                                        int after, float floor, int32_t origin, const Work *work, Span *out,
                                        int64_t room) {
 #define LIST(S, P) list_spans(chain, scores, stride, n, before, after, floor, origin, work, out, room, S, P)
-    return chain->S == 5 ? LIST(5, LANES) : chain->P == LANES ? LIST(chain->S, LANES) : LIST(chain->S, chain->P);
+    if (chain->P > LANES) return LIST(chain->S, chain->P);
+    return chain->S == 5 ? LIST(5, LANES) : chain->S == 6 ? LIST(6, LANES) : LIST(chain->S, LANES);
 #undef LIST
 }
 

@@ -2,30 +2,57 @@
 
 from libc.stdint cimport int32_t, int64_t
 
+import numpy as np
+
 cdef extern from "algebra.h" nogil:
-    void sparse_times_dense(
-        const int32_t *, const int32_t *, const float *, int64_t, int64_t, const float *, int64_t, int, float *, int
-    )
+    const int LANES
+    void sparse_times_dense(const int32_t *, const int32_t *, const float *, int64_t, int64_t, const float *, int, float *)
+    void pad_rows(const float *, int, float *, int, int64_t)
+    void add_unpadded(const float *, const float *, int, float *, int, int64_t)
     double dense_dot(const float *, const float *, int64_t)
     void dense_add(float *, float, const float *, int64_t)
 
 
-def multiply(matrix, const float[:, ::1] dense, float[:, ::1] out, bint add, Py_ssize_t first, Py_ssize_t after):
-    """Rows first:after of `matrix @ dense`, for a CSR matrix."""
+def aligned(Py_ssize_t rows, Py_ssize_t width):
+    """An empty matrix whose rows of eight floats never straddle a cache line."""
+    spare = np.empty(rows * width + 16, np.float32)
+    skip = -spare.ctypes.data % 64 // 4
+    return spare[skip:skip + rows * width].reshape(rows, width)
+
+
+def padded(const float[:, ::1] dense):
+    """A copy with zeros added to each row, up to a whole number of vectors."""
+    result = aligned(dense.shape[0], (dense.shape[1] + LANES - 1) // LANES * LANES)
+    cdef float[:, ::1] out = result
+    if result.size:
+        pad_rows(&dense[0, 0], dense.shape[1], &out[0, 0], out.shape[1], out.shape[0])
+    return result
+
+
+def unpadded_sum(const float[:, ::1] a, const float[:, ::1] b, int width):
+    """(a + b)[:, :width], for padded matrices."""
+    if (a.shape[0], a.shape[1]) != (b.shape[0], b.shape[1]) or not 0 <= a.shape[1] - width < LANES:
+        raise ValueError("the shapes do not fit")
+    result = np.empty((a.shape[0], width), np.float32)
+    cdef float[:, ::1] out = result
+    if result.size:
+        add_unpadded(&a[0, 0], &b[0, 0], a.shape[1], &out[0, 0], width, a.shape[0])
+    return result
+
+
+def multiply(matrix, const float[:, ::1] dense, float[:, ::1] out, Py_ssize_t first, Py_ssize_t after):
+    """Rows first:after of `matrix @ dense`, for a CSR matrix and a padded one."""
     cdef const int32_t[::1] starts = matrix.indptr, columns = matrix.indices
     cdef const float[::1] values = matrix.data
-    if matrix.shape != (out.shape[0], dense.shape[0]) or out.shape[1] != dense.shape[1]:
+    if matrix.shape != (out.shape[0], dense.shape[0]) or out.shape[1] != dense.shape[1] or out.shape[1] % LANES:
         raise ValueError("the shapes do not fit")
     if not 0 <= first <= after <= out.shape[0]:
         raise ValueError("the rows lie outside the matrix")
-    if columns.shape[0]:
-        with nogil:
-            sparse_times_dense(
-                &starts[0], &columns[0], &values[0], first, after, &dense[0, 0], dense.shape[0], dense.shape[1],
-                &out[0, 0], add,
-            )
-    elif not add:
+    if not columns.shape[0]:
         out[first:after] = 0
+        return
+    with nogil:
+        sparse_times_dense(&starts[0], &columns[0], &values[0], first, after, &dense[0, 0], dense.shape[1], &out[0, 0])
 
 
 def dot(const float[::1] a, const float[::1] b):

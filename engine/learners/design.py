@@ -8,7 +8,7 @@ conjunctions, which belong to no single word.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -46,18 +46,15 @@ class Design:
 
     def scores(self, weights: Floats, threads: int = 1) -> Floats:
         """X · weights"""
-        rows = _times(self.row_features, weights, threads)
-        return _times(self.token_features, weights, threads, _times(self.token_rows, rows, threads))
+        return _product((self.token_rows, self.row_features, self.token_features), weights, threads)
 
     def totals(self, per_token: Floats, threads: int = 1) -> Floats:
         """Xᵀ · per_token"""
-        token_rows, row_features, token_features = self._transposed
-        rows = _times(token_rows, per_token, threads)
-        return _times(token_features, per_token, threads, _times(row_features, rows, threads))
+        return _product(self._transposed, per_token, threads)
 
     @cached_property
     def _transposed(self) -> list[sparse.csr_array]:
-        return [_compact(factor.T) for factor in (self.token_rows, self.row_features, self.token_features)]
+        return [_compact(factor.T) for factor in (self.row_features, self.token_rows, self.token_features)]
 
     def squared_totals(self) -> Floats:
         """Σ over tokens of each feature's squared value: its frequency, if it is 0 or 1."""
@@ -177,7 +174,14 @@ def _compact(matrix: sparse.sparray) -> sparse.csr_array:
     return sparse.csr_array((csr.data.astype(np.float32, copy=False), indices, starts), csr.shape)
 
 
-def _times(matrix: sparse.csr_array, dense: Floats, threads: int, onto: Floats | None = None) -> Floats:
-    out = np.empty((matrix.shape[0], dense.shape[1]), np.float32) if onto is None else onto
-    over_pieces(matrix.indptr, threads, lambda *rows: _algebra.multiply(matrix, dense, out, onto is not None, *rows))
-    return out
+def _product(factors: Sequence[sparse.csr_array], dense: Floats, threads: int) -> Floats:
+    """(outer · inner + direct) · dense"""
+
+    def times(matrix: sparse.csr_array, right: Floats) -> Floats:
+        out = _algebra.aligned(matrix.shape[0], right.shape[1])
+        over_pieces(matrix.indptr, threads, lambda first, after: _algebra.multiply(matrix, right, out, first, after))
+        return out
+
+    outer, inner, direct = factors
+    wide = _algebra.padded(dense)
+    return _algebra.unpadded_sum(times(outer, times(inner, wide)), times(direct, wide), dense.shape[1])
