@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate, groupby, tee
 
 from genepipe import formats
-from genepipe.formats import Source, conll_plain, detection
+from genepipe.formats import Source, conll_plain, detection, tsv
 from genepipe.records import FOUND, GIVEN, Document, Layer, Mention
 from genepipe.records.labels import SPAN_LABEL, spans_from_labels
 
@@ -14,7 +14,7 @@ EMPTY = "empty"
 WITH_LAYERS = {"conll", "msgpack", "text", "lines", "tokens", "ptb"}  # here no layer means that nothing was tagged
 _BEGINNINGS = {
     MENTION_LINES: r"[^|\s]+\|\s*\d+\s+\d+\s*(\||$)",
-    "tsv": r"(?i:id\tstart\tend)\b",
+    "tsv": r'(?i:"?id"?\t"?start"?\t"?end)\b',
     "ptb": r"\([A-Z\d]*\s*\([A-Z]",
 }
 _GUARD = re.compile(r"""^'(?=\s*[-=+@"])""")  # what keeps a cell from being a formula
@@ -47,17 +47,21 @@ def read_table(source: Source) -> list[Document]:
     header: list[str] = []
     mentions: dict[str, list[Mention]] = {}
     for number, line in source.numbered_lines():
-        cells = line.split("\t")
         if not line.strip():
             continue
+        if line.encode() == tsv.Writer.cut_mark.strip():
+            raise source.error("the run that wrote this failed here; run it again", number)
+        cells = list(map(_unquoted, line.split("\t")))
         if not header or cells[:2] == header[:2]:  # the header comes again where files were joined
             header = [cell.strip().lower() for cell in cells]
             if not {"id", "start", "end", "text"} <= set(header):
-                raise source.error("expected the header that tag prints, with id, start, end and text", number)
+                raise source.error("expected the header that tag prints: id, start, end and text between tabs", number)
             continue
         if len(cells) != len(header):
             raise source.error(f"{len(cells)} columns, where the header has {len(header)}; is the file cut?", number)
         row = {name: _GUARD.sub("", cell) for name, cell in zip(header, cells, strict=True)}
+        if row.get("type") == "deleted" and not row["start"]:
+            continue
         try:
             start, end, score = int(row["start"]), int(row["end"]), row.get("score", "").strip()
             mention = Mention(start, end, row["text"], row.get("type") or "gene", float(score) if score else None)
@@ -68,6 +72,11 @@ def read_table(source: Source) -> list[Document]:
         mention.ids = tuple(filter(None, row.get("ids", "").split(",")))
         mentions.setdefault(row["id"], []).append(mention)
     return [Document(name, "", layers={FOUND: Layer(found)}) for name, found in mentions.items()]
+
+
+def _unquoted(cell: str) -> str:
+    """`tag` quotes nothing, but a spreadsheet or R that saved the table again may have."""
+    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
 
 
 def read_label_pairs(source: Source) -> Iterator[Document]:

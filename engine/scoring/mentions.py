@@ -29,13 +29,17 @@ def signature(scheme: str, gold: Iterable[object], **settings: object) -> str:
     return "|".join(f"{name}:{value}" for name, value in parts.items())
 
 
+def _ending_later(one: Mention, other: Mention) -> Mention:
+    return other if other.end > one.end else one
+
+
 class Overlaps:
     """Finds a mention that overlaps a given one, in logarithmic time."""
 
     def __init__(self, mentions: Iterable[Mention]) -> None:
         ordered = sorted(mentions, key=key)
         self._starts = [mention.start for mention in ordered]
-        self._furthest: list[Mention] = list(accumulate(ordered, lambda best, one: one if one.end > best.end else best))
+        self._furthest = list(accumulate(ordered, _ending_later))
 
     def of(self, mention: Mention) -> Mention | None:
         before = bisect_left(self._starts, mention.end)

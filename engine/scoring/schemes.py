@@ -104,6 +104,7 @@ def score_bc2gm(
     The mentions of the result are at offsets that skip white space, with an exclusive end.
     """
     texts = dict(texts or {})
+    corpus = {*texts, *(ids or ())}
     notes = []
     if isinstance(predicted, Mapping):
         found = {name: _mentions(offsets) for name, offsets in predicted.items()}
@@ -117,7 +118,7 @@ def score_bc2gm(
             texts[document.id] = document.text
             found[document.id] = _squeezed(guesses(document), document.text)
     wanted = None if ids is None else chosen(ids, [*gold, *found])
-    if gold and found and gold.keys().isdisjoint(found) and not texts.keys() >= {*gold, *found}:
+    if gold and found and gold.keys().isdisjoint(found) and corpus.isdisjoint(found):
         raise no_shared_ids(gold, found)
     names = [name for name in {**texts, **gold, **found} if wanted is None or name in wanted]
     if not isinstance(predicted, Mapping) and (absent := [name for name in names if name not in found]):

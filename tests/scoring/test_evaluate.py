@@ -97,6 +97,10 @@ def test_a_tsv_needs_the_sentences_for_bc2gm(evaluate):
     assert "same text" in evaluate("--gold", "GENE.eval", predicted, status=1)
 
 
+def test_a_mention_in_a_sentence_without_gold_is_a_false_positive(evaluate):
+    assert counts(evaluate("--gold", "GENE.eval", tagged("test.in", "bc2gm", "bc2gm", "names"))) == (0, 1, 3)
+
+
 def test_ids_choose_the_documents(evaluate):
     predicted = tagged("test.in", "bc2gm", "bc2gm", "p53|names|IL-2")
     Path("ids").write_bytes(b"\xef\xbb\xbfs2 \r\n\r\ns3\r\n")
@@ -131,6 +135,7 @@ def test_files_that_do_not_belong_together_get_no_score(evaluate):
     of_abstracts = tagged("gold.pubtator", "pubtator", "bc2gm", "TNF")
     assert "share no document id" in evaluate("--gold", "GENE.eval", of_abstracts, status=1)
     of_abstracts = tagged("gold.pubtator", "pubtator", "msgpack", "TNF")
+    assert "share no document id" in evaluate("--gold", "GENE.eval", of_abstracts, status=1)
     assert "same corpus" in evaluate("--gold", "gold.conll", of_abstracts, status=1)
     Path("half.pubtator").write_text(PUBTATOR.split("\n\n")[0])
     assert "document 2 is predicted but has no gold" in evaluate("--gold", "half.pubtator", of_abstracts, status=1)
@@ -148,6 +153,16 @@ def test_cut_predictions_are_an_error(evaluate, target):
     predicted = tagged("test.in", "bc2gm", target, "p53|IL-2")
     predicted.write_bytes(predicted.read_bytes()[:-20])
     assert str(predicted) in evaluate("--gold", "GENE.eval", predicted, status=1)
+
+
+def test_a_tsv_that_was_saved_again_joined_or_left_by_a_failed_run(evaluate):
+    predicted = tagged("test.in", "bc2gm", "tsv", "MDM2|-x")
+    header, *rows = predicted.read_text().splitlines()
+    lines = [header, rows[0], "", header, rows[1], "s2\t\t\t\tdeleted\t\t\t"]
+    predicted.write_text("".join(re.sub("[^\t]+", r'"\g<0>"', line) + "\r\n" for line in lines))
+    assert counts(evaluate("--gold", "GENE.eval", predicted)) == (1, 1, 2)
+    predicted.write_bytes(predicted.read_bytes() + formats.writer("tsv").cut_mark)
+    assert "failed here" in evaluate("--gold", "GENE.eval", predicted, status=1)
 
 
 def test_text_that_was_never_tagged_is_an_error(evaluate):
