@@ -12,6 +12,7 @@ from genepipe.formats import ReadOptions
 from genepipe.formats.source import open_source
 from genepipe.scoring.entity_types import parse_types
 from genepipe.scoring.scorer import SCHEMES, Rules
+from genepipe.storage.container import shipped_models
 
 # For each kind of table: its keys, and what each must hold.
 _TEXT, _NUMBER, _WHOLE = "text in quotes", "a number", "a whole number"
@@ -91,8 +92,9 @@ def _model(name: str, table: dict[str, Any], folder: Path) -> Model:
     if "index" in settings:
         settings["index"] = str(_path(folder, settings["index"]))
     source = table.get("tagger") or table["parser"]
-    is_path = "/" in source or "." in source or (folder / source).is_file()
-    return Model(name, str(_path(folder, source)) if is_path else source, "parser" in table, settings)
+    return Model(
+        name, source if source in shipped_models() else str(_path(folder, source)), "parser" in table, settings
+    )
 
 
 def _corpus(name: str, table: dict[str, Any], folder: Path, models: list[str]) -> Corpus:

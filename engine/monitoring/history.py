@@ -1,7 +1,7 @@
 """The history: a JSON line for each score, oldest first.
 
 An accepted score holds its counts for each document, which the paired test needs, unless they are those of the
-accepted score before it. An unchanged model thus adds under a kilobyte a run.
+accepted score before it. An unchanged model thus adds about a kilobyte a run.
 """
 
 import fcntl

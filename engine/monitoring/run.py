@@ -118,7 +118,7 @@ def _judge(result: Result, history: History, basis: str, significance: float) ->
             result.verdict = REGRESSED
             evidence = f" (p = {test.p:.3f})" if test else ""
             result.messages.append(
-                f"F1 fell to {f1:.2f} from {before:.2f} on {baseline.time[:10]}{evidence}; --accept takes it as it is"
+                f"F1 fell to {f1:.2f} from {baseline.time[:10]}'s {before:.2f}{evidence}; if intended, run --accept"
             )
     elif earlier and earlier[-1]["basis"] != basis:
         result.messages.append(f"the gold or the rules changed, so F1 {f1:.2f} is not compared with earlier runs")

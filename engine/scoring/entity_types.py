@@ -43,7 +43,7 @@ def choose_types(gold: Set[str], predicted: Set[str], scheme: str) -> TypeMap | 
     if gold and predicted and not gold & predicted:
         raise DataError(
             f"the gold has the types {listed(gold)} and the predictions have {listed(predicted)}; "
-            f"say which are the same, as in --type {min(predicted)}={min(gold)}"
+            "say which are the same, as in --type gene=protein,DNA,RNA"
         )
     return None
 

@@ -63,8 +63,13 @@ def _spaced(mention: Mention | None, pair: Pair, places: list[int]) -> Mention |
 
 def _in_context(pair: Pair, kind: str, gold: Mention | None, predicted: Mention | None) -> Mistake:
     sides = [mention for mention in (gold, predicted) if mention]
-    start = max(min(mention.start for mention in sides) - CONTEXT_CHARS, 0)
-    end = max(mention.end for mention in sides) + CONTEXT_CHARS
+    first, last = min(mention.start for mention in sides), max(mention.end for mention in sides)
+    start, end = max(first - CONTEXT_CHARS, 0), last + CONTEXT_CHARS
+    # Whole words, where there are spaces to cut at.
+    if start > 0:
+        start = max(pair.text.find(" ", start, first) + 1, start)
+    if end < len(pair.text) and (space := pair.text.rfind(" ", last, end)) >= 0:
+        end = space
     return Mistake(kind, pair.id, gold, predicted, pair.text[start:end], start)
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from lxml import html
+from support import run as run_command
 
 from genepipe.errors import ModelError
 from genepipe.filters.cli import main
@@ -77,7 +78,9 @@ def test_a_significant_drop_keeps_alarming_until_it_is_accepted(monitor, folder)
     monitor(PERFECT)
     for _ in range(2):
         status, message = monitor(WORSE)
-        assert status == 3 and re.fullmatch(r"genepipe monitor: m on c: F1 fell to 66.67 from 100.00 on .*\n", message)
+        assert status == 3 and re.fullmatch(
+            r"genepipe monitor: m on c: F1 fell to 66.67 from \S+'s 100.00 .*\n", message
+        )
     assert monitor(WORSE, "--accept") == monitor(WORSE) == monitor(PERFECT) == (0, "")
     assert [entry["verdict"] for entry in history(folder)] == ["accepted", "regressed", "regressed"] + ["accepted"] * 3
 
@@ -117,6 +120,22 @@ def test_bc2gm_sentences_are_found_beside_the_gold(monitor, folder):
     (folder / "nightly.toml").write_text(CONFIG.replace('"gold.pubtator"', '"GENE.eval"\nalt = "ALTGENE.eval"'))
     assert monitor(PERFECT) == (0, "")
     assert [history(folder)[0][key] for key in ("scheme", "tp", "fp", "fn")] == ["bc2gm", 1, 1, 0]
+
+
+def test_the_shipped_models_with_no_environment_at_all(tmp_path):
+    text = "Mutations in BRCA1 are common in Zürich."
+    (tmp_path / "gold.pubtator").write_text(f"1|t|{text}\n1|a|\n1\t13\t18\tBRCA1\tGene\n", encoding="utf-8")
+    (tmp_path / "gold.ptb").write_text("(TOP (S (NP (NNS Cells)) (VP (VBP express) (NP (NN TNF))) (. .)))\n")
+    (tmp_path / "nightly.toml").write_text(
+        '[models.tagger]\ntagger = "gene"\n[models.parser]\nparser = "genia"\n'
+        '[corpora.genes]\ngold = "gold.pubtator"\nfloor = 50\n[corpora.trees]\ngold = "gold.ptb"\nfloor = 50\n'
+    )
+    done = run_command("monitor", tmp_path / "nightly.toml", env={}, cwd="/")
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    assert [(entry["model"], entry["corpus"]) for entry in history(tmp_path)] == [
+        ("tagger", "genes"),
+        ("parser", "trees"),
+    ]
 
 
 def test_two_runs_cannot_collide(monitor, folder):

@@ -41,6 +41,13 @@ def test_every_error_is_listed(gold, predicted):
             assert mistake.gold.start < mistake.predicted.end and mistake.predicted.start < mistake.gold.end
 
 
+def test_an_error_s_context_is_whole_words():
+    text = "abcdefg " * 20 + "TNF" + " abcdefg" * 20
+    (mistake,) = mistakes(score_documents([document(FOUND, text=text)], [document(GIVEN, ("TNF", "A"), text=text)]))
+    assert mistake.context == "abcdefg " * 7 + "TNF" + " abcdefg" * 7
+    assert text.startswith(mistake.context, mistake.context_start)
+
+
 def test_errors_have_four_kinds():
     gold = document(GIVEN, ("TNF", "A"), ("IL-2 receptor", "A"), ("sepsis", "B"))
     predicted = document(FOUND, ("IL-2", "A"), ("sepsis", "A"), ("mice", "B"))
@@ -61,7 +68,7 @@ def test_a_gene_tagger_is_scored_on_genes_and_families_alone(ours):
 
 def test_types_that_cannot_be_matched_are_refused():
     gold, predicted = document(GIVEN, ("TNF", "protein"), ("IL-2", "DNA")), document(FOUND, ("TNF", "gene"))
-    with pytest.raises(DataError, match="--type gene=DNA"):
+    with pytest.raises(DataError, match="DNA, protein and the predictions have gene"):
         score_documents([predicted], [gold])
     assert score_documents([predicted], [gold], types=parse_types(["gene=protein, DNA"])).total == (1, 0, 1)
     with pytest.raises(DataError, match="there is DNA"):
