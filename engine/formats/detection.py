@@ -47,7 +47,7 @@ def appearance(source: Source) -> str | None:
     if sample.startswith("<"):
         return _markup(sample)
     if sample.startswith(("{", "[")) and re.match(r'(\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*"[^"\n]*"\s*,\s*"', sample):
-        if re.search(r'"(documents|passages|PubTator3|infons)"\s*:\s*[\[{]', sample) and not _is_record(sample):
+        if re.search(r'"(documents|passages|PubTator3)"\s*:\s*[\[{]', sample) and not _is_record(sample):
             return "bioc-json"
         return "jsonl" if _is_record(sample) else "JSON"
     if re.match(r"[^\s|]+\|t\|", sample):

@@ -25,7 +25,7 @@ _HEAD = """<!DOCTYPE html>
   --high: #aee8c0; --medium: #fbe79b; --low: #fdd3c4; }
 @media (prefers-color-scheme: dark) { :root { --ink: #e6edf3; --faint: #a2adb9; --paper: #14181d; --rule: #363e47;
   --link: #79b8ff; --high: #1b5733; --medium: #5f4e0c; --low: #6b3322; } }
-body { display: grid; grid-template: "head head" "main side" / minmax(0, 1fr) 22rem; gap: 0 3rem; max-width: 74rem;
+body { display: grid; grid-template: "head head" "main side" / minmax(0, 1fr) 25rem; gap: 0 3rem; max-width: 78rem;
   margin: 0 auto; padding: 1.5rem; font: 16px/1.7 system-ui, sans-serif; color: var(--ink); background: var(--paper); }
 header { grid-area: head; } main { grid-area: main; }
 aside { grid-area: side; align-self: start; position: sticky; top: 0; max-height: 100vh; overflow: auto; }
@@ -39,14 +39,16 @@ p[data-label]::before { content: attr(data-label) " "; font-size: .8em; font-wei
 .title, .heading { font-weight: 600; } .title { font-size: 1.1rem; }
 .caption, .footnote, .label, .cell { font-size: .9rem; }
 article .cell { display: inline-block; margin: 0 .2rem .2rem 0; padding: 0 .4rem; border: 1px solid var(--rule); }
-mark { padding: .05em .15em; border-radius: .2em; color: inherit; background: none; }
+header mark { padding: 0 .2em; white-space: nowrap; }
+mark { color: inherit; background: none; }
 .high { background: var(--high); } .medium { background: var(--medium); } .low { background: var(--low); }
 .given { text-decoration: underline dotted 2px var(--link); text-underline-offset: .25em; }
-mark[data-note]::after { content: attr(data-note); margin-left: .3em; font-size: .7em; font-weight: 400; }
+mark[data-note]::after { content: attr(data-note); display: inline-block; margin: 0 .2em 0 .4em;
+  font-size: .7em; font-weight: 400; line-height: 1; }
 .faint { color: var(--faint); } a { color: var(--link); }
 table { width: 100%; border-collapse: collapse; font-size: .85rem; }
 th, td { padding: .1rem .3rem; border-bottom: 1px solid var(--rule); text-align: right; }
-tr > :first-child { text-align: left; overflow-wrap: anywhere; }
+tr > :first-child { width: 100%; text-align: left; overflow-wrap: anywhere; }
 </style>
 </head>
 <body>
@@ -172,7 +174,7 @@ class Writer(DocumentWriter):
 
     def footer(self) -> bytes:
         top = sorted(self._genes.values(), key=lambda gene: (-gene.mentions, gene.name))[:TOP_GENES]
-        columns = "<tr><th>Gene</th><th>Mentions</th><th>Documents</th><th>Confidence</th></tr>\n"
+        columns = "<tr><th>Gene</th><th>Mentions</th><th>Docs</th><th>Conf.</th></tr>\n"
         table = f"<table>\n{columns}{''.join(map(_row, top))}</table>" if top else "<p>None.</p>"
         given = ' <mark class="given">Annotated in the input</mark>' if self._any_given else ""
         totals = f"{_counted(self._mentions, 'mention')} in {_counted(self._documents, 'document')}"

@@ -177,9 +177,9 @@ class Prose:
             self._apart |= citation
 
     def _is_citation(self, sup: Element) -> bool:
-        """Numbers after a name, unlike the exponent in m², and the charge in Ca²⁺."""
+        """Numbers after a name, or an allele in italics; unlike the exponent in m², and the charge in Ca²⁺."""
         before = "".join(self._pieces[-3:])[-12:]
-        return bool(_NUMBERS.fullmatch(sup.text or "") and _NAME_END.search(before))
+        return bool((_NUMBERS.fullmatch(sup.text or "") or sup.findtext("{*}italic")) and _NAME_END.search(before))
 
     def take(self) -> str:
         text, self._pieces = "".join(self._pieces), []

@@ -15,8 +15,8 @@ HEADER_LINES = 30  # how far down the header may stand
 _DELIMITERS = "\t,;"
 _IDS = ("pmid", "pubmedid", "id", "docid", "documentid", "articleid", "pmcid", "doi")
 _TEXTS = {
-    "title": ("title", "articletitle", "documenttitle"),
-    "abstract": ("abstract", "abstracttext", "abstractnote"),
+    "title": ("title", "articletitle", "documenttitle", "ti"),
+    "abstract": ("abstract", "abstracttext", "abstractnote", "abstracts", "ab"),
     "text": ("text", "fulltext", "sentence", "body"),
 }
 _PMID_AND_TEXT = re.compile(r"\d+\t[^\t]*\s[^\t]+")

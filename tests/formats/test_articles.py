@@ -125,6 +125,7 @@ def test_jats_blocks_stay_apart_and_sentences_whole(load):
         ('p53<sup><xref ref-type="bibr">12</xref>,<xref>13</xref></sup> binds', "p53 12,13 binds"),
         ("<italic>p53</italic><xref><sup>12</sup></xref>binds", "p53 12 binds"),
         ("p53<sup>12–14</sup>.", "p53 12–14."),
+        ("<italic>Jabba</italic><sup><italic>zl01</italic></sup>", "Jabba zl01"),
         ("IL-2<sup>3</sup>", "IL-2 3"),
         ("(<xref>Fig. 1</xref>)", "(Fig. 1)"),
         ("p27<sup>Kip1</sup>, Ca<sup>2+</sup>, 3 cm<sup>2</sup>, <sup>32</sup>P", "p27Kip1, Ca2+, 3 cm2, 32P"),
