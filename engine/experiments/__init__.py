@@ -16,4 +16,8 @@ EXPERIMENTS = {
     "sullivan-2.3.1b": ("sullivan", "baseline"),
     "sullivan-2.3.1": ("sullivan", "ablation"),
     "sullivan-improvements": ("sullivan", "improvements"),
+    "sullivan-3.1": ("parsing", "speed"),
+    "sullivan-3.3a": ("parsing", "short_sentences"),
+    "sullivan-3.3b": ("parsing", "all_sentences"),
+    "sullivan-4": ("parsing", "combination"),
 }

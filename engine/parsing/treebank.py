@@ -67,7 +67,7 @@ def read_trees(lines: Iterable[tuple[int, str]], error: Complaint) -> Iterator[t
 def _starts_a_tree(node: Tree, path: list[tuple[Tree, list[Tree]]]) -> bool:
     """Whether a root-like node inside a tree is really the next tree, and not a second wrapper around this one."""
     wrapped = all(above.label in ROOT_LABELS and not children for above, children in path)
-    return not wrapped and node.label in ("", path[0][0].label)
+    return not node.label or (node.label == path[0][0].label and not wrapped)
 
 
 def parse_tree(text: str) -> Tree:
@@ -80,7 +80,7 @@ def parse_tree(text: str) -> Tree:
 
 def category(label: str) -> str:
     """A phrase label without function tags and indices: `NP-SBJ-1` is `NP`."""
-    return label if label.startswith("-") else _FUNCTION_TAGS.sub("", label)
+    return label if label.startswith("-") or label == FALLBACK else _FUNCTION_TAGS.sub("", label)
 
 
 def simplify(tree: Tree) -> Tree | None:

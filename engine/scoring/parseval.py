@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 from genepipe.errors import DataError
 from genepipe.parsing.spelling import plain
 from genepipe.parsing.tree import Bracket, Tree
-from genepipe.parsing.treebank import trees_of
+from genepipe.parsing.treebank import FALLBACK, trees_of
 from genepipe.records import Document
 
 PUNCTUATION = frozenset({",", ":", ".", "``", "''"})
 SHORT = 40  # EVALB's second table
-_SAME = {"PRT": "ADVP"}
+_SAME = {"PRT": "ADVP", FALLBACK: "X"}
 
 
 class SentenceCounts(NamedTuple):
@@ -59,6 +59,18 @@ def count_sentence(predicted: Tree, gold: Tree) -> SentenceCounts:
     return SentenceCounts(len(leaves), matched, wanted.total(), found.total(), crossing, len(tags), sum(tags))
 
 
+def unmatched_nodes(tree: Tree, other: Tree, gold: Tree) -> list[Tree]:
+    """The scored phrases and the tags of `tree` that `other` lacks. One of the two is `gold`."""
+    spare = Counter(scored_brackets(other, gold))
+    phrases = [node for node, _, _ in tree.spans()[:-1] if node.children]
+    unmatched = [ours for ours, theirs in zip(tree.leaves(), other.leaves(), strict=True) if ours.label != theirs.label]
+    for node, bracket in zip(phrases, scored_brackets(tree, gold), strict=True):
+        spare[bracket] -= 1
+        if spare[bracket] < 0 and bracket.start < bracket.end:
+            unmatched.append(node)
+    return unmatched
+
+
 @dataclass(frozen=True)
 class Parseval:
     sentences: Sequence[SentenceCounts]
@@ -94,31 +106,6 @@ class Parseval:
             "right_tags": total.right_tags,
             "tagging_accuracy": _percent(total.right_tags, total.words),
         }
-
-    def report(self) -> str:
-        """A column for all sentences and one for the short ones, or else one for those within the cut-off."""
-        scores = [self] if self.max_length is not None else [self, self.up_to(SHORT)]
-        columns = [score.as_dict() for score in scores]
-        rows = [["", *("all" if s.max_length is None else f"<= {s.max_length} words" for s in scores)]]
-        for key, name in _REPORTED.items():
-            rows.append([name, *(f"{c[key]:.2f}" if isinstance(c[key], float) else str(c[key]) for c in columns)])
-        return "".join(f"{name:22}{''.join(f'{cell:>13}' for cell in cells)}\n" for name, *cells in rows)
-
-
-_REPORTED = {
-    "sentences": "sentences",
-    "tp": "matched brackets",
-    "fp": "wrong brackets",
-    "fn": "missed brackets",
-    "precision": "precision",
-    "recall": "recall",
-    "f1": "F",
-    "exact_match": "exact match",
-    "average_crossing": "average crossing",
-    "no_crossing": "no crossing",
-    "two_or_less_crossing": "2 or less crossing",
-    "tagging_accuracy": "tagging accuracy",
-}
 
 
 def _percent(part: int, whole: int) -> float:

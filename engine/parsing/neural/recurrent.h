@@ -36,12 +36,19 @@ VECTORISED static void add_product(float *out, const float *a, const float *pane
     }
 }
 
-INLINE float sigmoid(float x) {
-    float e = exp_nonpositive(x < 0 ? x : -x);
-    return (x < 0 ? e : 1.0f) / (1.0f + e);
+/* tanh to within 1e-4, by Lambert's continued fraction. Clipping the bits leaves no branch to stop vectorisation. */
+INLINE float squash(float x) {
+    const int32_t limit = 0x409f0000; /* 4.96875, where the fraction reaches 1 */
+    int32_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    int32_t size = bits & INT32_MAX;
+    bits = (bits & INT32_MIN) | (size < limit ? size : limit);
+    memcpy(&x, &bits, sizeof x);
+    float s = x * x;
+    return x * (135135.0f + s * (17325.0f + s * (378.0f + s))) / (135135.0f + s * (62370.0f + s * (3150.0f + s * 28.0f)));
 }
 
-INLINE float squash(float x) { return 2.0f * sigmoid(2.0f * x) - 1.0f; } /* tanh */
+INLINE float sigmoid(float x) { return 0.5f + 0.5f * squash(0.5f * x); }
 
 /* gates[4, size] (input, forget, output, candidate) become their activations; c = f·c' + i·g and h = o·tanh(c). */
 VECTORISED static void cell_forward(float *restrict gates, const float *restrict before, float *restrict cell,

@@ -22,11 +22,11 @@ _FEATURE_RATE = 2.0  # times the others', because a feature is seldom updated
 
 @dataclass(frozen=True)
 class Schedule:
-    epochs: int = 24
+    epochs: int = 14
     batch_words: int = 700
     rate: float = 0.003
     decay: float = 0.03
-    dropout: float = 0.25
+    dropout: float = 0.2
     seed: int = 0
 
 

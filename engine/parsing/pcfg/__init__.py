@@ -1,0 +1,1 @@
+"""Markovized treebank grammars, and exact Viterbi CKY for them."""

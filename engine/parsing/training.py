@@ -1,0 +1,76 @@
+"""From a treebank to a model file, by either method."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict
+from itertools import chain
+from typing import Any
+
+from genepipe import __version__
+from genepipe.errors import DataError
+from genepipe.parsing.neural.model import MAX_WORDS, SpanModel
+from genepipe.parsing.neural.training import Schedule, Trainer
+from genepipe.parsing.neural.vectors import word_vectors
+from genepipe.parsing.pcfg.grammar import Grammar
+from genepipe.parsing.pcfg.training import estimate_grammar
+from genepipe.parsing.sentence import KIND
+from genepipe.parsing.transforms import Transform
+from genepipe.parsing.tree import Tree
+from genepipe.parsing.words import sentence_words
+from genepipe.records import Document
+from genepipe.storage.container import write_model
+
+Path = str | os.PathLike[str]
+
+
+def train_pcfg(path: Path, trees: Sequence[Tree], transform: Transform, credit: str = "") -> Grammar:
+    """`trees` are simplified, as `trees_of` gives them. `credit` says whose they are."""
+    _require(trees)
+    grammar = estimate_grammar(trees, transform)
+    save(path, grammar, trees, asdict(transform), credit)
+    return grammar
+
+
+def train_neural(
+    path: Path,
+    trees: Sequence[Tree],
+    schedule: Schedule,
+    unlabelled: Iterable[Document] = (),
+    credit: str = "",
+    advance: Callable[[int], object] = lambda epochs: None,
+) -> SpanModel:
+    """Word vectors come from the treebank's words and the `unlabelled` text. `advance` hears of each epoch."""
+    _require(trees)
+    for number, tree in enumerate(trees, 1):
+        if (length := len(tree.leaves())) > MAX_WORDS:
+            raise DataError(f"tree {number} has {length:,} words, past the limit of {MAX_WORDS}; split or remove it")
+    trainer = Trainer(trees, word_vectors(chain(map(Tree.words, trees), _sentences(unlabelled))), schedule)
+    for _ in trainer.epochs():
+        advance(1)
+    model = SpanModel(trainer.sizes, trainer.weights, trainer.lexicon, trainer.tags, trainer.chains)
+    save(path, model, trees, asdict(schedule), credit)
+    return model
+
+
+def save(path: Path, model: Grammar | SpanModel, trees: Sequence[Tree], options: dict[str, Any], credit: str) -> None:
+    settings, arrays = model.stored()
+    provenance = {
+        "genepipe": __version__,
+        "options": options,
+        "trees": len(trees),
+        "trees_sha256": hashlib.sha256("".join(f"{tree}\n" for tree in trees).encode()).hexdigest(),
+        "credit": credit,
+    }
+    write_model(path, KIND, settings, provenance, arrays)
+
+
+def _require(trees: Sequence[Tree]) -> None:
+    if not any(child.children for tree in trees for child in tree.children):
+        raise DataError("the input has no tree with a phrase to learn from; give a treebank in Penn Treebank brackets")
+
+
+def _sentences(documents: Iterable[Document]) -> Iterator[list[str]]:
+    for document in documents:
+        for words in sentence_words(document):
+            yield [document.text[start:end] for start, end in words]

@@ -1,0 +1,35 @@
+"""Parse each sentence into a constituency tree. A record stream is passed on with its trees; other input gives ptb."""
+
+import argparse
+import os
+
+from genepipe.filters import options
+from genepipe.filters.streaming import run_filter
+from genepipe.parsing.parser import DEFAULT_MENTIONS, DEFAULT_MODEL, MENTION_MODES, Parser
+from genepipe.parsing.sentence import KIND
+from genepipe.storage.container import ModelFile
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_streams(parser)
+    options.add_jobs(parser)
+    parser.add_argument(
+        "--model", metavar="NAME|PATH", help=f"default: $GENEPIPE_MODEL if that is a parser, or else {DEFAULT_MODEL}"
+    )
+    parser.add_argument(
+        "--mentions",
+        choices=MENTION_MODES,
+        default=DEFAULT_MENTIONS,
+        help="forbid brackets across the input's mentions, parse each as a word, or neither (default: %(default)s)",
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    parser = Parser(args.model or _default_model(), mentions=args.mentions)
+    run_filter(args, parser.annotate, default_source="text", default_target="ptb")
+
+
+def _default_model() -> str:
+    """The variable usually names the tagger of the stages before this one."""
+    named = os.environ.get("GENEPIPE_MODEL")
+    return named if named and ModelFile.open(named).kind == KIND else DEFAULT_MODEL
