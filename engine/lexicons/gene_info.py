@@ -1,7 +1,7 @@
 """NCBI's `gene_info` tables: a gene a line, in tab-separated columns where `-` is an empty value."""
 
 import os
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 from genepipe.formats.source import Source, open_source
@@ -25,16 +25,31 @@ class Gene(NamedTuple):
 def read_gene_info(path: str | os.PathLike[str], taxa: Container[int] | None = None) -> Iterator[Gene]:
     """The genes of a plain or compressed file, of all species or only of `taxa`."""
     with open_source(path) as source:
-        for number, line in source.numbered_lines():
-            if line.strip() and not line.startswith("#"):
-                gene = parse_gene(line.split("\t"), source, number, taxa)
-                if gene:
-                    yield gene
+        yield from parse_gene_info(source.lines(), source, taxa)
 
 
-def parse_gene(fields: list[str], source: Source, number: int, taxa: Container[int] | None = None) -> Gene | None:
-    """One line's gene; None for a placeholder, or a species that is not wanted."""
-    if len(fields) < COLUMNS or not (fields[0].strip().isdecimal() and fields[1].strip().isdecimal()):
+def is_gene_info(first_line: str) -> bool:
+    """Whether this is the header, or a gene's line, as in a file cut down with grep."""
+    return first_line.lstrip('"#').lower().startswith(("tax_id\tgeneid", "format: tax_id")) or _fits(
+        first_line.split("\t")
+    )
+
+
+def parse_gene_info(lines: Iterable[str], source: Source, taxa: Container[int] | None = None) -> Iterator[Gene]:
+    for number, line in enumerate(lines, 1):
+        if line.strip() and not line.startswith("#") and not (number == 1 and line.lower().startswith("tax_id")):
+            gene = _gene(line.split("\t"), source, number, taxa)
+            if gene:
+                yield gene
+
+
+def _fits(fields: list[str]) -> bool:
+    return len(fields) >= COLUMNS and fields[0].strip().isdecimal() and fields[1].strip().isdecimal()
+
+
+def _gene(fields: list[str], source: Source, number: int, taxa: Container[int] | None) -> Gene | None:
+    """None for a placeholder, or a species that is not wanted."""
+    if not _fits(fields):
         raise source.error(
             f"not a gene_info line, which has {COLUMNS} or more tab-separated columns and opens with two numbers; "
             "use the file as NCBI gives it",
@@ -42,7 +57,7 @@ def parse_gene(fields: list[str], source: Source, number: int, taxa: Container[i
         )
     if taxa is not None and int(fields[0]) not in taxa:
         return None
-    values = ["" if value == "-" else value for value in map(str.strip, fields[:COLUMNS])]
+    values = ["" if value == "-" else value for value in (field.strip().strip('"') for field in fields[:COLUMNS])]
     taxon, id, symbol, locus, synonyms, references, _, _, description, type, authority, name, _, designations = values
     if symbol == _PLACEHOLDER:
         return None

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
 from typing import Any
 
@@ -7,10 +7,13 @@ from numpy.typing import NDArray
 
 from genepipe.linking.index import Rules
 from genepipe.linking.slots import Slots
+from genepipe.records import Mention
 from genepipe.storage.container import Arrays
 
 FEATURE_WIDTH: int
 HIDDEN_UNITS: int
+RARE_LETTERS: int
+RARE_SALT: int
 
 class Kind(IntEnum):
     SYMBOL_OF_GENE = 0
@@ -49,12 +52,19 @@ def keys_of(names: list[str]) -> NDArray[np.uint64]: ...
 
 class CueFinder:
     def __init__(self, cues: Sequence[tuple[str, int, int]], reagent_words: Iterable[str]) -> None: ...
+    def find(self, text: str) -> list[dict[str, int]]: ...
 
 class Resolver:
     def __init__(self, arrays: Arrays, slots: Slots, finder: CueFinder, rules: Rules) -> None: ...
 
 class Reading:
     def __init__(self, index: Resolver, trace: list[Any] | None = None) -> None: ...
-    def link(
-        self, text: str, spans: list[tuple[int, int, str]], abbreviations: Iterable[tuple[int, int, int, int]]
-    ) -> list[int]: ...
+    @property
+    def is_small(self) -> bool: ...
+    def annotate(
+        self,
+        text: str,
+        mentions: list[Mention],
+        abbreviations: Iterable[tuple[int, int, int, int]],
+        answer: Callable[[int], tuple[tuple[str, ...], str]],
+    ) -> list[tuple[Mention, list[int]]]: ...

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import zlib
 from collections.abc import Iterable
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,9 +12,19 @@ from numpy.typing import ArrayLike, NDArray
 
 from genepipe.errors import DataError
 from genepipe.lexicons.gene_info import Gene
-from genepipe.linking._linking import Kind, Trait, keys_of
-from genepipe.linking.entries import WHOLE_GROUP, Entries, entries_for, pack, run_starts, sorted_by, unpack
-from genepipe.linking.index import LAYOUT, MOST_GENES, Index, Rules
+from genepipe.linking._linking import RARE_LETTERS, RARE_SALT, Kind, Trait, keys_of
+from genepipe.linking.entries import (
+    ENTRY,
+    KEY_BITS,
+    WHOLE_GROUP,
+    Entries,
+    entries_for,
+    pack,
+    run_starts,
+    sorted_by,
+    unpack,
+)
+from genepipe.linking.index import LAYOUT, Index, Rules
 from genepipe.linking.orthologues import group_orthologues, shared_symbol
 from genepipe.linking.species import BY_TAXON, HUMAN
 
@@ -23,10 +32,11 @@ NCBI_PREFIX = "NCBIGene:"
 MOST_MEANINGS = 12  # an alias of more groups than this names none of them
 MOST_SPECIES = 65_535
 # A user's own list is short and wanted whole: its names are trusted, and a part of one proves nothing.
-LIST_RULES = Rules(least_certainty=0.0, whole_names=True)
+LIST_RULES = Rules(least_certainty=0.0, least_for_family=0.0, whole_names=True)
+_LONG_WORD = re.compile(rf"\b[a-z]{{{RARE_LETTERS},}}\b")
 # Accession numbers and clone names, which no author uses for a gene that has a better name.
 _CLERICAL = re.compile(
-    r"Dmel[\\_].*|(?:wu|si|im|sb|id|zgc|BcDNA|EG|BEST|anon)[:-].*|.*-P[A-Z]{1,2}|(?:A[A-Z]|B[BC])\d{6}|f[a-z]\d\d[a-h]\d\d"
+    r"Dmel[\\_].*|(?:wu|si|im|sb|id|zgc|BcDNA|EG|BEST|anon)[:-].*|.*-P[A-Z]{1,2}|(?:A[A-Z]|B[BC])\d{6}|f[a-z]\d\d[a-h]\d\d|\d{7}[A-Z]\d\dRik"
     r"|(?:uncharacterized|hypothetical|novel|predicted|expressed sequence|RIKEN cDNA|epididymis|LOW QUALITY) .*"
 )
 
@@ -34,19 +44,18 @@ _CLERICAL = re.compile(
 class Lexicon:
     """Genes in their groups, with all that their own records tell."""
 
-    def __init__(self, genes: Iterable[Gene], prefix: str = NCBI_PREFIX) -> None:
-        self.prefix = prefix
-        self.groups = group_orthologues(islice(genes, MOST_GENES + 1))
+    def __init__(self, genes: Iterable[Gene], *, own_list: bool = False) -> None:
+        self.own_list = own_list
+        self.groups = group_orthologues(genes)
         self.genes = [gene for group in self.groups for gene in group]
         self.taxa = list(dict.fromkeys(gene.taxon for gene in self.genes))
-        if len(self.genes) > MOST_GENES or len(self.taxa) > MOST_SPECIES:
-            raise DataError(
-                f"past the limit of {MOST_GENES:,} genes or {MOST_SPECIES:,} species; choose some with --species"
-            )
+        if len(self.taxa) > MOST_SPECIES:
+            raise DataError(f"past the limit of {MOST_SPECIES:,} species in an index; choose some with --species")
         self.entries, self.signatures, self.traits = self._read_names()
         if not len(self.entries):
-            raise DataError("found no genes to index; check the files and --species")
-        labels = [f"{gene.id}\t{gene.symbol}".encode() for gene in self.genes]
+            raise DataError("found no gene names to index; give a gene_info file, or a table of ids and names")
+        self._prefix = NCBI_PREFIX if all(gene.id.startswith(NCBI_PREFIX) for gene in self.genes) else ""
+        labels = [f"{gene.id.removeprefix(self._prefix)}\t{gene.symbol}".encode() for gene in self.genes]
         places = {taxon: place for place, taxon in enumerate(self.taxa)}
         self._gene_arrays = {
             "members": _edges(map(len, self.groups)),
@@ -56,7 +65,7 @@ class Lexicon:
         }
 
     def index(self, learned: Entries, traits: NDArray[np.uint8], weights: NDArray[np.float32], rules: Rules) -> Index:
-        settings = {"layout": LAYOUT, "prefix": self.prefix, "taxa": self.taxa, "rules": rules._asdict()}
+        settings = {"layout": LAYOUT, "prefix": self._prefix, "taxa": self.taxa, "rules": rules._asdict()}
         arrays = {"signatures": self.signatures, "traits": traits, "weights": weights, **self._gene_arrays}
         return Index(settings, arrays | pack(np.concatenate([self.entries, learned])))
 
@@ -68,7 +77,7 @@ class Lexicon:
             for member, gene in enumerate(group):
                 for kind, aliases in enumerate([(gene.symbol,), gene.synonyms, (gene.name,), gene.designations]):
                     for name in aliases:
-                        if name and (kind == Kind.SYMBOL_OF_GENE or not self.prefix or not _CLERICAL.fullmatch(name)):
+                        if name and (kind == Kind.SYMBOL_OF_GENE or self.own_list or not _CLERICAL.fullmatch(name)):
                             names.append(name)
                             meanings += (kind, number, member)
             head = group[0]
@@ -81,12 +90,14 @@ class Lexicon:
         signatures = np.zeros(len(self.groups), np.uint64)
         np.bitwise_or.at(signatures, groups, keys_of(names)[:, 2])
         traits[:, Trait.NAMES] = scaled_counts(np.bincount(groups, minlength=len(self.groups)))
-        return _pruned(entries_for(names, kinds, groups, members)), signatures, traits
+        described = np.flatnonzero((kinds >= Kind.FULL_NAME) & (traits[groups, Trait.CODING] > 0))
+        words = _rare_words(zip((names[i] for i in described), groups[described].tolist(), strict=True))
+        return np.concatenate([_pruned(entries_for(names, kinds, groups, members)), words]), signatures, traits
 
 
-def build_index(genes: Iterable[Gene], prefix: str = NCBI_PREFIX, *, own_list: bool = False) -> Index:
+def build_index(genes: Iterable[Gene], *, own_list: bool = False) -> Index:
     """An index that borrows the shipped one's networks, and what it learned of genes with the same symbols."""
-    lexicon, shipped = Lexicon(genes, prefix), Index.open()
+    lexicon, shipped = Lexicon(genes, own_list=own_list), Index.open()
     counterparts = _counterparts(shipped, lexicon)
     found = counterparts >= 0
     traits = lexicon.traits.copy()
@@ -98,7 +109,9 @@ def build_index(genes: Iterable[Gene], prefix: str = NCBI_PREFIX, *, own_list: b
     warnings = [] if own_list else [Kind.SEEN_FAMILY, Kind.LISTED_FAMILY]
     if HUMAN in lexicon.taxa and not set(BY_TAXON[4932].taxa) & set(lexicon.taxa):
         warnings.append(Kind.FOREIGN_GENE)
-    learned = np.concatenate([seen, rows[np.isin(rows["kind"], warnings)]])
+    symbols = lexicon.entries["key"][lexicon.entries["kind"] == Kind.SYMBOL_OF_GENE]
+    is_gene_here = (rows["kind"] == Kind.LISTED_FAMILY) & np.isin(rows["key"], symbols)  # as GAL4 is in yeast
+    learned = np.concatenate([seen, rows[np.isin(rows["kind"], warnings) & ~is_gene_here]])
     return lexicon.index(learned, traits, shipped.arrays["weights"], LIST_RULES if own_list else shipped.rules)
 
 
@@ -117,6 +130,18 @@ def _counterparts(shipped: Index, lexicon: Lexicon) -> NDArray[np.int64]:
         if place is not None:
             counterparts[owners[gene]] = place
     return counterparts
+
+
+def _rare_words(names: Iterable[tuple[str, int]]) -> Entries:
+    """Entries for the words that few groups' full names have, by which a reworded name can still be found."""
+    uses = sorted({(word, group) for name, group in names for word in _LONG_WORD.findall(name.lower())})
+    rows = np.zeros(len(uses), ENTRY)
+    rows["key"] = (keys_of([word for word, _ in uses])[:, 1] ^ np.uint64(RARE_SALT)) & KEY_BITS
+    rows["group"], rows["kind"], rows["member"] = [group for _, group in uses], Kind.DESIGNATION, WHOLE_GROUP
+    rows = sorted_by(rows, "key", "group")
+    rows = rows[run_starts(rows, "key", "group")]
+    runs = np.cumsum(run_starts(rows, "key")) - 1
+    return rows[np.bincount(runs)[runs] <= MOST_MEANINGS]
 
 
 def _pruned(rows: Entries) -> Entries:

@@ -1,7 +1,7 @@
 # A choice among options, each a row of features, by a small network and a softmax.
 
 cdef enum:
-    WIDTH = 64   # features of an option, at most
+    WIDTH = 72   # features of an option, at most
     HIDDEN = 16  # units; the first has no threshold, and carries the linear part
     MOST_OPTIONS = 64
 
@@ -40,33 +40,9 @@ cdef int choose(Choice *choice, const float *weights) noexcept:
 
 
 cdef tuple snapshot(Choice *choice):
-    """The options' labels and features, for training."""
+    """The options' labels, features and probabilities, for training."""
     return (
         [choice.label[i] for i in range(choice.count)],
         np.array(<float[:choice.count, :WIDTH]> &choice.features[0][0]),
+        [choice.probability[i] for i in range(choice.count)],
     )
-
-
-@cython.final
-cdef class Pool:
-    """A growing array of C structs."""
-
-    cdef char *data
-    cdef Py_ssize_t count, capacity, width
-
-    def __cinit__(self, Py_ssize_t width):
-        self.width = width
-
-    def __dealloc__(self):
-        PyMem_Free(self.data)
-
-    cdef void *add(self, Py_ssize_t count) except NULL:
-        """Room for `count` more. Pointers to earlier ones may go stale."""
-        cdef char *grown
-        if self.count + count >= self.capacity:
-            grown = <char *> PyMem_Realloc(self.data, (2 * (self.count + count) + 16) * self.width)
-            if not grown:
-                raise MemoryError
-            self.data, self.capacity = grown, 2 * (self.count + count) + 16
-        self.count += count
-        return self.data + (self.count - count) * self.width

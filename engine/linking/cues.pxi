@@ -66,6 +66,12 @@ cdef class CueFinder:
             entry[0] = CueWord(extend_by(SEED, word), slot, strength, text.isupper())
             self.openings[filter_slot(int.from_bytes(word[:4].ljust(4, b"\0"), "big"))] = 1
 
+    def find(self, str text not None):
+        """Each cue in a text, as a dict of its start, end, slot and strength."""
+        cdef Pool cues = Pool(sizeof(Cue))
+        self.scan(view(text), cues)
+        return [(<Cue *> cues.data)[i] for i in range(cues.count)]
+
     cdef inline CueWord *entry(self, uint64_t word) noexcept:
         cdef size_t slot = (word >> 20) % CUE_SLOTS
         while self.words[slot].word and self.words[slot].word != word:

@@ -14,7 +14,7 @@ from genepipe.storage.container import Arrays
 
 # From the lowest bit; the 28 above them hold the key's fingerprint.
 _FIELDS = {"detail": 5, "style": 2, "kind": 3, "member": 4, "group": 22}
-_KEY_BITS = np.uint64(0xFFFF_0000_0FFF_FFFF)  # the bucket and the fingerprint
+KEY_BITS = np.uint64(0xFFFF_0000_0FFF_FFFF)  # the bucket and the fingerprint
 ENTRY = np.dtype([("key", "u8"), ("group", "u4"), ("kind", "u1"), ("member", "u1"), ("style", "u1"), ("detail", "u1")])
 WHOLE_GROUP = 15
 MOST_DETAIL = 31
@@ -32,7 +32,7 @@ def entries_for(names: Sequence[str], kinds: ArrayLike, groups: ArrayLike = 0, m
     has_tight = (tight > 0) & (is_symbol | (bag == 0) | (tokens <= _MOST_TIGHT_TOKENS))
     has_bag = (bag > 0) & (bag != tight) & ~(is_symbol & np.array([" " not in name for name in names], bool))
     both = np.concatenate([rows[has_tight], rows[has_bag]])
-    both["key"] = np.concatenate([tight[has_tight], bag[has_bag]]) & _KEY_BITS
+    both["key"] = np.concatenate([tight[has_tight], bag[has_bag]]) & KEY_BITS
     return both
 
 

@@ -3,6 +3,13 @@
 cdef enum:
     MOST_SLOTS = 32  # a slot is a species of the index, or all the others of one class
 
+cdef enum:  # where each part of a group's row starts
+    OF_NO_GENE = 0
+    OF_MATCH = 15
+    OF_PARTNER = 46
+    OF_GROUP = 55
+    OF_CONTEXT = 62
+
 cpdef enum Class:
     HUMAN_CLASS
     MOUSE_CLASS
@@ -25,16 +32,16 @@ cdef struct Name:  # a distinct name in a document
     Facts facts
     Py_ssize_t first        # of its candidates
     Py_ssize_t partner      # its long form, short form or alias; or -1
-    bint mentioned, is_short, is_alias
+    bint mentioned, is_short, is_alias, has_meaning
     uint32_t beside         # bits: the slots whose words stand before it somewhere
     int prefix_slot
-    int chosen              # gene where no species is named nearby: NO_GENE, or UNDECIDED
+    int chosen              # its gene wherever no species is named nearby
     Candidate meaning
     float certainty
 
 cdef struct Evidence:  # for one slot in a document
     float words[STRENGTHS]
-    float early, first, beside, prefixed, matched, same_case, alone
+    float early, first, beside, prefixed, matched, same_case, official, lower_case, alone
 
 cdef struct Context:
     Evidence slots[MOST_SLOTS]
@@ -72,53 +79,52 @@ cdef void describe_species(float *row, Context *context, int slot, int category)
         row[k], row[k + 1], row[k + 2], row[k + 3] = 1, row[0], row[1], row[2]
         row[k + 4], row[k + 5] = 2 * context.capitalised / names, 2 * context.lower / names
         row[k + 6] = 2 * context.unmatched / names
+    row[54], row[55] = 2 * seen.official / names, 6 * seen.lower_case / names
     if category == FAR_FOREIGN:
         row[50], row[51] = 3 * context.foreign / names, 4 * context.only_foreign / names
         row[52], row[53] = 4 * context.worm_like / names, 3 * context.bacterial / names
 
 
-cdef void describe_no_gene(float *row, Name *name, Name *partner, Context *context) noexcept:
+cdef void describe_no_gene(float *row, Name *name, Name *partner) noexcept:
     cdef Facts *facts = &name.facts
-    row[44], row[45], row[46], row[47] = 1, damped(facts.seen_family), facts.listed_family, facts.has_siblings
-    row[48], row[49], row[50] = facts.plural, facts.size <= 2, facts.size == 3
-    row[51], row[52] = facts.keys.style == LOWER, facts.safe_count == 0
-    row[53] = facts.keys.tokens == 1
+    row[0], row[1], row[2], row[3] = 1, damped(facts.seen_family), facts.listed_family, facts.has_siblings
+    row[4], row[5], row[6] = facts.plural, facts.size <= 2, facts.size == 3
+    row[7], row[8], row[9] = facts.keys.style == LOWER, facts.safe_count == 0, facts.keys.tokens == 1
     if partner:
-        row[54], row[55] = damped(partner.facts.seen_family), partner.facts.listed_family
-        row[56], row[57] = partner.facts.plural, name.is_short and partner.facts.safe_count == 0
-        row[58] = name.is_short and not partner.mentioned
+        row[10], row[11] = damped(partner.facts.seen_family), partner.facts.listed_family
+        row[12], row[13] = partner.facts.plural, name.is_short and partner.facts.safe_count == 0
+        row[14] = name.is_short and not partner.mentioned
 
 
 cdef void describe_match(float *row, Candidate *own, Facts *facts) noexcept:
     cdef int k
     cdef bint safe = own.variants & SAFE_VARIANTS
-    for k in range(VARIANTS):
-        row[k] = own.variants >> k & 1
     for k in range(SEEN + 1):
-        row[13 + k] = own.kinds >> k & 1
-    row[18], row[19], row[20], row[21] = damped(own.seen), own.same_case != 0, own.official != 0, own.same_spelling
-    row[22] = 0 if safe else 2 - own.coverage / 50.0
-    row[23] = safe and facts.safe_count == 1
-    row[24] = safe and own.kinds >> SYMBOL_OF_GENE & 1
-    row[25] = safe and facts.size > 3 and facts.keys.tokens > 1
+        row[k] = own.kinds >> k & 1
+    row[5], row[6], row[7], row[8] = damped(own.seen), own.same_case != 0, own.official != 0, own.same_spelling
+    row[9], row[10] = 0 if safe else 2 - own.coverage / 50.0, safe and facts.safe_count == 1
+    row[11], row[12] = safe and own.kinds >> SYMBOL_OF_GENE & 1, safe and facts.size > 3 and facts.keys.tokens > 1
+    row[13], row[14] = safe, safe and count_bits(own.members) > 1
+    row[15] = own.variants >> NUMBERED & 1 and not facts.has_siblings
+    for k in range(VARIANTS):
+        row[16 + k] = own.variants >> k & 1
 
 
 cdef void describe_partner(float *row, Candidate *own, Candidate *other, Name *name) noexcept:
     cdef bint safe = other.variants & SAFE_VARIANTS
     if name.is_alias:
-        row[26] = safe
+        row[0] = safe
     elif name.is_short:
-        row[27], row[28] = safe, not safe
+        row[1], row[2] = safe, not safe
     else:
-        row[29], row[30] = safe, not safe
-    row[31], row[32] = own == NULL, other.kinds >> SYMBOL_OF_GENE & 1
-    row[59] = damped(other.seen)
+        row[3], row[4] = safe, not safe
+    row[5], row[6], row[7] = own == NULL, other.kinds >> SYMBOL_OF_GENE & 1, damped(other.seen)
+    row[8] = not safe and own == NULL
 
 
 cdef void describe_group(float *row, const uint8_t *traits) noexcept:
-    row[33], row[34], row[35] = traits[<int> CODING], traits[<int> PSEUDO], traits[<int> MEDICAL]
-    row[36], row[37] = traits[<int> NAMES] / 32.0, traits[<int> IN_TEXT] / 48.0
-    row[38] = traits[<int> ANNOTATED] / 24.0
+    row[0], row[1], row[2], row[3] = 1, traits[<int> CODING], traits[<int> PSEUDO], traits[<int> MEDICAL]
+    row[4], row[5], row[6] = traits[<int> NAMES] / 32.0, traits[<int> IN_TEXT] / 48.0, traits[<int> ANNOTATED] / 24.0
 
 
 cdef void describe_member(
@@ -133,6 +139,7 @@ cdef void describe_member(
     if member >= 0:
         row[7], row[8] = name.meaning.members >> member & 1, name.meaning.same_case >> member & 1
         row[9] = name.meaning.official >> member & 1
+        row[47] = 2 * row[9] * (facts.keys.style == LOWER)
     if category != OTHER_CLASS:
         k = 10 + 6 * (category - (category > OTHER_CLASS))
         row[k], row[k + 1 + facts.keys.style] = 1, facts.size < 9

@@ -8,7 +8,7 @@ traits      u8  (groups, 8)   how well known the group is; features.pxi names th
 species     u16 (genes)       a place in the setting `taxa`
 labels      u8                each gene's id, a tab and its symbol, in UTF-8
 label_ends  u32 (genes + 1)
-weights     f32 (3, 65, 16)   the networks that choose the species, the group and the member
+weights     f32 (3, 73, 16)   the networks that choose the species, the group and the member
 """
 
 from __future__ import annotations
@@ -36,9 +36,10 @@ WEIGHTS_SHAPE = (len(Stage), FEATURE_WIDTH + 1, HIDDEN_UNITS)
 class Rules(NamedTuple):
     """When a name gets no id."""
 
-    least_certainty: float = 0.3  # the best group's probability is below this
-    least_lead: float = 1.25  # or is less than this many times the next group's
-    most_foreign: float = 0.7  # the gene is of a species that the index lacks with more than this probability
+    least_certainty: float = 0.25  # the best group's probability is below this
+    least_for_family: float = 0.3  # or this, for a name that is also a family's
+    least_lead: float = 1.1  # or is less than this many times the next group's
+    most_foreign: float = 0.6  # the gene is of a species that the index lacks with more than this probability
     whole_names: bool = False  # only a part of the name is known
 
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from operator import attrgetter
+from itertools import repeat
 
 from genepipe.linking._linking import CueFinder, Reading, Resolver
-from genepipe.linking.composites import split_composite
 from genepipe.linking.index import Index
 from genepipe.linking.slots import arrange_slots
 from genepipe.linking.species import REAGENT_WORDS, SpeciesChoice, parse_species
@@ -21,7 +20,7 @@ _GENE_TYPES = {"gene", "protein", "geneorgeneproduct", "geneprotein", "genen", "
 _NUCLEIC_TYPES = {"dna", "rna"}  # JNLPBA's, which also cover sites and constructs
 _NUCLEIC_ENDINGS = ("gene", "mRNA", "cDNA", "transcript", "transcripts", "locus")
 _CACHED_LABELS = 1 << 15
-_start = attrgetter("start")
+_KEPT_READINGS = 2
 
 
 class Linker:
@@ -47,6 +46,7 @@ class Linker:
             return (id,), symbol
 
         self._answer = answer
+        self._idle: list[Reading] = []  # a thread takes one for a batch, and with it the names already looked up
 
     @property
     def checksum(self) -> str:
@@ -57,33 +57,22 @@ class Linker:
 
         `abbreviations` holds what `find_abbreviations` gave for each document, if the caller has it.
         """
-        reading = Reading(self.resolver)
-        if abbreviations is None:
-            for document in documents:
-                self._annotate(reading, document, None)
-        else:
-            for document, found in zip(documents, abbreviations, strict=True):
-                self._annotate(reading, document, found)
+        try:
+            reading = self._idle.pop()
+        except IndexError:
+            reading = Reading(self.resolver)
+        pairs = zip(documents, repeat(None)) if abbreviations is None else zip(documents, abbreviations, strict=True)
+        for document, found in pairs:
+            mentions = [mention for mention in document.mentions if mention.type == "gene" or is_gene(mention)]
+            if mentions:
+                found = find_abbreviations(document.text) if found is None else found
+                for mention, genes in reading.annotate(document.text, mentions, found, self._answer):
+                    self._settle(mention, genes)
+        if reading.is_small and len(self._idle) < _KEPT_READINGS:
+            self._idle.append(reading)
 
-    def _annotate(self, reading: Reading, document: Document, abbreviations: Abbreviations | None) -> None:
-        mentions = [mention for mention in document.mentions if mention.type == "gene" or is_gene(mention)]
-        if not mentions:
-            return
-        mentions.sort(key=_start)
-        if abbreviations is None:
-            abbreviations = find_abbreviations(document.text)
-        spans = [(m.start, m.end, name) for m in mentions for name in split_composite(m.text)]
-        genes = reading.link(document.text, spans, abbreviations)
-        i, answer, simple = 0, self._answer, len(genes) == len(mentions)
-        for mention in mentions:
-            count = 1 if simple else len(split_composite(mention.text))
-            if count > 1 or mention.ids:
-                self._set_several(mention, genes[i : i + count])
-            elif genes[i] >= 0:
-                mention.ids, mention.symbol = answer(genes[i])
-            i += count
-
-    def _set_several(self, mention: Mention, genes: list[int]) -> None:
+    def _settle(self, mention: Mention, genes: list[int]) -> None:
+        """For a mention of several genes, or one that came with ids."""
         labels = dict(self.index.label(gene) for gene in genes if gene >= 0)
         if not labels:
             return

@@ -10,7 +10,7 @@ cpdef enum Kind:
     DESIGNATION
     SEEN           # in annotated text; the detail counts documents
     SEEN_FAMILY    # annotated as a family; likewise
-    LISTED_FAMILY
+    LISTED_FAMILY  # with a detail of 1, a reagent or a complex, which is never a gene's alias
     FOREIGN_GENE   # of a species that has no ids here
 
 cdef enum:  # how a name was changed before it matched; those before NUMBERED lose nothing
@@ -27,6 +27,8 @@ cdef enum:  # how a name was changed before it matched; those before NUMBERED lo
     TAILLESS
     GAPPED
     INITIALS
+    RARE_WORD
+    RUN_ON  # a species' letter before a name in lower case: htau, Dmyc
     VARIANTS
 
 cdef enum:
@@ -34,6 +36,10 @@ cdef enum:
     MOST_CANDIDATES = 24
     MOST_CUTS = 4
     SAFE_VARIANTS = (1 << NUMBERED) - 1
+
+cpdef enum:  # a word that few genes' names have is a key too
+    RARE_LETTERS = 5
+    RARE_SALT = 0x5555555
 
 cdef struct Table:
     const uint64_t *entries
@@ -55,7 +61,7 @@ cdef struct Candidate:
 cdef struct Facts:  # about a name itself
     Keys keys
     int size, count, safe_count, seen_family, prefix
-    bint listed_family, foreign, has_siblings, plural, worm_like, bacterial
+    bint listed_family, no_gene, foreign, has_siblings, plural, worm_like, bacterial
 
 cdef struct Search:
     Table *table
@@ -85,6 +91,7 @@ cdef int probe(Search *search, uint64_t key, Keys *keys, int variant, int size) 
             if variant < NUMBERED:
                 facts.foreign |= kind == FOREIGN_GENE
                 facts.listed_family |= kind == LISTED_FAMILY
+                facts.no_gene |= kind == LISTED_FAMILY and entry & 31 == 1 and variant != UNPREFIXED
                 if kind == SEEN_FAMILY:
                     facts.seen_family = max(facts.seen_family, <int> (entry & 31))
             continue
@@ -201,6 +208,7 @@ cdef int prefix_length(const uint8_t *name, int size) noexcept:
 cdef void try_parts(Search *search, const uint8_t *name, int size) noexcept:
     """The variants that lose something, for a name that has no better."""
     cdef int i, k, cuts, count = 0
+    cdef Keys word
     cdef uint8_t initials[LONGEST_NAME]
     cdef const uint8_t *bracket = <const uint8_t *> memchr(name, 40, size)
     if bracket:
@@ -218,20 +226,22 @@ cdef void try_parts(Search *search, const uint8_t *name, int size) noexcept:
         i = next_word(name, i, size)
         if try_name(search, name + i, size - i, HEADLESS):
             break
-    if size > 3 and name[0] | 32 in (100, 104, 109) and is_letter(name[1]):  # Dmyc, hsmad3
-        try_name(search, name + 1, size - 1, HEADLESS)
+    if size > 3 and name[0] | 32 in (100, 104, 109) and is_letter(name[1]):
+        try_name(search, name + 1, size - 1, RUN_ON)
     i = size
     for cuts in range(MOST_CUTS):
-        if is_essential(name, last_word(name, i), size):
+        if i == 0 or is_essential(name, last_word(name, i), size):
             break
-        i = trimmed(name, last_word(name, i))
+        k, i = i, trimmed(name, last_word(name, i))
+        if is_lower(name[0]) and is_upper(name[last_word(name, k)]) and memchr(name, 32, i):
+            break  # "inner membrane protein YeiH" is named by its last word
         if try_name(search, name, i, TAILLESS):
             break
     # An isoform's letter or an allele run on to a symbol: Cx43a, p27Kip1, KrasG12D.
     for i in range(min(size, 12) - 1, 2, -1):
         if end_of_word(name, i, size) < size:
             break
-        if is_letter(name[i]) and (is_digit(name[i - 1]) or is_lower(name[i - 1]) != is_lower(name[i])):
+        if is_letter(name[i]) and (is_digit(name[i - 1]) or i + 1 < size and is_lower(name[i - 1]) != is_lower(name[i])):
             if is_alnum(name[i - 1]) and try_name(search, name, i, TAILLESS):
                 break
     i = 0
@@ -239,6 +249,9 @@ cdef void try_parts(Search *search, const uint8_t *name, int size) noexcept:
         k = next_word(name, i, size)
         if i and k < size and is_letter(name[i]) and k - i > WORD_LETTERS and not is_essential(name, i, size):
             try_joined(search, name, i, name + k, size - k, GAPPED)
+        if search.facts.keys.style <= CAPITALISED and end_of_word(name, i, size) - i >= RARE_LETTERS:
+            make_keys(name + i, end_of_word(name, i, size) - i, &word)
+            probe(search, word.bag ^ RARE_SALT, &word, RARE_WORD, k - i)
         initials[count] = name[i]
         count += 1
         while is_digit(name[i]) and i + 1 < k and is_digit(name[i + 1]):
@@ -282,6 +295,8 @@ cdef void look_up(Search *search, const uint8_t *name, int size) noexcept:
             name, size = name + i, size - i
     if size > 3 and name[size - 1] == 115:
         facts.plural = is_upper(name[size - 2]) or size > 6 and name[size - 2] not in (105, 115, 117)
+        i = trimmed(name, last_word(name, size))
+        facts.plural &= not (i and is_digit(name[i - 1]))  # "KCNQ1 channels" are of one gene
         if not hits:
             hits = try_name(search, name, size - 1, SINGULAR)
     elif size > 3 and name[size - 1] == 112 and is_digit(name[size - 2]) and not hits:  # yeast's Cdc42p
@@ -301,5 +316,6 @@ cdef void look_up(Search *search, const uint8_t *name, int size) noexcept:
             facts.has_siblings = try_joined(search, name, size, b" 2", 2, VARIANTS) > 0
     elif not hits:
         try_joined(search, name, size, b" a", 2, NUMBERED)
+        try_joined(search, name, size, b" 1", 2, NUMBERED)  # miR-138 as MIR138-1
     if not hits:
         try_parts(search, name, size)

@@ -24,6 +24,7 @@ def group_orthologues(genes: Iterable[Gene]) -> list[list[Gene]]:
             groups.append(group)
         group.append(gene)
     by_name = {group[0].name.lower(): group for group in groups if group[0].taxon == HUMAN and group[0].official}
+    by_name.pop("", None)
     for group in groups:
         gene = group[0]
         if len(group) > 1 or gene.taxon == HUMAN or shared_symbol(gene.taxon, "")[0] != HUMAN or not gene.official:

@@ -42,10 +42,10 @@ SPECIES = (
     ),
     Species(
         "fly", "Drosophila melanogaster", (FLY,), False, "drosophila melanogaster fly flies",
-        "imaginal UAS", "gal4 larval larvae instar pupal pupae wing", "d Dm dm",
+        "imaginal UAS gal4 bloomington", "larval larvae instar pupal pupae wing", "d Dm dm",
     ),
-    Species("zebrafish", "Danio rerio", (ZEBRAFISH,), True, "zebrafish danio rerio", "hpf dpf",
-            "morpholino morphant morphants fish", "z zf Dr"),
+    Species("zebrafish", "Danio rerio", (ZEBRAFISH,), True, "zebrafish danio rerio", "hpf dpf tricaine ZFIN",
+            "morpholino morpholinos morphant morphants fish", "z zf Dr"),
     Species("rat", "Rattus norvegicus", (10116,), True, "rat rats rattus", "wistar sprague pc12 h9c2", "", "r"),
     Species("pig", "Sus scrofa", (9823,), True, "pig pigs porcine swine piglets scrofa"),
     Species("cow", "Bos taurus", (9913,), True, "cow cows bovine cattle taurus"),

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from genepipe.linking._linking import Class, Kind, Reading, Stage, Trait
-from genepipe.linking.building import Lexicon, scaled_counts
+from genepipe.linking.building import NCBI_PREFIX, Lexicon, scaled_counts
 from genepipe.linking.composites import split_composite
 from genepipe.linking.entries import MOST_DETAIL, Entries, entries_for, run_starts, sorted_by
 from genepipe.linking.index import WEIGHTS_SHAPE, Index, Rules
@@ -20,9 +20,10 @@ from genepipe.scoring.links import bare_ids
 from genepipe.text._abbreviations import find_abbreviations
 
 FOLDS = 5
+BLANK_WEIGHT = 0.3
 FAMILY = "FamilyName"
-PENALTIES = {Stage.SPECIES_STAGE: (2.0, 8.0), Stage.GROUP_STAGE: (2.0, 8.0), Stage.MEMBER_STAGE: (4.0, 16.0)}
-_ACCEPT_ALL = Rules(least_certainty=0.0, least_lead=1.0)
+PENALTIES = {Stage.SPECIES_STAGE: (2.0, 6.0), Stage.GROUP_STAGE: (2.0, 8.0), Stage.MEMBER_STAGE: (3.0, 24.0)}
+_ACCEPT_ALL = Rules(least_certainty=0.0, least_for_family=0.0, least_lead=1.0)
 
 
 class Answer(NamedTuple):
@@ -34,12 +35,17 @@ class Answer(NamedTuple):
 
 
 class Trainer:
-    """`listed` holds entries that come from other lists of names, and `in_text` how often text names each group."""
+    """`listed` holds entries from other lists of names. Unlabelled text gives `in_text`, how often each group is named,
+    and `defined`, the (short form, group, place) of abbreviations whose long form is a gene's name.
+    """
 
-    def __init__(self, lexicon: Lexicon, listed: Entries, in_text: Sequence[float]) -> None:
+    def __init__(
+        self, lexicon: Lexicon, listed: Entries, in_text: Sequence[float], defined: Iterable[tuple[str, int, str]]
+    ) -> None:
         self._lexicon, self._listed = lexicon, listed
-        self._places = {gene.id: place for place, gene in enumerate(lexicon.genes)}
+        self._places = {gene.id.removeprefix(NCBI_PREFIX): place for place, gene in enumerate(lexicon.genes)}
         self._group_of = [number for number, group in enumerate(lexicon.groups) for _ in group]
+        self._defined = {(name, int(Kind.SEEN), group, place) for name, group, place in defined}
         self._traits = lexicon.traits.copy()
         self._traits[:, Trait.IN_TEXT] = scaled_counts(in_text)
 
@@ -54,10 +60,11 @@ class Trainer:
         copies = Counter(document.id for document in documents)
         for stage in Stage:
             examples = [
-                example._replace(weight=example.weight / copies[document.id])
+                example._replace(weight=example.weight * share / copies[document.id])
                 for linker, held_out in folds
                 for document in held_out
-                for example in self._examples(stage, linker, document)
+                for copy, share in [(document, 1.0), *([] if stage == Stage.GROUP_STAGE else _names_alone(document))]
+                for example in self._examples(stage, linker, copy)
             ]
             weights[stage] = fit_network(examples, *PENALTIES[stage])
         return self._index(documents, weights, Rules())
@@ -70,15 +77,20 @@ class Trainer:
 
     def _index(self, documents: Iterable[Document], weights: Floats, rules: Rules) -> Index:
         uses: set[tuple[str, int, int, str]] = set()  # name, kind, group, document
+        members: dict[tuple[str, int], set[str]] = {}  # the documents in which a family stood for one gene
         for document in documents:
             for mention in gene_mentions(document):
                 answer = self._answer(mention)
                 groups = {self._group_of[gene] for gene in answer.genes}
                 if answer.family:
                     uses.add((mention.text, Kind.SEEN_FAMILY, 0, document.id))
+                elif len(groups) == 1 and mention.type == FAMILY:
+                    members.setdefault((mention.text, groups.pop()), set()).add(document.id)
                 elif len(groups) == 1 and len(split_composite(mention.text)) == 1:
                     uses.add((mention.text, Kind.SEEN, groups.pop(), document.id))
-        names, kinds, groups_used, _ = zip(*sorted(uses), strict=True)
+        for (name, group), ids in members.items():  # once is the document's own context; twice is a convention
+            uses |= {(name, Kind.SEEN, group, id) if len(ids) > 1 else (name, Kind.SEEN_FAMILY, 0, id) for id in ids}
+        names, kinds, groups_used, _ = zip(*sorted(uses | self._defined), strict=True)
         rows = sorted_by(entries_for(names, kinds, groups_used), "key", "kind", "group")
         starts = run_starts(rows, "key", "kind", "group")
         rows = rows[starts]
@@ -89,14 +101,15 @@ class Trainer:
         return self._lexicon.index(np.concatenate([self._listed, rows]), traits, weights, rules)
 
     def _examples(self, stage: Stage, linker: Linker, document: Document) -> Iterator[Example]:
-        parts = [(mention, name) for mention in gene_mentions(document) for name in split_composite(mention.text)]
-        answers = [self._answer(mention) for mention, _ in parts]
+        gold = gene_mentions(document)
         trace: list[Any] = []
-        spans = [(mention.start, mention.end, name) for mention, name in parts]
-        Reading(linker.resolver, trace).link(document.text, spans, find_abbreviations(document.text))
-        name_numbers = next((numbers for step, numbers in trace if step is None), [])
+        mentions = [Mention(mention.start, mention.end, mention.text) for mention in gold]
+        abbreviations = find_abbreviations(document.text)
+        Reading(linker.resolver, trace).annotate(document.text, mentions, abbreviations, lambda gene: ((), ""))
+        places = next((places for step, places in trace if step is None), [])
+        answers, name_numbers = [self._answer(gold[mention]) for mention, _ in places], [name for _, name in places]
         repeats = Counter(name_numbers)
-        for subject, labels, features in (choice for step, choice in trace if step == stage):
+        for subject, labels, features, _ in (choice for step, choice in trace if step == stage):
             if stage == Stage.SPECIES_STAGE:
                 rights = [self._right_species(linker, labels, answer) for answer in answers]
                 weight = 2 / len(rights)
@@ -124,6 +137,11 @@ class Trainer:
 
     def _right_members(self, labels: list[int], answer: Answer) -> tuple[bool, ...]:
         return tuple(answer.foreign if gene < 0 else gene in answer.genes for gene in labels)
+
+
+def _names_alone(document: Document) -> list[tuple[Document, float]]:
+    """A copy with a blank text, and its weight. Abstracts name their species, but paragraphs seldom do."""
+    return [(Document(document.id, " " * len(document.text), layers=document.layers), BLANK_WEIGHT)]
 
 
 def gene_mentions(document: Document) -> list[Mention]:

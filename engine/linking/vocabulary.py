@@ -14,8 +14,8 @@ FILLER = _words(
 WRAPPING = _words(
     "human mouse murine rat drosophila zebrafish yeast bovine porcine chicken xenopus mammalian "
     "mrna mrnas cdna transcript transcripts promoter locus allele oncogene oncoprotein proto enzyme "
-    "wild wt mutant mutated recombinant soluble phospho phosphorylated cleaved total anti "
-    "sirna shrna rnai gfp egfp yfp cfp rfp mcherry flag ha gst his cre creer ko cko fl flox gal uas"
+    "wild wt mutant mutants mutated recombinant soluble phospho phosphorylated cleaved total anti antibody antibodies "
+    "sirna shrna rnai gfp egfp yfp cfp rfp mcherry flag ha gst his cre creer ko cko fl flox gal4 uas hsa mmu 5p 3p"
 )
 # Never cut: the TNF receptor is not TNF.
 ESSENTIAL = _words(

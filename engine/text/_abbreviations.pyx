@@ -4,7 +4,7 @@ A short form's letters must occur in order in the words before its bracket, the 
 look around a bracket is bounded, so the time is linear in the text.
 """
 
-from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.string cimport memchr
 
 from genepipe.text.normalize import normalize
 
@@ -16,13 +16,8 @@ cdef enum:
     LONGEST_NAME = 7    # of a Greek letter
     CAPACITY = LONGEST_LONG * LONGEST_NAME
     SPELLED = 0x400     # Latin and Greek letters lie below this
-    BLOCK = 32
+    WORD_ROOM = 16      # characters of long form for each of the short form
     MOST_SKIPPED = 2    # words of a long form that give no letter
-
-ctypedef fused Unit:
-    uint8_t
-    uint16_t
-    uint32_t
 
 # A stretch of text as lower-case ASCII letters and digits, with Greek letters spelled out.
 cdef struct Letters:
@@ -59,19 +54,20 @@ cdef inline bint is_space(unsigned int c) noexcept:
     return c == 32 or not 32 < c < 0x85 and Py_UNICODE_ISSPACE(c)
 
 
-cdef Py_ssize_t next_bracket(const Unit *units, Py_ssize_t i, Py_ssize_t size) noexcept:
-    cdef Py_ssize_t k
-    cdef Unit seen
-    while i + BLOCK <= size:
-        seen = 0
-        for k in range(BLOCK):  # no branch, so that it is vectorised
-            seen += (units[i + k] == 40) | (units[i + k] == 91)
-        if seen:
+cdef Py_ssize_t find(Text text, unsigned int c, Py_ssize_t i) noexcept:
+    """The first ASCII `c` from `i` on, or the text's size. In wide text, a byte of another character may look alike."""
+    cdef const char *data = <const char *> text.data
+    cdef const char *found
+    cdef int shift = text.kind >> 1
+    while i < text.size:
+        found = <const char *> memchr(data + (i << shift), c, (text.size - i) << shift)
+        if not found:
             break
-        i += BLOCK
-    while i < size and units[i] != 40 and units[i] != 91:
+        i = (found - data) >> shift
+        if at(text, i) == c:
+            return i
         i += 1
-    return i
+    return text.size
 
 
 cdef void spell(Text text, Py_ssize_t start, Py_ssize_t end, Letters *letters) noexcept:
@@ -154,8 +150,6 @@ cdef int capitals_of_short_form(Text text, Py_ssize_t start, Py_ssize_t end) noe
         capitals += is_upper(c)
         spaces += is_space(c)
         letters += not is_digit(c) and character_class(c) == WORD
-    if spaces and at(text, start) == 70 and at(text, start + 1) == 105:  # "Fig. 2", "Figure 2"
-        return -1
     return capitals if letters and spaces <= (capitals > 0) else -1
 
 
@@ -193,6 +187,8 @@ cdef Py_ssize_t end_of_item(Text text, Py_ssize_t start) noexcept:
     cdef int depth = 0
     for i in range(start, min(text.size, start + LONGEST_LONG)):
         c = at(text, i)
+        if c > 93:
+            continue
         if c == 40 or c == 91:
             depth += 1
         elif c == 41 or c == 93:
@@ -204,9 +200,9 @@ cdef Py_ssize_t end_of_item(Text text, Py_ssize_t start) noexcept:
     return -1
 
 
-cdef Py_ssize_t start_of_clause(Text text, Py_ssize_t end) noexcept:
+cdef Py_ssize_t start_of_clause(Text text, Py_ssize_t end, Py_ssize_t reach) noexcept:
     """How far back from `end` a long form may reach: not past a full stop, a semicolon or a bracket left open."""
-    cdef Py_ssize_t i, limit = max(0, end - LONGEST_LONG), first = end
+    cdef Py_ssize_t i, limit = max(0, end - min(reach, LONGEST_LONG)), first = end
     cdef unsigned int c
     cdef int depth = 0
     for i in range(end - 1, limit - 1, -1):
@@ -239,9 +235,23 @@ cdef bint is_citation(Text text, Py_ssize_t end) noexcept:
     return True
 
 
+cdef inline bint names_figure(Text text, Py_ssize_t start) noexcept:
+    """The commonest bracket of all: "(Figure 2)", "(Fig. 2)". The gene Fig4 has a digit next."""
+    if start + 4 > text.size or at(text, start) != 70 or at(text, start + 1) != 105 or at(text, start + 2) != 103:
+        return False
+    return not is_digit(at(text, start + 3))
+
+
+cdef inline bint opens_alike(Text text, Py_ssize_t short, Py_ssize_t long) noexcept:
+    return at(text, short) | 32 == at(text, long) | 32 or at(text, short) | at(text, long) > 127
+
+
 cdef object definition_at(Text text, Py_ssize_t bracket):
-    cdef Py_ssize_t start = bracket + 1, end = end_of_item(text, start), before = bracket, first
-    if end < 0 or is_citation(text, end):
+    cdef Py_ssize_t start = bracket + 1, before = bracket, first
+    if names_figure(text, start):
+        return None
+    cdef Py_ssize_t end = end_of_item(text, start)
+    if end - start < 2 or is_citation(text, end):
         return None
     while start < end and is_space(at(text, start)):
         start += 1
@@ -252,7 +262,7 @@ cdef object definition_at(Text text, Py_ssize_t bracket):
     if before == 0 or is_space(at(text, before - 1)):
         return None
     if capitals_of_short_form(text, start, end) >= 0:
-        first = long_form(text, start, end, start_of_clause(text, before), before)
+        first = long_form(text, start, end, start_of_clause(text, before, WORD_ROOM * (end - start + 1)), before)
         if first >= 0:
             return start, end, first, before
     first = before
@@ -260,7 +270,7 @@ cdef object definition_at(Text text, Py_ssize_t bracket):
         if at(text, first - 1) in (40, 91, 47):  # ( [ /
             break
         first -= 1
-    if before < bracket and capitals_of_short_form(text, first, before) > 0:
+    if before < bracket and opens_alike(text, first, start) and capitals_of_short_form(text, first, before) > 0:
         if long_form(text, first, before, start, end) == start:
             return first, before, start, end
     return None
@@ -269,17 +279,14 @@ cdef object definition_at(Text text, Py_ssize_t bracket):
 def find_abbreviations(str text not None):
     """Each definition as (short start, short end, long start, long end), in the order of their brackets."""
     cdef Text units = view(text)
-    cdef Py_ssize_t i = -1
+    cdef Py_ssize_t round = find(units, 40, 0), square = find(units, 91, 0)
     cdef list found = []
-    while True:
-        if units.kind == 1:
-            i = next_bracket(<uint8_t *> units.data, i + 1, units.size)
-        elif units.kind == 2:
-            i = next_bracket(<uint16_t *> units.data, i + 1, units.size)
-        else:
-            i = next_bracket(<uint32_t *> units.data, i + 1, units.size)
-        if i >= units.size:
-            return found
-        definition = definition_at(units, i)
+    while round != square:
+        definition = definition_at(units, min(round, square))
         if definition is not None:
             found.append(definition)
+        if round < square:
+            round = find(units, 40, round + 1)
+        else:
+            square = find(units, 91, square + 1)
+    return found

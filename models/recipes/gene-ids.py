@@ -14,13 +14,14 @@ from genepipe import formats
 from genepipe.formats.source import open_source
 from genepipe.lexicons.gene_info import Gene, read_gene_info
 from genepipe.linking._linking import Kind
-from genepipe.linking.building import Lexicon
+from genepipe.linking.building import NCBI_PREFIX, Lexicon
 from genepipe.linking.entries import Entries, entries_for, run_starts, sorted_by
 from genepipe.linking.index import KIND
 from genepipe.linking.species import FLY, HUMAN, MOUSE, ZEBRAFISH
 from genepipe.linking.training import Trainer
 from genepipe.records import Document
 from genepipe.storage.container import write_model
+from genepipe.text._abbreviations import find_abbreviations
 
 CORPORA = Path(os.environ["GENEPIPE_DATA"]) / "corpora"
 SPECIES = {"Homo_sapiens": HUMAN, "Mus_musculus": MOUSE, "Drosophila_melanogaster": FLY, "Danio_rerio": ZEBRAFISH}
@@ -33,7 +34,14 @@ PROVENANCE = {
     "recipe": "models/recipes/gene-ids.py",
 }
 # Loci that have only a serial number, and regions that are not genes.
-UNNAMED = re.compile(r"LOC\d+|Gm\d+|trna.-.*|n-T.*")
+UNNAMED = re.compile(r"LOC\d+|Gm\d+|trna.-.*|si:.*|n-T.*")
+NUMBERED = re.compile(r"LINC\d+|.*-(?:AS\d*|DT|IT\d)|zgc:.*|.*Rik")
+# Tags, reporters, reagents and complexes, which are only by chance some gene's alias.
+NOT_GENES = (
+    "GAL4 GAL80 UAS LexA QF Cre FLP FRT Cas Cas9 GFP EGFP YFP CFP RFP BFP lacZ luciferase tTA TetR HA His FLAG V5 GST "
+    "TEV SNAP Halo HRP BSA FBS PBS DAPI ANOVA TCR TORC1 TORC2 IgG Fab Fc PolII RNAP DNase RNase "
+    "ATPase GTPase Tg WT KO"
+)
 
 
 def lines(path: Path) -> Iterator[str]:
@@ -42,9 +50,18 @@ def lines(path: Path) -> Iterator[str]:
 
 
 def is_named(gene: Gene) -> bool:
-    if gene.type == "biological-region" or (gene.type == "unknown" and gene.taxon != HUMAN):
+    if gene.type in ("biological-region", "unknown"):
         return False
-    return not UNNAMED.fullmatch(gene.symbol) or (gene.type == "protein-coding" and bool(gene.synonyms))
+    return not UNNAMED.fullmatch(gene.symbol) or (
+        gene.type == "protein-coding" and gene.taxon != ZEBRAFISH and bool(gene.synonyms)
+    )
+
+
+def slimmed(gene: Gene) -> Gene:
+    """Authors call pseudogenes and numbered loci by their symbols, so their full names are not worth their room."""
+    if gene.type == "pseudo" or NUMBERED.fullmatch(gene.symbol):
+        gene = gene._replace(name="", designations=())
+    return gene._replace(id=NCBI_PREFIX + gene.id)
 
 
 def listed_names() -> Entries:
@@ -52,20 +69,40 @@ def listed_names() -> Entries:
     families = [line.split("\t")[0] for line in lines(CORPORA / "lexicons/famplex.tsv.gz")]
     features = (line.split("\t") for line in lines(CORPORA / "lexicons/SGD_features.tab.gz"))
     yeast = [fields[4] for fields in features if fields[1] == "ORF" and fields[4]]
-    rows = np.concatenate([entries_for(families, Kind.LISTED_FAMILY), entries_for(yeast, Kind.FOREIGN_GENE)])
-    rows = sorted_by(rows, "key", "kind")
-    return rows[run_starts(rows, "key", "kind")]
+    lists = [entries_for(families, Kind.LISTED_FAMILY), entries_for(yeast, Kind.FOREIGN_GENE)]
+    lists.append(entries_for(NOT_GENES.split(), Kind.LISTED_FAMILY))
+    for rows, detail in zip(lists, (0, 0, 1), strict=True):
+        rows["detail"] = detail
+    rows = sorted_by(np.concatenate(lists), "key", "kind", "detail")
+    return rows[run_starts(rows, "key", "kind", "detail")]
 
 
-def symbols_in_text() -> Counter[str]:
-    """For each word that looks like a symbol, the number of abstracts and article-sized stretches that have it."""
+def read_unlabelled() -> tuple[Counter[str], list[tuple[str, str, str]]]:
+    """How many abstracts and article-sized stretches have each word that looks like a symbol; their abbreviations."""
     counts: Counter[str] = Counter()
+    definitions = set()
+    # An abstract that is also annotated would make the held-out figures look better than they are.
+    annotated = {document.id for name in ANNOTATED for document in formats.read(CORPORA / f"abstracts/{name}.pubtator")}
     for name, stretch in (("elife.txt.xz", 60), ("abstracts.tsv.xz", 1)):
-        remaining = lines(CORPORA / "unlabelled" / name)
-        while text := "".join(islice(remaining, stretch)):
+        remaining = (line for line in lines(CORPORA / "unlabelled" / name) if line.split("\t")[0] not in annotated)
+        for number, text in enumerate(iter(lambda: "".join(islice(remaining, stretch)), "")):  # noqa: B023
             words = {word.strip("()[],.;:") for word in set(text.split())}
             counts.update(word for word in words if len(word) > 2 and not (word.isalpha() and word[1:].islower()))
-    return counts
+            definitions |= {(text[a:b], text[c:d], f"{name}:{number}") for a, b, c, d in find_abbreviations(text)}
+    return counts, sorted(definitions)
+
+
+def defined_names(lexicon: Lexicon, definitions: list[tuple[str, str, str]]) -> list[tuple[str, int, str]]:
+    """The definitions whose long form is a name of one human gene alone."""
+    owners: dict[int, set[int]] = {}
+    for key, group in lexicon.entries[["key", "group"]].tolist():
+        if lexicon.groups[group][0].taxon == HUMAN:
+            owners.setdefault(key, set()).add(group)
+    meanings: dict[int, set[int]] = {}
+    rows = entries_for([long for _, long, _ in definitions], Kind.FULL_NAME, range(len(definitions)))
+    for key, number in rows[["key", "group"]].tolist():
+        meanings.setdefault(number, set()).update(owners.get(key, ()))
+    return [(definitions[n][0], min(groups), definitions[n][2]) for n, groups in meanings.items() if len(groups) == 1]
 
 
 def popularity(lexicon: Lexicon, counts: Counter[str]) -> list[float]:
@@ -86,8 +123,10 @@ def popularity(lexicon: Lexicon, counts: Counter[str]) -> list[float]:
 
 def make_trainer() -> Trainer:
     files = {CORPORA / f"lexicons/{name}.gene_info.gz": taxon for name, taxon in SPECIES.items()}
-    lexicon = Lexicon(gene for path, taxon in files.items() for gene in read_gene_info(path, {taxon}) if is_named(gene))
-    return Trainer(lexicon, listed_names(), popularity(lexicon, symbols_in_text()))
+    genes = (gene for path, taxon in files.items() for gene in read_gene_info(path, {taxon}) if is_named(gene))
+    lexicon = Lexicon(map(slimmed, genes))
+    counts, definitions = read_unlabelled()
+    return Trainer(lexicon, listed_names(), popularity(lexicon, counts), defined_names(lexicon, definitions))
 
 
 def training_documents(corpus: str) -> list[Document]:

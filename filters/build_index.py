@@ -1,0 +1,28 @@
+"""Build an index for `link --index` from NCBI gene_info files, or from your own table of ids and names."""
+
+import argparse
+from pathlib import Path
+
+from genepipe.errors import UsageError
+from genepipe.filters import endpoints
+from genepipe.formats import ReadOptions
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    endpoints.add_input(parser)
+    parser.add_argument("-o", "--output", required=True, metavar="INDEX", help="the file to write")
+    parser.add_argument("--species", metavar="NAME|TAXON,...", help="keep only these; or the species of a plain list")
+    parser.add_argument("--encoding", default="utf-8-sig", help="of the input (default: UTF-8)")
+
+
+def run(args: argparse.Namespace) -> None:
+    from genepipe.linking.index import KIND
+    from genepipe.linking.sources import index_from_files
+    from genepipe.storage.container import write_model
+
+    names, output = endpoints.input_names(args), Path(args.output)
+    if args.output == "-" or (output.exists() and any(name != "-" and output.samefile(name) for name in names)):
+        raise UsageError(f"{output}: the index needs a file of its own; give another name to --output")
+    index = index_from_files(names, args.species, ReadOptions(encoding=args.encoding))
+    provenance = {"sources": [Path(name).name for name in names], "genes": len(index)}
+    write_model(output, KIND, index.settings, provenance, index.arrays)
