@@ -1,6 +1,6 @@
 """Tag a 30,000-article PubMed file to PubTator, beside the least that this could cost; then two processes against one.
 
-Usage: GENEPIPE_DATA=FOLDER python benchmarks/pubmed.py [--articles N] [--repeats N] [OPTIONS FOR TAG...]
+Usage: GENEPIPE_DATA=FOLDER python benchmarks/pubmed.py [--articles N] [--repeats N] [--one-file] [OPTIONS FOR TAG...]
 """
 
 import argparse
@@ -70,6 +70,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--articles", type=int, default=30_000)
     parser.add_argument("--repeats", type=int, default=3, help="the best run counts")
+    parser.add_argument("--one-file", action="store_true", help="skip the comparison of --jobs")
     args, options = parser.parse_known_args()
     runs = range(args.repeats)
     with tempfile.TemporaryDirectory() as temporary:
@@ -78,15 +79,23 @@ def main() -> None:
         xml, text = folder / "in/0.xml.gz", folder / "plain.txt"
         repeat_sample(Path(os.environ["GENEPIPE_DATA"]) / "samples/pubmed-1551-articles.xml.gz", xml, args.articles)
         plain_text(xml, text)
-        iterate = min(float(subprocess.check_output([sys.executable, "-c", ITERATE, xml])) for _ in runs)
-        plain = min(measure(*GENEPIPE, "tag", "--from=lines", "--to=tsv", text, *options) for _ in runs)
-        whole = min(measure(*GENEPIPE, "tag", "--to=pubtator", xml, *options) for _ in runs)
+        rounds = [  # in turn, so that a busy spell of the machine hits all three alike
+            (
+                float(subprocess.check_output([sys.executable, "-c", ITERATE, xml])),
+                measure(*GENEPIPE, "tag", "--from=lines", "--to=tsv", text, *options),
+                measure(*GENEPIPE, "tag", "--to=pubtator", xml, *options),
+            )
+            for _ in runs
+        ]
+        iterate, plain, whole = map(min, zip(*rounds, strict=True))
         print(f"{args.articles:,} articles, in CPU seconds")
         print(f"  iterating with lxml      {iterate:6.2f}")
         print(f"  tagging the plain text   {plain.cpu:6.2f}")
         print(f"  .xml.gz to PubTator      {whole.cpu:6.2f}  {whole.cpu / (iterate + plain.cpu):.2f} times their sum")
         print(f"  its peak memory          {whole.megabytes:6.0f} MB", flush=True)
 
+        if args.one_file:
+            return
         for number in range(1, FILES):
             shutil.copy(xml, folder / f"in/{number}.xml.gz")
         batch = [*GENEPIPE, "batch", folder / "in", "--to=pubtator", "--quiet", *options]

@@ -8,6 +8,9 @@ from bisect import bisect_right
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from genepipe.errors import DataError
 from genepipe.formats import annotations
 from genepipe.formats.annotations import ANNOTATOR
@@ -64,6 +67,11 @@ def _text(node: Node) -> str:
 
 def length(text: str, in_bytes: bool) -> int:
     return len(text.encode()) if in_bytes else len(text)
+
+
+def byte_offsets(text: str) -> NDArray[np.intp]:
+    """Where each character starts in UTF-8, and then the end."""
+    return np.flatnonzero(np.frombuffer(text.encode() + b" ", np.uint8) & 0xC0 != 0x80)
 
 
 def _evidence(leaves: list[Node], in_bytes: bool) -> tuple[int, int]:
@@ -147,16 +155,18 @@ def _describe(section: Section, passage: Node, pieces: list[Piece], annotated: b
 def _annotate(document: Document, node: Node, pieces: list[Piece], in_bytes: bool, tagged: bool) -> None:
     ordered = sorted(pieces, key=lambda piece: piece.offset)
     own = {id(piece.node): piece for piece in pieces}
-    encoded = {id(piece.node): piece.text.encode() for piece in pieces} if in_bytes else {}
+    in_text = byte_offsets(document.text) if in_bytes else None
+
+    def size(piece: Piece) -> int:
+        return len(piece.text) if in_text is None else in_text[piece.start + len(piece.text)] - in_text[piece.start]
 
     def position(offset: int, piece: Piece | None) -> int:
-        if piece is None or not 0 <= offset - piece.offset <= len(encoded.get(id(piece.node), piece.text)):
+        if piece is None or not 0 <= offset - piece.offset <= size(piece):
             piece = ordered[max(bisect_right(ordered, offset, key=lambda piece: piece.offset) - 1, 0)]
         inside = offset - piece.offset
-        if in_bytes and inside > 0:
-            units = encoded[id(piece.node)]
-            inside = len(units[:inside].decode(errors="ignore")) + max(inside - len(units), 0)
-        return piece.start + inside
+        if in_text is None or inside < 0:
+            return piece.start + inside
+        return int(in_text.searchsorted(int(in_text[piece.start]) + inside))
 
     given: list[Mention] = []
     found: list[Mention] = []

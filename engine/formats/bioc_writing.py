@@ -7,7 +7,7 @@ from typing import Any
 
 from genepipe.formats import annotations
 from genepipe.formats.annotations import ANNOTATOR
-from genepipe.formats.bioc_reading import GENE_ID_INFONS, UNTYPED, Node, Piece, length
+from genepipe.formats.bioc_reading import GENE_ID_INFONS, UNTYPED, Node, Piece, byte_offsets
 from genepipe.records import Document, Mention, Section
 
 _OTHER_FORMATS = ("pubtator", "brat")
@@ -82,7 +82,8 @@ def _passage(text: str, section: Section, pieces: list[Piece]) -> Node:
 
 
 def _add_annotations(document: Document, pieces: list[Piece], in_bytes: bool) -> None:
-    text, starts = document.text, [piece.start for piece in pieces]
+    starts = [piece.start for piece in pieces]
+    units: Any = byte_offsets(document.text) if in_bytes else range(len(document.text) + 1)
     taken = {_own(mention.meta).get("id") for mention in document.given}
     taken |= {relation.get("id") for relation in annotations.relations_of(document)}
     fresh = (name for name in map(str, count(1)) if name not in taken)
@@ -92,8 +93,10 @@ def _add_annotations(document: Document, pieces: list[Piece], in_bytes: bool) ->
 
     def location(start: int, end: int) -> Node:
         piece = piece_at(start)
-        inside = length(text[piece.start : start], True) if in_bytes else start - piece.start
-        return {"offset": piece.offset + inside, "length": length(text[start:end], in_bytes)}
+        return {
+            "offset": piece.offset + int(units[start] - units[piece.start]),
+            "length": int(units[end] - units[start]),
+        }
 
     for mentions, signed in ((document.given, False), (document.found, True)):
         for mention in mentions:

@@ -120,12 +120,12 @@ def _span(mention: Mention) -> str:
 
 def _flat(text: str) -> str:
     """Text of the same length, on one line and in one column."""
-    return _BREAK.sub(" ", text)
+    return text if text.isprintable() else _BREAK.sub(" ", text)
 
 
 def _cells(mention: Mention, kind: str) -> list[str]:
-    identifier = annotations.identifier_of(mention) or "-"
-    return [str(mention.start), str(mention.end), _flat(mention.text), _flat(kind), _flat(identifier)]
+    identifier = _flat(annotations.identifier_of(mention)) if mention.ids or mention.meta else ""
+    return [str(mention.start), str(mention.end), _flat(mention.text), _flat(kind), identifier or "-"]
 
 
 def _given_cells(document: Document, mention: Mention) -> list[str]:
