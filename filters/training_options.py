@@ -1,21 +1,27 @@
-"""Reading annotated documents, for the commands that train."""
+"""What the commands that train share: the annotated documents, and the learner's settings."""
 
 import argparse
+import math
 import random
 from dataclasses import replace
 from pathlib import Path
 
 from genepipe import formats
+from genepipe.decoding.states import SCHEMES
 from genepipe.errors import DataError, UsageError
+from genepipe.features.feature_set import named_sets
 from genepipe.filters import options
+from genepipe.filters.endpoints import open_input
 from genepipe.filters.streaming import input_files
 from genepipe.formats import ReadOptions, bc2gm
 from genepipe.formats.conll_plain import LABEL
 from genepipe.formats.source import open_source
+from genepipe.learners import LEARNERS
+from genepipe.learners.interface import Options
 from genepipe.records import GIVEN, Document, Layer
 from genepipe.scoring.entity_types import parse_types
 from genepipe.scoring.files import read_ids
-from genepipe.training.train import label_words
+from genepipe.training.train import Recipe, label_words
 
 
 def add_corpus(parser: argparse.ArgumentParser) -> None:
@@ -38,6 +44,54 @@ def add_corpus(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, help="default: %(default)s")
 
 
+def add_learner(parser: argparse.ArgumentParser, algorithm: str, features: str) -> None:
+    parser.add_argument("--algorithm", choices=LEARNERS, default=algorithm, help="default: %(default)s")
+    parser.add_argument(
+        "--features", default=features, metavar="SET|FILE", help=f"{', '.join(named_sets())} (default: %(default)s)"
+    )
+    parser.add_argument("--backward", action="store_true", help="read the sentences from right to left")
+    parser.add_argument("--scheme", choices=SCHEMES, help="how labels spell mentions (default: the learner's)")
+    parser.add_argument("--keep-words", action="store_true", help="do not cut the input's own tokens finer")
+    parser.add_argument("--l2", type=amount, help="the penalty on squared weights (default: the learner's)")
+    parser.add_argument("--l1", type=amount, default=0.0, help="the penalty on absolute weights")
+    parser.add_argument("--iterations", type=options.positive, metavar="N", help="at most this many")
+    parser.add_argument(
+        "--set", type=_parameter, action="append", default=[], metavar="NAME=VALUE", help="a learner's own parameter"
+    )
+    options.add_jobs(parser, options.cores())
+
+
+def recipe_of(args: argparse.Namespace, plain: bool) -> Recipe:
+    learner = Options(args.algorithm, args.l2, args.l1, args.iterations, args.seed, args.jobs, dict(args.set))
+    return Recipe(learner, (args.backward,), args.scheme, plain, args.keep_words)
+
+
+def check_output(args: argparse.Namespace, output: str, *other_inputs: str | None) -> None:
+    """Before the training, not after it."""
+    target = Path(output)
+    if target.is_dir() or not target.parent.is_dir():
+        raise UsageError(f"cannot write {target}; give a file name in a folder that exists")
+    inputs = [*input_files(args), args.dev, args.dev_ids, args.gold, args.features, *other_inputs]
+    if args.source_format == "bc2gm":
+        inputs += [str(Path(name).with_name("GENE.eval")) for name in input_files(args)]
+    if target.exists() and any(name and Path(name).exists() and target.samefile(name) for name in inputs):
+        raise UsageError(f"{target} is an input, and would be replaced; choose another name for the output")
+
+
+def amount(text: str) -> float:
+    if not 0 <= float(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 up")
+    return float(text)
+
+
+def _parameter(text: str) -> tuple[str, float]:
+    name, _, value = text.partition("=")
+    try:
+        return name, amount(value)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=NUMBER") from None
+
+
 def read_corpus(args: argparse.Namespace) -> tuple[list[Document], list[Document], bool]:
     """The training documents, the development documents, and whether their labels are free ones."""
     names = input_files(args)
@@ -58,7 +112,8 @@ def read_corpus(args: argparse.Namespace) -> tuple[list[Document], list[Document
 
 
 def _read(args: argparse.Namespace, name: str, files: int) -> list[Document]:
-    documents = list(formats.read(name, args.source_format, options.read_options(args, files), "conll"))
+    with open_input(args, name, options.read_options(args, files)) as source:
+        documents = list(formats.reader(args.source_format or formats.format_of(source, "conll"))(source))
     if args.source_format != "bc2gm":
         if args.gold:
             raise UsageError("--gold goes with --from bc2gm; other formats hold their own annotations")

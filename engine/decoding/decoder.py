@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from importlib import import_module
 from typing import Any, ClassVar
 
@@ -15,6 +16,9 @@ from genepipe.text.tokenizer import Indices
 # A stored decoder's kind, and the class that restores it.
 _KINDS = {
     "crf": ("decoder", "CrfDecoder"),
+    "free-crf": ("decoder", "FreeCrfDecoder"),
+    "memm": ("memm", "MemmDecoder"),
+    "chunker": ("chunker", "ChunkerDecoder"),
 }
 
 
@@ -54,6 +58,19 @@ class CrfDecoder(Decoder):
 
     def lattice(self, scores: Floats, bounds: Indices) -> Lattice:
         return Lattice(self.chain, scores, bounds)
+
+
+class FreeCrfDecoder(CrfDecoder):
+    """As in CRFsuite, any label may follow any other, but only the `known` ones exist. A stray I opens a mention."""
+
+    kind = "free-crf"
+
+    def __init__(self, settings: dict[str, Any], arrays: Arrays) -> None:
+        super().__init__(settings, arrays)
+        known = np.append(checked(arrays, "known", np.bool_, self.outputs), True)
+        if not known[:-1].any():
+            raise ValueError("it has no label")
+        self.chain = Chain(replace(self.chain.states, allowed=np.outer(known, known)), arrays["transitions"])
 
 
 def restore_decoder(settings: dict[str, Any], arrays: Arrays) -> Decoder:

@@ -7,8 +7,17 @@ class Learner(NamedTuple):
     module: str
     viterbi: bool = False  # its models give their best path, and not their likeliest spans
     quantize: bool = True  # its models keep a byte for each weight
+    stoppable: bool = True  # it reports its progress, and can stop early with a usable model
+    pairs: bool = False  # its feature set gains pairs of features; see training/feature_pairs.py
 
 
 LEARNERS = {
     "crf-lbfgs": Learner("crf_lbfgs"),
+    "crf-ctjpgis": Learner("crf_gis"),
+    "crf-tjpgis": Learner("crf_gis"),
+    "crf-gis": Learner("crf_gis"),
+    "crf-crfsuite": Learner("crf_crfsuite", viterbi=True, quantize=False, stoppable=False),
+    "maxent": Learner("maxent", viterbi=True),
+    "svm-ova": Learner("svm", viterbi=True, stoppable=False, pairs=True),
+    "svm-ovo": Learner("svm", viterbi=True, stoppable=False, pairs=True),
 }

@@ -10,16 +10,19 @@ import numpy as np
 from genepipe import __version__
 from genepipe.decoding.lattice import Floats
 from genepipe.decoding.states import TokenSpans
-from genepipe.errors import DataError
+from genepipe.errors import DataError, UsageError
 from genepipe.features.featurizer import Featurizer
 from genepipe.learners import LEARNERS
-from genepipe.learners.interface import Fitted, Options, Progress, fit
-from genepipe.merging.candidates import CandidateTable
+from genepipe.learners.interface import Fitted, Options, Problem, Progress, fit
+from genepipe.merging.candidates import CandidateTable, Placer
 from genepipe.records import GIVEN, Document, Layer
 from genepipe.scoring import Counts
 from genepipe.tagging import layers
 from genepipe.tagging.model import AVERAGE, Policy, TaggerModel
-from genepipe.training.corpus import Corpus
+from genepipe.training.corpus import Corpus, Mask
+from genepipe.training.feature_pairs import with_pairs
+from genepipe.training.induction import ITERATIONS_BETWEEN_ROUNDS, Induction, induce
+from genepipe.training.second_pass import with_first_pass
 
 MAX_TYPES = 100
 MOST_FEATURES = 1_000_000
@@ -37,6 +40,8 @@ class Recipe:
     merge: str | None = None
     quantize: bool | None = None
     most_features: int | None = MOST_FEATURES
+    induction: Induction | None = None
+    second_pass: bool = False
 
 
 class Step(NamedTuple):
@@ -64,11 +69,9 @@ def train(
 ) -> TaggerModel:
     """Learn the documents' given annotations. `development` only shows progress and sets the threshold."""
     recipe = recipe or Recipe()
-    types = sorted({mention.type for document in documents for mention in document.given})
-    if not types:
-        raise DataError("the training data has no annotations; check its label column, --gold and --types")
-    if len(types) > MAX_TYPES:
-        raise DataError(f"{len(types)} types of label is past the limit of {MAX_TYPES}; is the label column right?")
+    types = types_of(documents)
+    if recipe.induction and not recipe.options.algorithm.startswith("crf-"):
+        raise UsageError(f"--induce is for a CRF, and {recipe.options.algorithm} is none")
     learner = LEARNERS[recipe.options.algorithm]
     viterbi = recipe.plain or (learner.viterbi if recipe.viterbi is None else recipe.viterbi)
     policy = Policy(
@@ -77,24 +80,54 @@ def train(
         merge=recipe.merge or ("union" if viterbi else AVERAGE),
         pair_brackets=not recipe.plain,
     )
-    corpus = Corpus([*documents, *development], featurizer, policy.keep_words)
+    corpus = Corpus([*documents, *development], featurizer_of(featurizer, recipe.options), policy.keep_words)
     training = np.arange(len(corpus.documents)) < len(documents)
     spans = corpus.spans(types)
-    judge = _Judge(corpus, spans, types, len(documents))
 
-    members = []
+    def problem(own: Corpus, kept: Mask = training, backward: bool = recipe.directions[0]) -> Problem:
+        return own.problem(spans, types, kept, backward=backward, scheme=recipe.scheme, plain=recipe.plain)
+
+    if recipe.induction:
+        brief = Options(iterations=ITERATIONS_BETWEEN_ROUNDS, threads=recipe.options.threads)
+        corpus = induce(corpus, spans, training, lambda own: fit(problem(own), brief), recipe.induction)
+    if recipe.second_pass:
+        corpus = with_first_pass(
+            corpus, training, lambda kept: fit(problem(corpus, kept), recipe.options), recipe.most_features
+        )
+    judge = Judge(corpus, spans, types, len(documents))
+    members: list[Fitted] = []
+    stopped = False
+
+    def relay(progress: Progress) -> bool:
+        nonlocal stopped
+        backward = recipe.directions[len(members)]
+        stopped = report(Step(backward, progress.passes, progress.loss, lambda: judge.counts(progress.current())))
+        return stopped
+
     for backward in recipe.directions:
-
-        def relay(progress: Progress, backward: bool = backward) -> bool:
-            return report(Step(backward, progress.passes, progress.loss, lambda: judge.counts(progress.current())))
-
-        problem = corpus.problem(spans, types, training, backward=backward, scheme=recipe.scheme, plain=recipe.plain)
-        members.append(fit(problem, recipe.options, relay))
+        if not stopped:  # a tagger of one iteration would only spoil the other
+            members.append(fit(problem(corpus, backward=backward), recipe.options, relay))
     if development and not viterbi:
         policy = replace(policy, threshold=judge.best_threshold(members, policy))
     quantize = learner.quantize if recipe.quantize is None else recipe.quantize
     model = corpus.model(members, policy, quantize=quantize, most=recipe.most_features if quantize else None)
     return replace(model, provenance=provenance(documents, recipe.options))
+
+
+def types_of(documents: Sequence[Document]) -> list[str]:
+    types = sorted({mention.type for document in documents for mention in document.given})
+    if not types:
+        raise DataError("the training data has no annotations; check its label column, --gold and --type")
+    if len(types) > MAX_TYPES:
+        raise DataError(f"{len(types)} types of label is past the limit of {MAX_TYPES}; is the label column right?")
+    return types
+
+
+def featurizer_of(featurizer: Featurizer, options: Options) -> Featurizer:
+    """With the features that the learner adds to any set."""
+    if LEARNERS[options.algorithm].pairs:
+        return Featurizer(with_pairs(featurizer.features), featurizer.resources)
+    return featurizer
 
 
 def provenance(documents: Sequence[Document], options: Options) -> dict[str, object]:
@@ -111,7 +144,7 @@ def provenance(documents: Sequence[Document], options: Options) -> dict[str, obj
     }
 
 
-class _Judge:
+class Judge:
     """Exact-match scores on the documents from `first` on."""
 
     def __init__(self, corpus: Corpus, spans: TokenSpans, types: list[str], first: int) -> None:
@@ -135,7 +168,7 @@ class _Judge:
     def best_threshold(self, members: Sequence[Fitted], policy: Policy) -> float:
         batch, design = self._corpus.batch, self._corpus.design
         found = layers.candidates([(m.decoder, design.scores(m.weights)) for m in members], batch, policy)
-        gold = layers.Placer(batch).table(self._gold, self._types, np.ones(len(self._gold), np.float32))
+        gold = Placer(batch).table(self._gold, self._types, np.ones(len(self._gold), np.float32))
         table = CandidateTable.join([gold, found])
         scores: Floats = table.posteriors[:, 1:].mean(axis=1) * (table.starts >= table.origins[self._first])
 

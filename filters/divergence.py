@@ -1,0 +1,114 @@
+"""Show what each system adds to each other in a union, and pick the smallest good ensemble. Use development data."""
+
+import argparse
+import json
+import sys
+from collections import Counter
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+from genepipe import formats
+from genepipe.errors import UsageError
+from genepipe.experiments import plots
+from genepipe.experiments.table import Table
+from genepipe.filters import options
+from genepipe.filters.training_options import amount
+from genepipe.scoring.entity_types import parse_types
+from genepipe.scoring.mentions import Score
+from genepipe.scoring.scorer import Rules, Scorer
+from genepipe.tagging import Tagger
+from genepipe.training import transitions
+from genepipe.training.divergence import Unions
+
+MAX_SYSTEMS = 20
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="*", metavar="FILE", help="a system's predictions, in any format that evaluate reads")
+    add("--model", action="append", default=[], metavar="NAME|PATH", help="a system to run on the gold; repeatable")
+    options.add_reading(parser)
+    add("--gold", required=True, metavar="FILE")
+    add("--gold-from", choices=formats.READABLE, metavar="FORMAT", help="default: as the gold file tells")
+    add("--scheme", choices=["bc2gm", "conll", "spans"], help="default: as the gold's format suggests")
+    add("--alt", metavar="FILE", help="bc2gm: the accepted alternatives, ALTGENE.eval")
+    add("--text", metavar="FILE", help="bc2gm: the sentences (default: the .in file beside the gold)")
+    add("--ids", metavar="FILE", help="use only these documents, an id on each line")
+    add("--type", action="append", metavar="NAME[=A,B]", help="score this type, counting A and B as it; repeatable")
+    add("--tolerance", type=amount, default=0.1, metavar="F", help="what a smaller ensemble may lose (default: 0.1)")
+    add("--transitions", action="store_true", help="compare each pair at each kind of label transition")
+    add("--plot", type=Path, metavar="FILE", help=f"draw ΔTP, ΔFP and the gains ({', '.join(plots.SUFFIXES)})")
+    add("--json", action="store_true", help="print one JSON object")
+
+
+def run(args: argparse.Namespace) -> None:
+    sources = {f"m{number}": name for number, name in enumerate([*args.files, *args.model], 1)}
+    _check(args, len(sources))
+    types, reading = parse_types(args.type) if args.type else None, options.read_options(args)
+    scorer = Scorer(Rules(args.scheme, args.gold, args.gold_from, args.alt, args.text, args.ids, types, None, reading))
+    if scorer.scheme == "parseval":
+        raise UsageError(f"{args.gold} holds trees, and divergence compares mentions")
+    scores: dict[str, Score] = {}
+    evidence = {}
+    for number, (name, source) in enumerate(sources.items()):
+        tagger = Tagger(source, link=False) if number >= len(args.files) else None
+        score = (
+            scorer.score_documents(list(tagger.pipe(scorer.unannotated())))
+            if tagger
+            else scorer.score_file(source, args.source_format)
+        )
+        assert isinstance(score, Score)
+        scores[name] = score
+        for note in score.notes:
+            print(f"genepipe divergence: {source}: {note}", file=sys.stderr)
+        if args.transitions:
+            backward = tagger is not None and tagger.model.decoders[0].backward
+            errors = transitions.errors(score, scorer.unannotated(), backward)
+            evidence[name] = {"predicates": transitions.predicates(tagger.model) if tagger else None, "errors": errors}
+
+    unions = Unions(scores)
+    members = sorted(unions.smallest_ensemble(args.tolerance), key=list(sources).index)
+    report: dict[str, Any] = {
+        "systems": [{"name": name, "source": own, **unions.counts([name]).to_json()} for name, own in sources.items()],
+        "increments": [{**row._asdict(), "divergence": row.divergence} for row in unions.increments()],
+        "ensemble": {"members": members, "expression": "|".join(members), **unions.counts(members).to_json()},
+        **({"transitions": _compared(evidence)} if evidence else {}),
+    }
+    if args.plot:
+        plots.plot_divergence(unions.increments(), args.plot)
+    text = json.dumps(report) + "\n" if args.json else _as_text(report)
+    sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+
+
+def _check(args: argparse.Namespace, systems: int) -> None:
+    if not 2 <= systems <= MAX_SYSTEMS:
+        raise UsageError(f"give 2 to {MAX_SYSTEMS} systems, as files of predictions or with --model; got {systems}")
+    if [*args.files, args.gold, args.alt, args.text, args.ids].count("-") > 1:
+        raise UsageError("only one input can be standard input; name a file for the others")
+    if args.plot and (args.plot.suffix.lower() not in plots.SUFFIXES or not args.plot.parent.is_dir()):
+        raise UsageError(f"--plot needs a name that ends in {', '.join(plots.SUFFIXES)}, in a folder that exists")
+    if args.plot and not plots.available():
+        raise UsageError(plots.NO_MATPLOTLIB)
+
+
+def _compared(evidence: dict[str, dict[str, Counter[str] | None]]) -> list[dict[str, Any]]:
+    rows = []
+    for first, second in combinations(evidence, 2):
+        for measure, counts in evidence[first].items():
+            if counts is not None and evidence[second][measure] is not None:
+                changes = transitions.differences(counts, evidence[second][measure])
+                cells = dict(zip([*transitions.TRANSITIONS, "total"], changes, strict=True))
+                rows.append({"from": first, "to": second, "measure": measure, **cells})
+    return rows
+
+
+def _as_text(report: dict[str, Any]) -> str:
+    def table(title: str, rows: list[dict[str, Any]], header: list[str]) -> str:
+        return Table(title, header, [list(row.values()) for row in rows]).markdown() + "\n"
+
+    text = table("Systems", report["systems"], ["Name", "Source", "P", "R", "F", "TP", "FP", "FN"])
+    text += table("Unions", report["increments"], ["Base", "Added", "ΔTP", "ΔFP", "ΔF", "ΔTP − ΔFP"])
+    if rows := report.get("transitions"):
+        text += table("Change at each transition, in percent", rows, list(rows[0]))
+    return text + "Smallest good ensemble: {expression}, with F {f1:.2f}\n".format(**report["ensemble"])
