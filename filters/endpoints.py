@@ -1,38 +1,140 @@
-"""Where a filter's bytes come from and go to."""
+"""Where a filter's bytes come from and go to: files, pipes or ZeroMQ endpoints."""
 
 import argparse
+import math
+import re
 import sys
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
+from genepipe.errors import GenepipeError, UsageError
 from genepipe.formats import ReadOptions, Source
 from genepipe.formats.sink import open_sink
-from genepipe.formats.source import open_source
+from genepipe.formats.source import open_source, wrap_source
+
+if TYPE_CHECKING:
+    from genepipe.serving.sockets import Listener
+
+_PEER_SECONDS = 60
+_LAST_WORD_SECONDS = 5
 
 
 def add_input(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", metavar="FILE", help="may be compressed; none or - is standard input")
+    parser.add_argument("--input", metavar="ENDPOINT", help="bind tcp://… or ipc://…, and read it as standard input")
+    _add_network(parser)
 
 
 def add_output(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", metavar="FILE", help="instead of standard output; appears only when whole")
+    parser.add_argument(
+        "-o",
+        "--output",
+        action=_Output,
+        metavar="FILE|ENDPOINT",
+        help="instead of standard output: a file, which appears only when whole, or another filter's --input",
+    )
+    _add_network(parser)
+
+
+class _Output(argparse.Action):
+    """To the rest of a filter an endpoint is standard output, whose name tells no format and makes no folder."""
+
+    def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, option: str | None = None) -> None:
+        namespace.output = "-" if _is_endpoint(values) else values
+        # A list, which opening empties in every copy of the arguments.
+        namespace.unopened_endpoint = [values] if _is_endpoint(values) else []
+
+
+def _add_network(parser: argparse.ArgumentParser) -> None:
+    if parser.get_default("allow") is None:
+        group = parser.add_argument_group("ZeroMQ")
+        add_keys(group)
+        group.add_argument("--server-key", metavar="FILE", help="the public key of the end that this connects to")
+        group.add_argument("--timeout", type=seconds, metavar="SECONDS", help="how long to wait for the other end")
+
+
+def add_keys(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument("--key", metavar="FILE", help="this end's secret CURVE key, from genepipe keygen")
+    parser.add_argument(
+        "--allow", action="append", default=[], metavar="FILE|DIR", help="public keys that may connect; repeatable"
+    )
+
+
+def seconds(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds above 0")
+    return float(text)
+
+
+def _is_endpoint(name: str | None) -> bool:
+    return bool(name and re.match(r"[a-z]+://", name, re.IGNORECASE))
 
 
 def input_names(args: argparse.Namespace) -> list[str]:
     names: list[str] = args.files or ["-"]
+    if given := getattr(args, "input", None):
+        if names.count("-") != 1:
+            raise UsageError("--input stands for standard input; to read files too, put one - among them")
+        names = [given if name == "-" else name for name in names]
     for name in names:
-        if name != "-":
+        if name != "-" and not (name == given and _is_endpoint(name)):
             Path(name).stat()  # a mistyped last file should not cost an hour's work
+    if _is_endpoint(given):
+        _listener(args)  # nor should an unsafe address wait for the output's peer
     return names
 
 
 def open_input(
     args: argparse.Namespace, name: str, options: ReadOptions, on_idle: Callable[[], None] | None = None
 ) -> AbstractContextManager[Source]:
-    return open_source(name, options, on_idle)
+    return _receiving(args, options, on_idle) if _is_endpoint(name) else open_source(name, options, on_idle)
+
+
+@contextmanager
+def _receiving(args: argparse.Namespace, options: ReadOptions, on_idle: Callable[[], None] | None) -> Iterator[Source]:
+    from genepipe.serving.streams import receiving
+
+    with (
+        receiving(_listener(args), args.timeout or _PEER_SECONDS, on_idle) as raw,
+        wrap_source(args.input, raw, options) as source,
+    ):
+        yield source
+
+
+def _listener(args: argparse.Namespace) -> "Listener":
+    from genepipe.serving.sockets import Listener
+
+    return Listener(args.input, args.key if args.allow or not args.server_key else None, args.allow)
+
+
+def client_keys(args: argparse.Namespace) -> tuple[str | None, str | None]:
+    """--key and --server-key for a connection, unless --key is there for --input alone."""
+    return args.key if args.server_key or not args.allow else None, args.server_key
 
 
 def open_output(args: argparse.Namespace) -> AbstractContextManager[BinaryIO]:
+    if getattr(args, "unopened_endpoint", None):
+        return _sending(args, args.timeout or _PEER_SECONDS)
     return nullcontext(sys.stdout.buffer) if args.output in (None, "-") else open_sink(args.output)
+
+
+def _sending(args: argparse.Namespace, patience: float) -> AbstractContextManager[BinaryIO]:
+    from genepipe.serving.sockets import Dialer
+    from genepipe.serving.streams import sending
+
+    dialer = Dialer(args.unopened_endpoint.pop(), *client_keys(args))
+    return cast(AbstractContextManager[BinaryIO], sending(dialer, patience))
+
+
+@contextmanager
+def passing_on_failure(args: argparse.Namespace) -> Iterator[None]:
+    """Tell the next stage of a failure that comes before the output is opened, such as a missing model."""
+    try:
+        yield
+    except Exception as error:
+        if getattr(args, "unopened_endpoint", None):
+            with suppress(type(error), GenepipeError), _sending(args, _LAST_WORD_SECONDS):
+                raise
+        raise

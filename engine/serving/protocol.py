@@ -1,0 +1,87 @@
+"""What a server and its clients agree on. docs/server.md describes it for other languages."""
+
+from typing import Any, NamedTuple
+
+import msgpack
+
+from genepipe.errors import GenepipeError
+
+VERSION = 1
+MIB = 1 << 20
+WORK_OPS = ("tag", "parse")
+OPS = (*WORK_OPS, "health", "stats")
+MAX_DOCUMENTS = 100_000
+_MAX_FIELDS = 32
+
+MALFORMED = "malformed"
+BAD_REQUEST = "bad_request"
+BAD_OPTION = "bad_option"
+UNKNOWN_OP = "unknown_op"
+UNKNOWN_MODEL = "unknown_model"
+TOO_LARGE = "too_large"
+BUSY = "busy"
+STOPPING = "stopping"
+WORKER_DIED = "worker_died"
+DEADLINE = "deadline"
+INTERNAL = "internal"
+NO_ANSWER = "no_answer"  # the client's own: no server sends it
+
+Message = dict[str, Any]
+
+
+class ServerError(GenepipeError):
+    """A request that was refused, failed or got no answer. `code` says which."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code, self.message = code, message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Reply(NamedTuple):
+    payload: bytes
+    code: str = ""  # of the error, if it is one
+    documents: int = 0
+
+
+def success(fields: Message, documents: int = 0) -> Reply:
+    return Reply(msgpack.packb({"ok": True, **fields}), documents=documents)
+
+
+def failure(code: str, message: str) -> Reply:
+    return Reply(msgpack.packb({"ok": False, "error": {"code": code, "message": message}}), code)
+
+
+def read_op(payload: bytes) -> str:
+    """The op of a request, found without building its documents.
+
+    Skipping them also proves each declared length, from which msgpack would allocate when a worker unpacks them.
+    """
+    unpacker = msgpack.Unpacker(max_buffer_size=len(payload) + 1)
+    unpacker.feed(payload)
+    try:
+        unpacker.skip()
+        if unpacker.tell() != len(payload):
+            raise ValueError
+    except (ValueError, msgpack.UnpackException):
+        raise ServerError(MALFORMED, "the last frame must be one whole msgpack map") from None
+    op = _find_op(payload)
+    if op not in OPS:
+        raise ServerError(UNKNOWN_OP, f"no op {op[:40]!r}; there are {', '.join(OPS)}")
+    return op
+
+
+def _find_op(payload: bytes) -> str:
+    unpacker = msgpack.Unpacker(max_buffer_size=len(payload), max_array_len=0, max_map_len=0)
+    unpacker.feed(payload)
+    try:
+        for _ in range(min(unpacker.read_map_header(), _MAX_FIELDS)):
+            if unpacker.unpack() != "op":
+                unpacker.skip()
+            elif isinstance(op := unpacker.unpack(), str):
+                return op
+    except (ValueError, OverflowError):
+        pass
+    raise ServerError(BAD_REQUEST, f'a request is a map whose "op" is a string: {", ".join(OPS)}')

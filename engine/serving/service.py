@@ -1,0 +1,137 @@
+"""The loaded models, and the answer to a request for work. The server loads them, and its workers inherit them."""
+
+import logging
+import traceback
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgpack
+
+from genepipe.errors import DataError, ModelError, UsageError
+from genepipe.formats.jsonl import to_record
+from genepipe.linking.index import Index
+from genepipe.parsing import Parser
+from genepipe.parsing.sentence import KIND as PARSER
+from genepipe.records import MAX_DOCUMENT_CHARS, Document
+from genepipe.serving import protocol, wire
+from genepipe.serving.protocol import MAX_DOCUMENTS, Message, Reply, ServerError
+from genepipe.storage.container import ModelFile
+from genepipe.tagging import Tagger
+from genepipe.tagging.model import TaggerModel
+
+log = logging.getLogger(__name__)
+
+_COMMON: dict[str, tuple[type, ...]] = {"op": (str,), "documents": (list,), "model": (str,), "compact": (bool,)}
+_FIELDS = {"parse": _COMMON, "tag": _COMMON | {"threshold": (float, int), "link": (bool,), "species": (str, int)}}
+_TYPE_NAMES = {str: "a string", list: "a list", bool: "true or false", float: "a number"}
+_MAX_OPTION_CHARS = 1000
+_KEPT_TAGGERS = 16
+_TRIAL = "The p53 protein (TP53) binds MDM2 in human cells."
+
+
+class Service:
+    """`models` maps the names that requests use to shipped models or paths. The first of each kind is the default."""
+
+    def __init__(self, models: Mapping[str, str], index: str | None = None) -> None:
+        self._index, self._has_own_index = Index.open(index, snapshot=True), index is not None
+        self._taggers: dict[str, TaggerModel] = {}
+        self._parsers: dict[str, Parser] = {}
+        self._configured: dict[tuple[Any, ...], Tagger] = {}
+        self.models = {name: self._load(name, model) for name, model in models.items()}
+        self.index_checksum = self._index.checksum
+        for name, about in self.models.items():
+            # Finishes the lazy set-up once for all workers. A model that needs input columns refuses plain text.
+            with suppress(DataError):
+                self._engine({"op": about["op"], "model": name}).annotate([Document("trial", _TRIAL)])
+
+    def _load(self, name: str, model: str) -> Message:
+        if ModelFile.open(model, snapshot=True).kind == PARSER:
+            self._parsers[name] = parser = Parser(model, snapshot=True)
+            return {"op": "parse", "checksum": parser.checksum}
+        self._taggers[name] = tagger = TaggerModel.load(model, snapshot=True)
+        return {"op": "tag", "checksum": tagger.checksum, "columns": list(tagger.featurizer.input_columns)}
+
+    def answer(self, payload: bytes) -> Reply:
+        try:
+            return self._answer(_unpack(payload))
+        except ServerError as error:
+            return protocol.failure(error.code, error.message)
+        except (UsageError, ModelError) as error:
+            return protocol.failure(protocol.BAD_OPTION, str(error))
+        except DataError as error:
+            return protocol.failure(protocol.BAD_REQUEST, str(error))
+        except Exception as error:
+            # An exception's message may quote the user's text, and its place does not.
+            frames = traceback.extract_tb(error.__traceback__)
+            place = " > ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
+            log.error("a request raised %s at %s", type(error).__name__, place)
+            return protocol.failure(protocol.INTERNAL, f"the server failed with {type(error).__name__}; see its log")
+
+    def _answer(self, request: Message) -> Reply:
+        op, compact = request["op"], bool(request.get("compact"))
+        engine = self._engine(request)
+        documents = [_document(record, number, compact) for number, record in enumerate(request["documents"], 1)]
+        engine.annotate(documents)
+        records = [wire.to_result(document, op) if compact else to_record(document) for document in documents]
+        try:
+            return protocol.success({"documents": records}, len(records))
+        except ValueError:
+            raise DataError("a document's fields are nested too deeply to be sent back") from None
+
+    def _engine(self, request: Message) -> Tagger | Parser:
+        op = request["op"]
+        names = list(self._taggers if op == "tag" else self._parsers)
+        name = next(iter(names), None) if request.get("model") is None else request["model"]
+        if name not in names:
+            wanted = f"no model {name!r} to {op} with" if name is not None else f"no model to {op} with"
+            remedy = f"it has {', '.join(names)}" if names else "load one with serve --model"
+            raise ServerError(protocol.UNKNOWN_MODEL, f"the server has {wanted}; {remedy}")
+        if op == "parse":
+            return self._parsers[name]
+        settings = (name, request.get("threshold"), request.get("link"), request.get("species"))
+        if settings not in self._configured:
+            if len(self._configured) >= _KEPT_TAGGERS:
+                del self._configured[next(iter(self._configured))]
+            self._configured[settings] = self._tagger(*settings)
+        return self._configured[settings]
+
+    def _tagger(self, name: str, threshold: float | None, link: bool | None, species: str | None) -> Tagger:
+        model = self._taggers[name]
+        if link is None:
+            link = model.policy.link or species is not None or self._has_own_index
+        index: Any = self._index
+        return Tagger(model, threshold, link, species, index)
+
+
+def _unpack(payload: bytes) -> Message:
+    try:
+        request: Message = msgpack.unpackb(payload)
+    except (ValueError, OverflowError):
+        raise ServerError(protocol.MALFORMED, "a string is not UTF-8, or a map's key is not a string") from None
+    if request["op"] not in protocol.WORK_OPS:
+        raise DataError('the request has more than one "op"')
+    fields = _FIELDS[request["op"]]
+    for name, value in request.items():
+        if name not in fields:
+            raise DataError(f"no field {name[:40]!r} in a request to {request['op']}; there are {', '.join(fields)}")
+        if value is not None and type(value) not in fields[name]:
+            raise DataError(f'"{name}" must be {_TYPE_NAMES[fields[name][0]]}')
+        if isinstance(value, str) and len(value) > _MAX_OPTION_CHARS:
+            raise DataError(f'"{name}" is past the limit of {_MAX_OPTION_CHARS:,} characters')
+    if request.get("documents") is None:
+        raise DataError('the field "documents" is missing')
+    if len(request["documents"]) > MAX_DOCUMENTS:
+        raise ServerError(protocol.TOO_LARGE, f"a request may hold {MAX_DOCUMENTS:,} documents; send several")
+    return request
+
+
+def _document(record: Any, number: int, compact: bool) -> Document:
+    try:
+        return wire.from_request(record, number, compact)
+    except DataError as error:
+        text = record.get("text") if isinstance(record, dict) else None
+        too_large = isinstance(text, str) and len(text) > MAX_DOCUMENT_CHARS
+        code = protocol.TOO_LARGE if too_large else protocol.BAD_REQUEST
+        raise ServerError(code, f"item {number} of the documents: {error}") from None

@@ -1,0 +1,75 @@
+"""Documents as they travel. The Python clients send only what a model reads, and take back only what it adds."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from genepipe.errors import DataError
+from genepipe.formats.jsonl import from_record
+from genepipe.records import FOUND, Column, Document, Layer, Mention, Parse
+from genepipe.records.fields import MALFORMED, in_order
+from genepipe.serving.protocol import Message
+
+_SPANS = ("sentences", "words", "tokens")
+
+
+def to_request(document: Document, op: str, columns: Collection[str] | None = None) -> Message:
+    """`columns` names the token columns that the model reads; None sends all."""
+    record: Message = {"id": document.id, "text": document.text}
+    if document.sections:
+        record["sections"] = [{"start": section.start, "end": section.end} for section in document.sections]
+    if op == "parse" and document.mentions:
+        record["mentions"] = [{"start": m.start, "end": m.end, "type": m.type} for m in document.mentions]
+    if document.sentences is not None or document.words is not None or document.tokens is not None:
+        record["packed"] = packed = {
+            name: spans.astype("<i4").tobytes() for name in _SPANS if (spans := getattr(document, name)) is not None
+        }
+        if op == "tag":
+            packed["columns"] = {
+                name: column.cells() for name, column in document.columns.items() if columns is None or name in columns
+            }
+    return record
+
+
+def from_request(record: Any, number: int, compact: bool) -> Document:
+    if not isinstance(record, dict) or not isinstance(record.get("text"), str):
+        raise DataError('expected a map whose "text" is a string')
+    if len(record) == 2 and isinstance(record.get("id"), str):  # most are, and this is five times as fast
+        return Document(record["id"], record["text"])
+    packed = record.pop("packed", None) if compact else None
+    document = from_record(record, str(number))
+    if packed is not None:
+        try:
+            _unpack(document, packed)
+        except MALFORMED as error:
+            raise DataError(f'"packed" is damaged ({error})') from None
+    return document
+
+
+def _unpack(document: Document, packed: Message) -> None:
+    for name in _SPANS:
+        if name in packed:
+            setattr(document, name, in_order(np.frombuffer(packed[name], "<i4").reshape(-1, 2), len(document.text)))
+    for name, cells in packed.get("columns", {}).items():
+        if document.tokens is None or len(cells) != len(document.tokens) or not set(map(type, cells)) <= {str}:
+            raise ValueError("a column needs a string for each token")
+        document.columns[name] = Column.of(cells)
+
+
+def to_result(document: Document, op: str) -> list[Any]:
+    if op == "parse":
+        return [(parse.tree, parse.words, parse.fallback) for parse in document.trees]
+    return [(m.start, m.end, m.type, m.score, m.ids, m.symbol, m.meta) for m in document.mentions]
+
+
+def add_result(document: Document, op: str, rows: list[Any]) -> None:
+    if op == "parse":
+        document.trees = [Parse(tree, [*map(tuple, words)], fallback) for tree, words, fallback in rows]
+        return
+    text = document.text
+    mentions = [
+        Mention(start, end, text[start:end], kind, score, tuple(ids), symbol, meta)
+        for start, end, kind, score, ids, symbol, meta in rows
+    ]
+    document.set_layer(FOUND, Layer(mentions))

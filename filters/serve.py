@@ -1,0 +1,69 @@
+"""Answer tag and parse requests over ZeroMQ. SIGHUP reloads the models; SIGTERM finishes the work and exits."""
+
+import argparse
+import logging
+import signal
+from pathlib import Path
+
+from genepipe.errors import UsageError
+from genepipe.filters import endpoints, options
+from genepipe.formats.source import display_name
+from genepipe.serving.addresses import DEFAULT_ENDPOINT
+from genepipe.storage.container import SUFFIX, shipped_models
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add, default = parser.add_argument, " (default: %(default)s)"
+    add("--bind", default=DEFAULT_ENDPOINT, metavar="ENDPOINT", help="tcp://HOST:PORT or ipc://PATH" + default)
+    add(
+        "--model",
+        action="append",
+        metavar="NAME|PATH|NAME=PATH",
+        help="repeatable; the first tagger and the first parser are the defaults (default: tag's and parse-cky's)",
+    )
+    add("--index", metavar="PATH", help="link with this index, from build-index")
+    add("--workers", type=options.positive, default=options.cores(), metavar="N", help="default: one for each core")
+    add("--queue", type=options.positive, default=256, metavar="N", help="requests that may wait" + default)
+    add("--deadline", type=endpoints.seconds, default=60, metavar="SECONDS", help="of work on a request" + default)
+    add("--max-request", type=options.positive, default=128, metavar="MIB", help="the size of a request" + default)
+    endpoints.add_keys(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from genepipe.serving.protocol import MIB
+    from genepipe.serving.server import Limits, Server
+    from genepipe.serving.service import Service
+    from genepipe.serving.sockets import Listener
+
+    listener = Listener(args.bind, args.key, args.allow)
+    models = _by_name(args.model or _default_models())
+    limits = Limits(args.workers, args.queue, args.deadline, args.max_request * MIB)
+    server = Server(listener, lambda: Service(models, args.index), limits)
+
+    def interrupt(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a second Ctrl-C does not wait
+        server.stop()
+
+    signal.signal(signal.SIGINT, interrupt)
+    signal.signal(signal.SIGTERM, lambda *_: server.stop())
+    signal.signal(signal.SIGHUP, lambda *_: server.reload())
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%dT%H:%M:%S%z")
+    logging.getLogger("genepipe").setLevel(logging.INFO)
+    server.run()
+
+
+def _default_models() -> list[str]:
+    from genepipe.parsing.parser import DEFAULT_MODEL as PARSER
+
+    return [options.default_model(), *{PARSER} & shipped_models().keys()]
+
+
+def _by_name(choices: list[str]) -> dict[str, str]:
+    models: dict[str, str] = {}
+    for choice in choices:
+        name, _, model = choice.partition("=")
+        if not (name and model) or "/" in name or Path(choice).is_file():
+            name, model = Path(choice).name.removesuffix(SUFFIX), choice
+        if models.setdefault(display_name(name), model) != model:
+            raise UsageError(f"two models are named {name}; tell them apart with --model NAME=PATH")
+    return models
