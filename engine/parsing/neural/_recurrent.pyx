@@ -2,8 +2,16 @@
 
 import numpy as np
 
-cdef extern from "recurrent.h" nogil:
+from libc.stdint cimport int16_t
+from libc.stdlib cimport calloc, free
+
+cdef extern from "products.h" nogil:
+    const long BLOCK, PANEL
     void add_product(float *out, const float *a, const float *panels, long rows, long depth, long width)
+    void add_whole_product(float *out, const float *a, const int16_t *columns, const float *scales, long rows,
+                           long depth, long padded, long width, float limit, int16_t *work)
+
+cdef extern from "recurrent.h" nogil:
     void cell_forward(float *gates, const float *before, float *cell, float *hidden, long size)
     void cell_backward(float *i, float *f, float *o, float *g, const float *before, const float *cell,
                        const float *d_hidden, float *d_cell, long size)
@@ -11,27 +19,80 @@ cdef extern from "recurrent.h" nogil:
                      float scale, float rate, float keep)
 
 
-def multiply_add(float[:, ::1] out, const float[:, ::1] inputs, const float[:, :, ::1] panels):
-    if out.shape[0]:
-        with nogil:
-            add_product(&out[0, 0], &inputs[0, 0], &panels[0, 0, 0], out.shape[0], inputs.shape[1], out.shape[1])
+cdef class Matrix:
+    """The right-hand side of products, laid out for the kernel. Its width is padded to a multiple of PANEL."""
+
+    cdef long depth, width, columns
+    cdef float[:, :, ::1] panels
+
+    def __init__(self, matrix):
+        self.depth, self.columns = matrix.shape
+        self.width = _padded(self.columns)
+        wide = np.zeros((self.depth, self.width), np.float32)
+        wide[:, : self.columns] = matrix
+        self._arrange(wide)
+
+    def _arrange(self, wide):
+        self.panels = np.ascontiguousarray(wide.reshape(self.depth, -1, PANEL).transpose(1, 0, 2))
+
+    cdef int add(self, float *out, const float *inputs, long rows) except -1 nogil:
+        add_product(out, inputs, &self.panels[0, 0, 0], rows, self.depth, self.width)
+        return 0
+
+    def times(self, const float[:, ::1] inputs):
+        """inputs · self"""
+        if inputs.shape[1] != self.depth:
+            raise ValueError("the shapes do not fit")
+        result = np.zeros((inputs.shape[0], self.width), np.float32)
+        cdef float[:, ::1] out = result
+        if out.shape[0]:
+            with nogil:
+                self.add(&out[0, 0], &inputs[0, 0], out.shape[0])
+        return result[:, : self.columns]
 
 
-def forward(float[:, ::1] gates, const float[:, :, ::1] panels, const long long[::1] steps,
-            float[:, ::1] cells, float[:, ::1] hidden):
+cdef class RoundedMatrix(Matrix):
+    """A faster one, which rounds each column and each input row to about 12 bits."""
+
+    cdef int16_t[:, ::1] whole
+    cdef float[::1] scales
+    cdef float limit
+
+    def _arrange(self, wide):
+        self.limit = min(int((2**31 / <double>self.depth) ** 0.5) - 1, 2**15 - 2)  # so that no sum overflows
+        scales = np.maximum(np.abs(wide).max(axis=0), np.float32(1e-20)) / np.float32(self.limit)
+        whole = np.zeros((self.width, _padded(self.depth)), np.int16)
+        whole[:, : self.depth] = np.rint(wide / scales).T
+        self.whole, self.scales = whole, scales
+
+    cdef int add(self, float *out, const float *inputs, long rows) except -1 nogil:
+        cdef int16_t *work = <int16_t *>calloc(BLOCK * self.whole.shape[1], sizeof(int16_t))
+        if not work:
+            raise MemoryError
+        add_whole_product(out, inputs, &self.whole[0, 0], &self.scales[0], rows, self.depth, self.whole.shape[1],
+                          self.width, self.limit, work)
+        free(work)
+        return 0
+
+
+cdef long _padded(long size):
+    return (size + PANEL - 1) // PANEL * PANEL
+
+
+def forward(float[:, ::1] gates, Matrix loop, const long long[::1] steps, float[:, ::1] cells, float[:, ::1] hidden):
     cdef long size = cells.shape[1], t, r, first, rows
     cdef float[::1] zeros = np.zeros(size, np.float32)
     with nogil:
         for t in range(steps.shape[0] - 1):
             first, rows = steps[t], steps[t + 1] - steps[t]
             if t:
-                add_product(&gates[first, 0], &hidden[steps[t - 1], 0], &panels[0, 0, 0], rows, size, 4 * size)
+                loop.add(&gates[first, 0], &hidden[steps[t - 1], 0], rows)
             for r in range(rows):
                 cell_forward(&gates[first + r, 0], &cells[steps[t - 1] + r, 0] if t else &zeros[0],
                              &cells[first + r, 0], &hidden[first + r, 0], size)
 
 
-def backward(float[:, ::1] gates, const float[:, :, ::1] transposed_panels, const long long[::1] steps,
+def backward(float[:, ::1] gates, Matrix transposed_loop, const long long[::1] steps,
              const float[:, ::1] cells, float[:, ::1] d_hidden):
     cdef long size = cells.shape[1], t, r, first, rows
     cdef float[::1] zeros = np.zeros(size, np.float32)
@@ -46,8 +107,7 @@ def backward(float[:, ::1] gates, const float[:, :, ::1] transposed_panels, cons
                               &cells[steps[t - 1] + r, 0] if t else &zeros[0], &cells[first + r, 0],
                               &d_hidden[first + r, 0], &d_cells[r, 0], size)
             if t:
-                add_product(&d_hidden[steps[t - 1], 0], &gates[first, 0], &transposed_panels[0, 0, 0],
-                            rows, 4 * size, size)
+                transposed_loop.add(&d_hidden[steps[t - 1], 0], &gates[first, 0], rows)
 
 
 def adam(float[::1] weights, const float[::1] gradient, float[::1] mean, float[::1] square,

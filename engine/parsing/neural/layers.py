@@ -7,27 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genepipe.parsing.neural import _recurrent
+from genepipe.parsing.neural._recurrent import Matrix, RoundedMatrix
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.int64]
 Weights = dict[str, Floats]
 Backward = Callable[[Floats], Floats]
 
-PANEL = 16  # columns that the product kernel handles at once
+PANEL = 16  # the product kernels pad widths to a multiple of this, so an LSTM must be one
 _LEAK = np.float32(0.1)
-
-
-def panels(matrix: Floats) -> Floats:
-    """A matrix in the product kernel's layout: [columns / PANEL, rows, PANEL], padded with zeros."""
-    if spare := -matrix.shape[1] % PANEL:
-        matrix = np.pad(matrix, ((0, 0), (0, spare)))
-    return np.ascontiguousarray(matrix.reshape(len(matrix), -1, PANEL).transpose(1, 0, 2))
-
-
-def _multiply(inputs: Floats, packed: Floats) -> Floats:
-    out = np.zeros((len(inputs), len(packed) * PANEL), np.float32)
-    _recurrent.multiply_add(out, np.ascontiguousarray(inputs), packed)
-    return out
 
 
 class Layout:
@@ -52,20 +40,21 @@ class Layers:
 
     def __init__(self, weights: Weights) -> None:
         self.weights = weights
-        self._panels: Weights = {}
+        self._matrices: dict[str, Matrix] = {}
 
-    def panels(self, name: str) -> Floats:
-        if name not in self._panels:
-            self._panels[name] = panels(self.weights[name])
-        return self._panels[name]
+    def matrix(self, name: str) -> Matrix:
+        if name not in self._matrices:
+            self._matrices[name] = RoundedMatrix(self.weights[name])
+        return self._matrices[name]
 
     def product(self, name: str, inputs: Floats) -> Floats:
         """Not BLAS, whose rounding depends on the batch and whose threads would fight those of other workers."""
-        bias = self.weights[f"{name}.bias"]
-        return _multiply(inputs, self.panels(name))[:, : len(bias)] + bias
+        out = np.ascontiguousarray(self.matrix(name).times(np.ascontiguousarray(inputs)))
+        out += self.weights[f"{name}.bias"]
+        return out
 
     def dots(self, left: Floats, right: Floats) -> Floats:
-        return np.ascontiguousarray(_multiply(left, panels(right.T))[:, : len(right)])
+        return np.ascontiguousarray(Matrix(right.T).times(np.ascontiguousarray(left)))
 
     def learn(self, name: str, gradient: Floats) -> None:
         raise TypeError("these layers are not being trained")
@@ -90,11 +79,11 @@ class Layers:
         order, loop = layout.orders[direction], f"{name}.loop"
         gates, unproject = self.affine(name, inputs[order])
         cells, hidden, out = np.empty((3, len(inputs), gates.shape[1] // 4), np.float32)
-        _recurrent.forward(gates, self.panels(loop), layout.steps, cells, hidden)
+        _recurrent.forward(gates, self.matrix(loop), layout.steps, cells, hidden)
         out[order] = hidden
 
         def backward(gradient: Floats) -> Floats:
-            _recurrent.backward(gates, panels(self.weights[loop].T), layout.steps, cells, gradient[order])
+            _recurrent.backward(gates, Matrix(self.weights[loop].T), layout.steps, cells, gradient[order])
             self.learn(loop, hidden[layout.previous].T @ gates[layout.steps[1] :])
             result = np.empty_like(inputs)
             result[order] = unproject(gates)
@@ -110,6 +99,9 @@ class TrainingLayers(Layers):
         super().__init__(weights)
         self.gradients: Weights = {}
         self._masks, self._random = masks, random
+
+    def matrix(self, name: str) -> Matrix:
+        return Matrix(self.weights[name])
 
     def product(self, name: str, inputs: Floats) -> Floats:
         out = inputs @ self.weights[name]

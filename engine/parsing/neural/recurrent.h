@@ -1,40 +1,5 @@
-/* Matrix products and LSTM cells. A row's result never depends on the rows beside it, on threads or on the CPU. */
+/* LSTM cells, and the update of Adam. */
 #include "simd.h"
-
-#define PANEL 16
-typedef float lanes __attribute__((vector_size(32), aligned(4), may_alias));
-
-INLINE void add_tile(float *out, long width, const float *a, long depth, const float *panel, const int rows) {
-    lanes low[4], high[4];
-    for (int r = 0; r < rows; r++) {
-        low[r] = *(lanes *)(out + r * width);
-        high[r] = *(lanes *)(out + r * width + 8);
-    }
-    for (long k = 0; k < depth; k++) {
-        lanes first = *(const lanes *)(panel + k * PANEL), second = *(const lanes *)(panel + k * PANEL + 8);
-        for (int r = 0; r < rows; r++) {
-            low[r] += a[r * depth + k] * first;
-            high[r] += a[r * depth + k] * second;
-        }
-    }
-    for (int r = 0; r < rows; r++) {
-        *(lanes *)(out + r * width) = low[r];
-        *(lanes *)(out + r * width + 8) = high[r];
-    }
-}
-
-/* out[rows, width] += a[rows, depth] · B, with B stored as panels[width / PANEL, depth, PANEL]. */
-VECTORISED static void add_product(float *out, const float *a, const float *panels, long rows, long depth, long width) {
-    for (long block = 0; block < rows; block += 64) {
-        long end = block + 64 < rows ? block + 64 : rows;
-        for (long column = 0; column < width; column += PANEL) {
-            const float *panel = panels + column * depth;
-            long r = block;
-            for (; r + 4 <= end; r += 4) add_tile(out + r * width + column, width, a + r * depth, depth, panel, 4);
-            for (; r < end; r++) add_tile(out + r * width + column, width, a + r * depth, depth, panel, 1);
-        }
-    }
-}
 
 /* tanh to within 1e-4, by Lambert's continued fraction. Clipping the bits leaves no branch to stop vectorisation. */
 INLINE float squash(float x) {
@@ -45,7 +10,8 @@ INLINE float squash(float x) {
     bits = (bits & INT32_MIN) | (size < limit ? size : limit);
     memcpy(&x, &bits, sizeof x);
     float s = x * x;
-    return x * (135135.0f + s * (17325.0f + s * (378.0f + s))) / (135135.0f + s * (62370.0f + s * (3150.0f + s * 28.0f)));
+    return x * (135135.0f + s * (17325.0f + s * (378.0f + s))) /
+           (135135.0f + s * (62370.0f + s * (3150.0f + s * 28.0f)));
 }
 
 INLINE float sigmoid(float x) { return 0.5f + 0.5f * squash(0.5f * x); }

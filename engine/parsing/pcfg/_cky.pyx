@@ -2,20 +2,22 @@
 
 import numpy as np
 
-from libc.stdint cimport int16_t, int32_t, uint8_t
+from libc.stdint cimport int32_t, uint8_t
 
 cdef extern from "cky.h" nogil:
     const int32_t NEVER "IMPOSSIBLE"
-
-    ctypedef struct Reach:
-        int16_t first, last
+    const int LANES
 
     ctypedef struct Rule:
         pass
 
-    void combine(int32_t *cell, const Rule *rules, const int32_t *bounds, const int32_t *started, long count,
-                 const int32_t *from_start, long start_stride, const Reach *ends,
-                 const int32_t *to_end, long end_stride, const Reach *starts)
+    ctypedef struct Widths:
+        pass
+
+    void combine(int32_t *costs, long size, const int32_t *rows, const Widths *found, const Rule *rules,
+                 long count, int width, int starts)
+    void settle(int32_t *row, long size, Widths *found, long symbols, long whole, const int32_t *floors,
+                int width, int starts)
 
 IMPOSSIBLE = NEVER
 
@@ -23,7 +25,7 @@ IMPOSSIBLE = NEVER
 cdef class Chart:
     """The least cost of every symbol over every span of a sentence.
 
-    binary: [rules, 4] (parent, left, right, cost), sorted by children; bounds: where each left child's rules start.
+    binary: [rules, 4] (parent, left, right, cost).
     unary: [rules, 3] (parent, child, cost), a symbol's own rules before those that use it.
     tags: [words, tag symbols] costs. Symbols from `whole` on are partial phrases, which may stand over any span;
     the others only where `allowed`.
@@ -31,67 +33,41 @@ cdef class Chart:
 
     cdef const int32_t[:, ::1] binary
     cdef const int32_t[:, ::1] unary
-    cdef int32_t[::1] costs  # for each end j, a block [symbols, j] by start; a row is valid only within its reach
-    cdef int16_t[:, :, ::1] reach  # [end, symbol, (first, last) start]
-    cdef Py_ssize_t symbols
+    cdef int32_t[:, ::1] costs  # [symbol, rows[width] + start]
+    cdef int32_t[::1] rows
 
-    def __init__(self, const int32_t[:, ::1] binary, const int32_t[::1] bounds, const int32_t[:, ::1] unary,
-                 const int32_t[:, ::1] tags, Py_ssize_t whole, const uint8_t[:, ::1] allowed):
-        cdef Py_ssize_t n = tags.shape[0], symbols = bounds.shape[0] - 1, i, j, k, s, count
-        self.binary, self.unary, self.symbols = binary, unary, symbols
-        self.costs = np.empty(symbols * n * (n + 1) // 2, np.int32)
-        self.reach = np.empty((n + 1, symbols, 2), np.int16)
-        self.reach[:, :, 0], self.reach[:, :, 1] = n + 1, -1
-        cdef int32_t[:, ::1] from_start = np.empty((symbols, n + 1), np.int32)  # for the current start, by end
-        cdef int16_t[:, ::1] ends = np.empty((symbols, 2), np.int16)
-        cdef int32_t[::1] cell = np.empty(symbols, np.int32), started = np.empty(symbols, np.int32)
-        cdef const Rule *rules = <const Rule *>&binary[0, 0] if binary.shape[0] else NULL
-        cdef int32_t *to_end
-        cdef Reach *starts
+    def __init__(self, const int32_t[:, ::1] binary, const int32_t[:, ::1] unary, const int32_t[:, ::1] tags,
+                 Py_ssize_t symbols, Py_ssize_t whole, const uint8_t[:, ::1] allowed):
+        cdef int n = tags.shape[0], width, starts, i
+        cdef Py_ssize_t s, r
+        self.binary, self.unary, self.rows = binary, unary, np.zeros(n + 2, np.int32)
+        for width in range(1, n + 1):
+            self.rows[width + 1] = self.rows[width] + (n - width + LANES) // LANES * LANES
+        cdef int32_t[:, ::1] costs = np.full((symbols, self.rows[n + 1]), NEVER, np.int32)
+        cdef int32_t[:, ::1] found = np.tile(np.array([n + 1, 0], np.int32), (symbols, 1))
+        cdef int32_t[::1] floors = np.empty(n, np.int32)
+        self.costs = costs
         with nogil:
-            for i in range(n - 1, -1, -1):
-                count = 0
-                ends[:, :] = -1
-                for j in range(i + 1, n + 1):
-                    to_end, starts = self.block(j), <Reach *>&self.reach[j, 0, 0]
-                    cell[:] = NEVER
-                    if j == i + 1:
-                        for s in range(tags.shape[1]):
-                            cell[s] = tags[i, s]
-                    else:
-                        combine(&cell[0], rules, &bounds[0], &started[0], count,
-                                &from_start[0, 0], n + 1, <Reach *>&ends[0, 0], to_end, j, starts)
-                    if not allowed[i, j]:
-                        cell[:whole] = NEVER
-                    elif j == i + 1 or j - i == n:  # unary rules are only over a tag, or under the root
-                        for k in range(unary.shape[0]):
-                            cell[unary[k, 0]] = min(cell[unary[k, 0]], cell[unary[k, 1]] + unary[k, 2])
-                    for s in range(symbols):
-                        if cell[s] >= NEVER:
-                            continue
-                        if starts[s].last < 0:
-                            starts[s].last = i
-                        else:
-                            for k in range(i + 1, starts[s].first):
-                                to_end[s * j + k] = NEVER
-                        to_end[s * j + i], starts[s].first = cell[s], i
-                        if bounds[s] == bounds[s + 1]:
-                            continue
-                        if ends[s, 0] < 0:
-                            ends[s, 0], started[count] = j, s
-                            count += 1
-                        else:
-                            for k in range(ends[s, 1] + 1, j):
-                                from_start[s, k] = NEVER
-                        from_start[s, j], ends[s, 1] = cell[s], j
-
-    cdef inline int32_t *block(self, Py_ssize_t end) noexcept nogil:
-        return &self.costs[self.symbols * end * (end - 1) // 2]
+            for width in range(1, n + 1):
+                starts = n - width + 1
+                if width == 1:
+                    for s in range(tags.shape[1]):
+                        for i in range(n):
+                            costs[s, i] = tags[i, s]
+                elif binary.shape[0]:
+                    combine(&costs[0, 0], costs.shape[1], &self.rows[0], <Widths *>&found[0, 0],
+                            <const Rule *>&binary[0, 0], binary.shape[0], width, starts)
+                if width == 1 or width == n:  # unary rules are only over a tag, or under the root
+                    for r in range(unary.shape[0]):
+                        for i in range(self.rows[width], self.rows[width] + starts):
+                            costs[unary[r, 0], i] = min(costs[unary[r, 0], i], costs[unary[r, 1], i] + unary[r, 2])
+                for i in range(starts):
+                    floors[i] = 0 if allowed[i, i + width] else NEVER
+                settle(&costs[0, self.rows[width]], costs.shape[1], <Widths *>&found[0, 0], symbols, whole,
+                       &floors[0], width, starts)
 
     cpdef int32_t cost(self, Py_ssize_t symbol, Py_ssize_t start, Py_ssize_t end) noexcept:
-        if self.reach[end, symbol, 0] <= start <= self.reach[end, symbol, 1]:
-            return self.block(end)[symbol * end + start]
-        return NEVER
+        return self.costs[symbol, self.rows[end - start] + start]
 
     def children(self, Py_ssize_t symbol, Py_ssize_t start, Py_ssize_t end):
         """The (symbol, start, end) of the children in a best derivation. Finding them again beats storing them all."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -51,13 +50,9 @@ class Grammar:
     def max_words(self) -> int:
         return min(MAX_WORDS, int((_CHART_BYTES / 2 / len(self.symbols)) ** 0.5))
 
-    @cached_property
-    def _bounds(self) -> Ints:
-        return self.binary[:, 1].searchsorted(np.arange(len(self.symbols) + 1)).astype(np.int32)
-
     def chart(self, sentence: Sentence) -> Chart:
         tags = as_costs([self.lexicon.likelihoods(word) for word in sentence.words])
-        return Chart(self.binary, self._bounds, self.unary, tags, self.root + 1, sentence.allowed().view(np.uint8))
+        return Chart(self.binary, self.unary, tags, len(self.symbols), self.root + 1, sentence.allowed().view(np.uint8))
 
     def parse(self, sentences: Sequence[Sentence]) -> list[Tree]:
         return [self._parse(sentence) for sentence in sentences]
@@ -111,7 +106,7 @@ class Grammar:
             and _within(binary, (tags, 0, 0, 0), (size, root, size, costs))
             and _within(unary, (tags, 0, 0), (root + 1, root, costs))
             and _within(entries, (0, 0, 1), (len(words), tags, 1 << 31))
-            and bool((np.diff(binary[:, 1]) >= 0).all() and (np.diff(unary[:, 0]) >= 0).all())
+            and bool((np.diff(unary[:, 0]) >= 0).all())
             and bool(((unary[:, 1] < tags) | (unary[:, 0] == root)).all())
             and all(words)
         )
