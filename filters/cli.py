@@ -81,10 +81,14 @@ def describe(error: BaseException) -> str:
 
 
 def _run(name: str, command: str, arguments: list[str]) -> int:
+    from genepipe.filters.endpoints import passing_on_failure  # loads numpy, so only after `main` has set it up
+
     module = import_module(f"genepipe.filters.{command.replace('-', '_')}")
     parser = Parser(prog=name, description=module.__doc__, allow_abbrev=False)
     module.configure(parser)
-    return int(module.run(parser.parse_intermixed_args(arguments)) or 0)
+    args = parser.parse_intermixed_args(arguments)
+    with passing_on_failure(args):
+        return int(module.run(args) or 0)
 
 
 def _overview(arguments: list[str]) -> int:

@@ -16,7 +16,7 @@ MAX_OFFSET, MAX_NGRAM, MAX_TERMS, MAX_INCLUDE_DEPTH = 16, 8, 8, 8
 
 _TERM = re.compile(r"(\w+)(?:\[([+-]?\d{1,3})(?:\.\.([+-]?\d{1,3}))?\])?")
 _CALL = re.compile(r"(each|vector|ngrams|bag)\((.+?)(?:,(\d)\.\.(\d))?\)")
-_SCALED = re.compile(r"(.+?)(?:\*(\d+(?:\.\d*)?))?")
+_SCALED = re.compile(r"(.+?)(?:\*(\d+\.?\d*|\.\d+))?")
 _DEFINITION = re.compile(r"(column|lexicon)\s+(\w+)\s*=\s*(.+)")
 
 

@@ -71,6 +71,13 @@ class Design:
             _compact(self.token_rows[tokens]), self.row_features, _compact(self.token_features[tokens]), bounds
         )
 
+    def without(self, dropped: NDArray[np.bool_]) -> Design:
+        """The same columns, with the `dropped` ones empty."""
+        kept = sparse.diags_array((~dropped).astype(np.float32))
+        return Design(
+            self.token_rows, _compact(self.row_features @ kept), _compact(self.token_features @ kept), self.bounds
+        )
+
     @cached_property
     def merged(self) -> tuple[Design, sparse.csr_array]:
         """A smaller design with the same optimum under an L2 penalty, and the matrix that maps its weights back.

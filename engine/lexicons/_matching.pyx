@@ -4,16 +4,9 @@ import numpy as np
 
 include "../hashing.pxi"
 include "../text/characters.pxi"
+include "names.pxi"
 
 cdef uint64_t BASE = 0xD6E8FEB86659FD93
-
-cdef enum:
-    # The facts about a word.
-    HASH, POWER, COUNTS
-    # COUNTS holds 16 bits each for its letters and digits, its capitals, its small letters, and these flags.
-    STARTS_UPPER = 1
-    JOINS = 2  # punctuation that may stand inside a name
-    MAX_TOKENS = 20
 
 
 def word_facts(list words):
@@ -38,20 +31,6 @@ def word_facts(list words):
             flags |= JOINS
         facts[w, HASH], facts[w, POWER], facts[w, COUNTS] = value, power, size | upper << 16 | lower << 32 | flags << 48
     return result
-
-
-cdef inline uint64_t key_of(uint64_t value) noexcept nogil:
-    return absorb(absorb(HASH_SEED, value), 0)
-
-
-cdef inline int case_of(uint64_t counts, uint64_t first_counts) noexcept nogil:
-    """0 no capital, 1 Capitalised, 2 CAPITALS, 3 miXed."""
-    cdef uint64_t upper = counts >> 16 & 0xFFFF, lower = counts >> 32 & 0xFFFF
-    if upper == 0:
-        return 0
-    if lower == 0:
-        return 2
-    return 1 if upper == 1 and first_counts >> 48 & STARTS_UPPER else 3
 
 
 def keys_and_cases(const uint64_t[:, ::1] facts):

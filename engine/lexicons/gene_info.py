@@ -49,7 +49,7 @@ def _fits(fields: list[str]) -> bool:
 
 def _gene(fields: list[str], source: Source, number: int, taxa: Container[int] | None) -> Gene | None:
     """None for a placeholder, or a species that is not wanted."""
-    if not _fits(fields):
+    if not _fits(fields) or len(fields[12].strip('" ')) > 1:  # the status is one letter, unless columns have slipped
         raise source.error(
             f"not a gene_info line, which has {COLUMNS} or more tab-separated columns and opens with two numbers; "
             "use the file as NCBI gives it",

@@ -31,8 +31,8 @@ class Lexicon:
     def __init__(self, settings: dict[str, Any], arrays: Arrays) -> None:
         self.settings, self.arrays = settings, arrays
         self.sources = [str(name) for name in settings["sources"]]
-        self._index = KeyIndex(arrays)
-        self._entries = checked(arrays, "entries", np.uint16, len(self._index))
+        self.index = KeyIndex(arrays)
+        self.entries = checked(arrays, "entries", np.uint16, len(self.index))
         self._prefixes = checked(arrays, "prefixes", np.uint64, None)
         if not len(self._prefixes):
             raise ValueError("the lexicon has no prefix filter")
@@ -59,12 +59,10 @@ class Lexicon:
 
     def facts(self, words: list[str]) -> NDArray[np.uint64]:
         facts = _matching.word_facts(words)
-        return np.column_stack([facts, _matching.own_entries(self._index, self._entries, self._prefixes, facts)])
+        return np.column_stack([facts, _matching.own_entries(self.index, self.entries, self._prefixes, facts)])
 
     def matches(self, batch: TokenBatch, types: Indices, facts: NDArray[np.uint64]) -> Indices:
-        return _matching.longest_matches(
-            self._index, self._entries, self._prefixes, batch.sentence_bounds, types, facts
-        )
+        return _matching.longest_matches(self.index, self.entries, self._prefixes, batch.sentence_bounds, types, facts)
 
     def _column(self, batch: TokenBatch, types: Indices, facts: NDArray[np.uint64]) -> Column:
         matches = self.matches(batch, types, facts)

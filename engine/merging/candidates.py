@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genepipe.decoding.lattice import Floats
+from genepipe.decoding.states import TokenSpans
 from genepipe.errors import DataError
 from genepipe.merging import _selection
 from genepipe.records import Candidates, Column, Layer, Mention, as_spans
-from genepipe.text.tokenizer import Indices
+from genepipe.text.tokenizer import Indices, TokenBatch
 
 Longs = NDArray[np.int64]
 SCORE_DIGITS = 4
@@ -73,14 +74,18 @@ class CandidateTable:
     def __len__(self) -> int:
         return len(self.starts)
 
+    def text_bounds(self) -> Indices:
+        """Where each text's rows begin, and where they end."""
+        return self.starts.searchsorted(self.origins).astype(np.int32)
+
     def average(self) -> Floats:
         mean: Floats = self.posteriors.sum(axis=1) / np.float32(max(self.posteriors.shape[1], 1))
         return mean
 
-    def choose(self, scores: Floats, threshold: float) -> Longs:
-        """The rows whose score reaches `threshold`, best first as long as they do not overlap, in text order."""
+    def choose(self, scores: Floats, threshold: float, ranks: Floats | None = None) -> Longs:
+        """The rows whose score reaches `threshold`, in text order. Of rows that overlap, the best by `ranks` stays."""
         passing = np.flatnonzero(scores >= threshold)
-        order = passing[np.argsort(-scores[passing], kind="stable")]
+        order = passing[np.argsort(-(scores if ranks is None else ranks)[passing], kind="stable")]
         return _selection.without_overlaps(self.starts, self.ends, order, int(self.origins[-1]))
 
     def mentions(self, rows: Longs, scores: Floats) -> list[list[Mention]]:
@@ -108,6 +113,32 @@ class CandidateTable:
         bounds = starts.searchsorted(self.origins)
         shifts = np.repeat(self.origins[:-1], np.diff(bounds))
         return starts - shifts, self.ends[rows] - shifts, bounds.tolist()
+
+
+class Placer:
+    """Converts between spans of tokens and the rows of a candidate table."""
+
+    def __init__(self, batch: TokenBatch) -> None:
+        self.batch, self._origins = batch, text_origins(batch.texts)
+        self._starts = np.repeat(self._origins[:-1], np.diff(batch.document_bounds))
+        self._starts += batch.spans[:, 0]
+
+    def table(self, spans: TokenSpans, names: list[str], posteriors: Floats) -> CandidateTable:
+        lasts = spans[:, 1] - 1
+        offsets = self.batch.spans.take(lasts, axis=0)
+        starts, ends = self._starts.take(spans[:, 0]), self._starts.take(lasts) + (offsets[:, 1] - offsets[:, 0])
+        columns = posteriors[:, None] if posteriors.ndim == 1 else posteriors
+        return CandidateTable(self.batch.texts, self._origins, starts, ends, spans[:, 2], names, columns)
+
+    def tokens_from(self, offsets: Longs) -> Indices:
+        """The first token that starts at or after each offset."""
+        return self._starts.searchsorted(offsets).astype(np.int32)
+
+    def token_spans(self, table: CandidateTable) -> TokenSpans:
+        firsts, afters = self.tokens_from(table.starts), self.tokens_from(table.ends)
+        if (firsts >= afters).any():
+            raise DataError("a candidate does not lie on the tokens; do not tokenize again between tagging and merge")
+        return np.column_stack([firsts, afters, table.types])
 
 
 def _as_candidates(mentions: list[Mention]) -> Candidates:

@@ -7,8 +7,7 @@ import numpy as np
 
 from genepipe.decoding.decoder import Decoder
 from genepipe.decoding.lattice import Floats, Lattice
-from genepipe.decoding.states import TokenSpans
-from genepipe.merging.candidates import CandidateTable, text_origins
+from genepipe.merging.candidates import CandidateTable, Placer
 from genepipe.records import Layer, Solution
 from genepipe.tagging.model import Policy
 from genepipe.text.tokenizer import TokenBatch
@@ -16,22 +15,10 @@ from genepipe.text.tokenizer import TokenBatch
 Member = tuple[Decoder, Floats]
 
 
-class Placer:
-    """Turns token spans into rows of a candidate table."""
-
-    def __init__(self, batch: TokenBatch) -> None:
-        self._batch, self._origins = batch, text_origins(batch.texts)
-        self._shifts = np.repeat(self._origins[:-1], np.diff(batch.document_bounds))
-
-    def table(self, spans: TokenSpans, names: list[str], posteriors: Floats) -> CandidateTable:
-        firsts, offsets = spans[:, 0], self._batch.spans.ravel()
-        shifts = self._shifts.take(firsts)
-        starts, ends = offsets.take(2 * firsts) + shifts, offsets.take(2 * spans[:, 1] - 1) + shifts
-        return CandidateTable(self._batch.texts, self._origins, starts, ends, spans[:, 2], names, posteriors[:, None])
-
-
-def candidates(members: Iterable[Member], batch: TokenBatch, policy: Policy) -> CandidateTable:
-    placer, tables = Placer(batch), []
+def candidates(
+    members: Iterable[Member], batch: TokenBatch, policy: Policy, placer: Placer | None = None
+) -> CandidateTable:
+    placer, tables = placer or Placer(batch), []
     for decoder, scores in members:
         lattice = decoder.lattice(scores, batch.sentence_bounds)
         spans, posteriors = lattice.span_posteriors(policy.floor, policy.certain or np.inf)

@@ -1,6 +1,5 @@
 """Each token's summed weights: from raw tokens through a cache of word types, or from the columns of a stream."""
 
-import threading
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,7 +12,7 @@ from genepipe.features.featurizer import Featurizer
 from genepipe.features.templates import Conjunction, Window, seeds
 from genepipe.records import Column
 from genepipe.tagging._scores import Summer
-from genepipe.tagging.type_cache import TypeCache
+from genepipe.text.type_cache import TypeCache
 from genepipe.tagging.weights import WeightTable
 from genepipe.text.tokenizer import Indices, TokenBatch
 
@@ -65,13 +64,11 @@ class Scorer:
             (seed, step, [(self._joined_columns.index(name), offset) for name, offset in template.terms])
             for template, seed, step in joined
         ]
-        self._local = threading.local()  # a cache for each thread, so that none waits for another
+        self._cache = TypeCache()
 
     def from_tokens(self, batch: TokenBatch, given: Mapping[str, Column]) -> tuple[Floats, dict[str, Column]]:
         """The scores, and the columns that do not depend on the word alone."""
-        if not hasattr(self._local, "cache"):
-            self._local.cache = TypeCache()
-        types, known = self._local.cache.lookup(batch, self._describe)
+        types, known = self._cache.lookup(batch, self._describe)
         columns = {**given, **self._featurizer.context_columns(batch, types, known)}
         return self._sum(batch.sentence_bounds, types, known, columns), columns
 

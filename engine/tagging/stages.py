@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
-from genepipe.merging.candidates import CandidateTable
+from genepipe.merging.candidates import CandidateTable, Placer
 from genepipe.merging.rules import SET_RULES
 from genepipe.records import Document, Layer, Mention
+from genepipe.reranking.evidence import Abbreviations
 from genepipe.tagging import layers
 from genepipe.tagging.model import AVERAGE, Policy, TaggerModel
+from genepipe.text._abbreviations import find_abbreviations
 from genepipe.text.tokenizer import gather
 
 LAYER_NAMES = {False: "fwd", True: "bwd"}
@@ -33,9 +35,7 @@ def add_layer(
 
 def average(documents: Sequence[Document], sources: Sequence[Sequence[Layer]], threshold: float) -> list[list[Mention]]:
     """Posterior averaging. Each of `sources` has a layer for every document."""
-    table = _joined(documents, sources)
-    scores = table.average()
-    return table.mentions(table.choose(scores, threshold), scores)
+    return _averaged(_joined(documents, sources), threshold)
 
 
 def combine(
@@ -51,14 +51,27 @@ def merge_as_model(
 ) -> list[list[Mention]]:
     if model.policy.merge != AVERAGE:
         return combine(SET_RULES[model.policy.merge], sources, threshold)
-    return choose(model, documents, _joined(documents, sources), threshold)
+    table = _joined(documents, sources)
+    if model.reranker is None or not model.reranker.fits(table):
+        return _averaged(table, model.policy.threshold if threshold is None else threshold)
+    abbreviations = [find_abbreviations(document.text) for document in documents]
+    return choose(model, table, Placer(gather(documents)), abbreviations, threshold)
 
 
 def choose(
-    model: TaggerModel, documents: Sequence[Document], table: CandidateTable, threshold: float | None
+    model: TaggerModel, table: CandidateTable, placer: Placer, abbreviations: Abbreviations, threshold: float | None
 ) -> list[list[Mention]]:
+    """Each document's mentions, from the candidates of all the model's taggers."""
+    least = model.policy.threshold if threshold is None else threshold
+    if model.reranker is None:
+        return _averaged(table, least)
+    table, confidences, ranks = model.reranker.rescore(table, placer, abbreviations)
+    return table.mentions(table.choose(confidences, least, ranks), confidences)
+
+
+def _averaged(table: CandidateTable, threshold: float) -> list[list[Mention]]:
     scores = table.average()
-    return table.mentions(table.choose(scores, model.policy.threshold if threshold is None else threshold), scores)
+    return table.mentions(table.choose(scores, threshold), scores)
 
 
 def _joined(documents: Sequence[Document], sources: Sequence[Sequence[Layer]]) -> CandidateTable:

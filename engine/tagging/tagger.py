@@ -7,11 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from genepipe.errors import UsageError
 from genepipe.linking import Linker
+from genepipe.linking.index import Index
 from genepipe.merging.brackets import fix_parens
+from genepipe.merging.candidates import Placer
 from genepipe.records import FOUND, Column, Document, Layer, Mention
 from genepipe.records.batching import batches
 from genepipe.tagging import layers, stages
 from genepipe.tagging.model import AVERAGE, Policy, TaggerModel
+from genepipe.text._abbreviations import find_abbreviations
 from genepipe.text.tokenizer import TokenBatch, gather, scan, tokenize
 
 DEFAULT_MODEL = "gene"
@@ -30,7 +33,7 @@ class Tagger:
         threshold: float | None = None,
         link: bool | None = None,
         species: str | None = None,
-        index: str | os.PathLike[str] | None = None,
+        index: str | os.PathLike[str] | Index | None = None,
         snapshot: bool = False,
     ) -> None:
         if threshold is not None and not 0 <= threshold <= 1:
@@ -69,10 +72,12 @@ class Tagger:
         model, policy = self.model, self.model.policy
         batch, given = tokens_for(model, documents)
         scores, _ = model.scorer.from_tokens(batch, given)
+        needed = model.reranker or self._linker
+        abbreviations = [find_abbreviations(text) for text in batch.texts] if needed else []
         if policy.merge == AVERAGE:
-            found = stages.choose(
-                model, documents, layers.candidates(model.members(scores), batch, policy), self.threshold
-            )
+            placer = Placer(batch)
+            table = layers.candidates(model.members(scores), batch, policy, placer)
+            found = stages.choose(model, table, placer, abbreviations, self.threshold)
         else:
             directions = [list(model.members(scores, backward)) for backward in (False, True)]
             sources = [layers.layers(members, batch, policy) for members in directions if members]
@@ -82,11 +87,15 @@ class Tagger:
         if policy.pair_brackets:
             fix_parens(documents)
         if self._linker:
-            self._linker.annotate(documents)
+            self._linker.annotate(documents, abbreviations)
 
 
 def linker_for(
-    policy: Policy, link: bool | None, species: str | None, index: str | os.PathLike[str] | None, snapshot: bool = False
+    policy: Policy,
+    link: bool | None,
+    species: str | None,
+    index: str | os.PathLike[str] | Index | None,
+    snapshot: bool = False,
 ) -> Linker | None:
     if link is None:
         link = policy.link or species is not None or index is not None

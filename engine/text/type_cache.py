@@ -1,5 +1,6 @@
 """What is known of the word types seen so far, in bounded memory."""
 
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -13,8 +14,8 @@ Tables = dict[str, NDArray[Any]]  # a row for each word type
 CACHE_BYTES = 96 << 20
 
 
-class TypeCache:
-    """When full it starts afresh: the frequent words are back within one batch."""
+class TypeCache(threading.local):
+    """Each thread has its own, so that none waits. When full it starts afresh: frequent words are soon back."""
 
     def __init__(self, size: int = CACHE_BYTES) -> None:
         self._size = size
