@@ -16,7 +16,7 @@ from genepipe.formats import BaseWriter
 from genepipe.formats.folders import uncompressed_name
 from genepipe.formats.sink import open_folder
 from genepipe.records import Document
-from genepipe.records.batching import Batcher
+from genepipe.records.batching import BATCH_CHARS, Batcher
 from genepipe.workers import InOrder, in_order
 
 Stage = Callable[[list[Document]], None]  # changes a batch in place
@@ -31,11 +31,13 @@ def run_filter(
     *,
     default_source: str = "conll",
     default_target: str | None = None,
+    plain_target: str = "conll",
+    batch_chars: int = BATCH_CHARS,
     runner: Runner | None = None,
 ) -> None:
     """Pass the input through `stage`, or through the queue that `runner` makes.
 
-    With neither --to nor `default_target`, the answer is in the encoding that came in, or else in CoNLL.
+    With neither --to nor `default_target`, the answer is in the encoding that came in, or else in `plain_target`.
     """
     names = input_files(args)
     # Records hold no cycles, and collecting the young ones again and again is wasted time.
@@ -55,19 +57,20 @@ def run_filter(
             batcher.flush()
             queue.drain()
 
-        batcher = Batcher(submit)
+        batcher = Batcher(submit, batch_chars)
         with runner(output.write) if runner else in_order(work, output.write, getattr(args, "jobs", 1)) as queue:
             try:
                 for name in names:
                     with open_input(args, name, read_options(args, len(names)), catch_up) as source:
                         source_format = args.source_format or formats.format_of(source, default_source)
-                        output.begin(source_format)
+                        output.begin(source_format if source_format in formats.STREAM_MARKS else plain_target)
                         for document in formats.reader(source_format)(source):
                             batcher.add(document)
             except DataError:
                 catch_up()  # what came before the fault is still good
                 raise
             catch_up()
+        output.begin(plain_target)  # an empty folder has no file to begin with
 
 
 def input_files(args: argparse.Namespace) -> list[str]:
@@ -116,11 +119,10 @@ class Output:
         self._begun = self._written = False
         self.is_terminal = stream.isatty()
 
-    def begin(self, source_format: str) -> None:
+    def begin(self, default_format: str) -> None:
         if not self._begun:
             self._begun = True
-            format = self._format or ("msgpack" if source_format == "msgpack" else "conll")
-            self.writer = self._chosen or formats.writer(format)
+            self.writer = self._chosen or formats.writer(self._format or default_format)
             self._send(self.writer.header())
 
     def write(self, outcome: Outcome) -> None:
@@ -135,7 +137,6 @@ class Output:
         self._stream.flush()
 
     def finish(self) -> None:
-        self.begin("")  # an empty folder has no file to begin with
         self._send(self.writer.footer())
 
     def abandon(self) -> None:

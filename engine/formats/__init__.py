@@ -79,7 +79,7 @@ def format_of(source: Source, default: str = "text") -> str:
     if told is None and uncompressed_name(source.name).lower().endswith(SHARED_SUFFIXES) and source.peek():
         told = detection.appearance(source)
         if told not in READABLE:
-            raise source.error("not the XML or JSON of PubMed, JATS, BioC or jsonl; name its format with --from")
+            raise source.error("cut short, or not PubMed, JATS, BioC or jsonl; name its format with --from", 1)
     if told == "tsv" and default == "conll" and not detection.has_header(source):
         return default  # many corpora give their CoNLL files this name
     return told if told in READABLE and told != "text" else default

@@ -10,7 +10,7 @@ import pytest
 from support import failure, output, run
 
 from genepipe import formats
-from genepipe.batch import Job, on_processes, open_batch
+from genepipe.batch import Job, on_processes, open_batch, runners
 from genepipe.errors import DataError
 from genepipe.storage.container import locate
 
@@ -30,10 +30,10 @@ def write(*names, text=TEXT):
         name.write_text(text)
 
 
-def batch(*inputs, job=JOB, out="out"):
+def batch(*inputs, job=JOB, out="out", jobs=1):
     """The inputs that were worked on, each with its error."""
     with open_batch(job, inputs, out) as opened:
-        return {outcome.name: outcome.error for outcome in [*opened.refused, *opened.run(on_processes(1))]}
+        return {outcome.name: outcome.error for outcome in [*opened.refused, *opened.run(on_processes(jobs))]}
 
 
 def test_a_batch_gives_what_tag_gives_and_reports_a_bad_file(contents):
@@ -140,3 +140,16 @@ def test_it_parses_too():
 def test_bad_usage_writes_nothing(wrong):
     assert run("batch", "a.txt", "--out-dir=out", *wrong).returncode == 2
     assert not Path("out").exists()
+
+
+def test_a_file_that_kills_its_worker_fails_alone(monkeypatch):
+    write("a.txt", "fatal.txt", "c.txt")
+    process = runners.process
+
+    def fatal(job, task, version):
+        return os._exit(1) if task.name == "fatal.txt" else process(job, task, version)
+
+    monkeypatch.setattr(runners, "process", fatal)
+    errors = batch(".", jobs=2)
+    assert "died" in str(errors.pop("fatal.txt"))
+    assert errors == {"a.txt": None, "c.txt": None}
