@@ -9,6 +9,8 @@ from genepipe.parsing.parser import DEFAULT_MENTIONS, DEFAULT_MODEL, MENTION_MOD
 from genepipe.parsing.sentence import KIND
 from genepipe.storage.container import ModelFile
 
+_BATCH_CHARS = 30_000  # about 200 sentences: half a second of work for the default model
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_streams(parser)
@@ -26,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     parser = Parser(args.model or _default_model(), mentions=args.mentions)
-    run_filter(args, parser.annotate, default_source="text", default_target="ptb")
+    run_filter(args, parser.annotate, default_source="text", plain_target="ptb", batch_chars=_BATCH_CHARS)
 
 
 def _default_model() -> str:

@@ -38,7 +38,7 @@ def test_trees_are_added_to_a_stream_of_fine_tokens(encoding, grammar_file):
 
 
 def test_jobs_give_the_same_trees_in_order(grammar_file):
-    lines = "".join(f"IL-{number} activates {'x' * 5000} cells .\n" for number in range(150))
+    lines = "".join(f"IL-{number} activates {'x' * 1000} cells .\n" for number in range(150))
     one, two = (output("parse-cky", "--model", grammar_file, "--from=tokens", "-j", jobs, stdin=lines) for jobs in "12")
     assert one == two
     assert [parse_tree(line).words()[0] for line in two.decode().splitlines()] == [f"IL-{n}" for n in range(150)]
