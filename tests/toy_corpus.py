@@ -59,6 +59,6 @@ def featurizer(*lines):
     return Featurizer(FeatureSet.parse(*lines or FEATURES))
 
 
-def problem(count=60, noise=0.1, **labelling):
-    corpus = Corpus(documents(count, noise=noise), featurizer())
+def problem(count=60, noise=0.1, features=(), **labelling):
+    corpus = Corpus(documents(count, noise=noise), featurizer(*features))
     return corpus.problem(corpus.spans(TYPES), TYPES, **labelling)

@@ -35,7 +35,7 @@ def _system(name: str, features: str, scheme: str, options: Options, backward: b
 
 MALLET, MALLET_BACKWARD = (_system("mallet", "F1", "pairs", LBFGS, backward) for backward in (False, True))
 CRFPP, CRFPP_BACKWARD = (_system("crfpp", "F2-O", "bio", LBFGS, backward) for backward in (False, True))
-CTJPGIS = _system("ctjpgis", "F2-O", "bio", Options("crf-ctjpgis", l2=0.5, iterations=300))
+CTJPGIS = _system("ctjpgis", "F2-O", "bio", Options("crf-ctjpgis", l2=0.5, iterations=400))
 YAMCHA, OVO_BACKWARD = (_system("svm-ovo", "F2-O", "bio", Options("svm-ovo"), backward) for backward in (False, True))
 OVA_BACKWARD = _system("svm-ova", "F2-O", "bio", Options("svm-ova"), backward=True)
 

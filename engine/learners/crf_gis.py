@@ -22,7 +22,7 @@ from genepipe.learners.design import Design
 from genepipe.learners.interface import Fitted, Options, Problem, Progress, Report
 
 DEFAULT_PASSES = 400
-_REACH = (2, 10_000)
+_REACH = (2, 1000)
 _AFTER_KEPT, _AFTER_DISCARDED = (
     (0.5, 2.0),
     (0.25, 0.7),

@@ -19,6 +19,7 @@ from genepipe.learners.interface import Fitted, Options, Problem, Report
 from genepipe.learners.label_history import LabelHistory
 
 DEFAULT_L2, DEFAULT_ITERATIONS = 5.0, 50
+MAX_WEIGHTS = 10**9
 
 
 def fit(problem: Problem, options: Options, report: Report) -> Fitted:
@@ -29,6 +30,12 @@ def fit(problem: Problem, options: Options, report: Report) -> Fitted:
     history = LabelHistory(problem, problem.states("bio"), own["history"])
     histories, pairwise = history.histories, options.algorithm == "svm-ovo"
     pair_value = own["label_pairs"] if histories.depth > 1 and not problem.plain else 0
+    sides = contests(len(histories.labels), pairwise)
+    if (size := problem.design.features * len(sides) * (2 if pair_value else 1)) > MAX_WEIGHTS:
+        raise UsageError(
+            f"{len(sides):,} classifiers need {size:,} weights, past the limit of {MAX_WEIGHTS:,}; "
+            "use fewer types or features, or another --algorithm"
+        )
     blocks = [design.matrix()]
     if pair_value:
         inside = sparse.diags_array(histories.inside[history.of_token] * np.float32(pair_value)).tocsr()
@@ -47,7 +54,7 @@ def fit(problem: Problem, options: Options, report: Report) -> Fitted:
         random_state=options.seed % 2**32,
     )
     columns = []
-    for label, rival in contests(len(histories.labels), pairwise).tolist():
+    for label, rival in sides.tolist():
         wins = history.gold == label
         rows = wins | (history.gold == rival)
         examples = (matrix, wins) if rival == REST else (matrix[rows], wins[rows])

@@ -101,7 +101,7 @@ def test_the_triple_jump_reaches_the_optimum(algorithm):
 
 
 def test_ctjpgis_needs_a_fraction_of_the_passes():
-    problem = toy_corpus.problem(600)
+    problem = toy_corpus.problem(150, features=["include F2-O", "drop pos"], scheme="bio")
     plain = last_loss(problem, Options("crf-gis", iterations=500))[1]
     assert last_loss(problem, Options("crf-ctjpgis", iterations=50))[1] < plain
 

@@ -1,6 +1,6 @@
 """The MEMM and the SVM chunker against slow, obvious twins."""
 
-from itertools import product
+import itertools
 
 import numpy as np
 import pytest
@@ -32,13 +32,13 @@ def draw(setup):
 
 def readings(histories):
     """Each sentence's tokens in the order of reading."""
-    return [list(range(a, b))[:: -histories.step] for a, b in zip(BOUNDS, BOUNDS[1:], strict=False) if a < b]
+    return [list(range(a, b))[:: -histories.step] for a, b in itertools.pairwise(BOUNDS) if a < b]
 
 
 def distribution(histories, tokens, local_scores):
     """log p of every legal labelling, as a product of softmaxes."""
     result = {}
-    for labels in product(range(len(histories.labels)), repeat=len(tokens)):
+    for labels in itertools.product(range(len(histories.labels)), repeat=len(tokens)):
         history, total = START, 0.0
         for token, label in zip(tokens, labels, strict=True):
             if histories.after[history, label] < 0:
