@@ -11,6 +11,13 @@ INLINE uint64_t absorb(uint64_t state, uint64_t value) {
     return state ^ (state >> 29);
 }
 
+/* A cell, or a piece of one, that makes a feature. */
+typedef struct {
+    uint64_t hash;
+    int32_t owner;
+    float value;
+} Part;
+
 /* Keys sorted by their top bits, which `directory` indexes. Only the low 32 bits are stored. */
 typedef struct {
     const uint32_t *directory;    /* [buckets + 1] */

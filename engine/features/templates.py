@@ -1,13 +1,13 @@
 """A template says which cells around a token make one of its features."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from genepipe.features import _hashing
 
+OPERATORS = ("", "each", "vector", "ngrams")
 Parts = tuple[NDArray[np.int32], NDArray[np.uint64], NDArray[np.float32]]  # each part's cell, hash and value
 
 
@@ -17,7 +17,7 @@ class Window:
 
     column: str
     offsets: tuple[int, ...]
-    operator: str = ""  # "", "each", "vector" or "ngrams"
+    operator: str = ""
     sizes: tuple[int, int] = (2, 4)  # of n-grams
 
     @property
@@ -31,20 +31,13 @@ class Window:
         sizes = f", {self.sizes[0]}..{self.sizes[1]}" if self.operator == "ngrams" else ""
         return f"{self.operator}({self.column}[{first}]{sizes})" if self.operator else f"{self.column}[{first}]"
 
-    @cached_property
-    def reading(self) -> tuple[str, str, tuple[int, int]]:
+    @property
+    def reading(self) -> tuple[str, int, tuple[int, int]]:
         """Equal for templates whose `parts` are equal."""
-        return self.column, self.operator, self.sizes
+        return self.column, OPERATORS.index(self.operator), self.sizes
 
     def parts(self, cells: list[str]) -> Parts:
-        match self.operator:
-            case "ngrams":
-                return _hashing.ngram_parts(cells, *self.sizes)
-            case "each":
-                return _hashing.listed_parts(cells)
-            case "vector":
-                return _hashing.vector_parts(cells)
-        return np.arange(len(cells), dtype=np.int32), _hashing.hash_cells(cells), np.ones(len(cells), np.float32)
+        return _hashing.parts_of(cells, OPERATORS.index(self.operator), *self.sizes)
 
 
 @dataclass(frozen=True)

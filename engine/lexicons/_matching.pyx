@@ -101,6 +101,16 @@ def longest_matches(
     return result
 
 
+def renumber(int32_t[::1] codes):
+    """Replace each code by its rank in order of first sight, with 0 first. Returns the codes in that order."""
+    cdef dict numbers = {0: 0}
+    cdef Py_ssize_t t
+    for t in range(codes.shape[0]):
+        if codes[t]:
+            codes[t] = numbers.setdefault(codes[t], len(numbers))
+    return list(numbers)
+
+
 def own_entries(index, const uint16_t[::1] entries, const uint64_t[::1] prefixes, const uint64_t[:, ::1] facts):
     cdef KeyTable table = key_table(index)
     result = np.zeros(facts.shape[0], np.uint64)

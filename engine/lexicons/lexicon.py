@@ -61,15 +61,9 @@ class Lexicon:
         facts = _matching.word_facts(words)
         return np.column_stack([facts, _matching.own_entries(self.index, self.entries, self._prefixes, facts)])
 
-    def matches(self, batch: TokenBatch, types: Indices, facts: NDArray[np.uint64]) -> Indices:
-        return _matching.longest_matches(self.index, self.entries, self._prefixes, batch.sentence_bounds, types, facts)
-
     def _column(self, batch: TokenBatch, types: Indices, facts: NDArray[np.uint64]) -> Column:
-        matches = self.matches(batch, types, facts)
-        used = np.flatnonzero(np.bincount(matches))
-        renumbered = np.empty(matches.max(initial=0) + 1, np.int32)
-        renumbered[used] = np.arange(len(used))
-        return Column([self._cell(code) for code in used.tolist()], renumbered.take(matches))
+        codes = _matching.longest_matches(self.index, self.entries, self._prefixes, batch.sentence_bounds, types, facts)
+        return Column(list(map(self._cell, _matching.renumber(codes))), codes)
 
     def _describe(self, match: int) -> str:
         if not match:

@@ -1,8 +1,13 @@
 """The scoring kernels. scorer.py sizes every array, and codes are checked where they are read from a stream."""
 
+cimport cython
+from libc.string cimport memcpy, memset
+
 import numpy as np
 
 include "../hashing.pxi"
+include "../text/characters.pxi"
+include "../features/parts.pxi"
 
 cdef extern from "scores.h" nogil:
     const int BLOCK
@@ -12,7 +17,7 @@ cdef extern from "scores.h" nogil:
         int quantized, outputs, width
     ctypedef struct Tap:
         pass
-    void add_parts(const Weights *, uint64_t, float, const int32_t *, const uint64_t *, const float *, int64_t, float *, int64_t)
+    void add_parts(const Weights *, uint64_t, float, const Part *, int64_t, int64_t, float *, int64_t)
     void add_rows(const void *, int, int, int, const int32_t *, const int32_t *, int64_t, const Tap *, int, float *)
     void absorb_cells(uint64_t *, const uint64_t *, int, const int32_t *, int64_t)
     void add_keys(const Weights *, const uint64_t *, int64_t, float, float *)
@@ -28,30 +33,35 @@ cdef class Summer:
         self.owner = weights
         self.table = Weights(key_table(weights.index), &raw[0], weights.quantized, weights.outputs, weights.width)
 
-    def add_parts(self, float[:, :, ::1] rows, tuple parts, list targets):
-        """Add the weights of `parts` to `rows`, for each (seed, step, slot) of `targets`."""
-        cdef const int32_t[::1] owners = parts[0]
-        cdef const uint64_t[::1] hashes = parts[1]
-        cdef const float[::1] values = parts[2]
+    def rows(self, cells, Py_ssize_t count, int slots, list readings):
+        """Shape (count, slots, width). A reading is (column, operator, n-gram sizes, [(seed, step, slot), ...])."""
+        cdef Py_ssize_t width = self.table.width, size = slots * width, first, after
+        result = np.empty((count, slots, width), np.int16 if self.table.quantized else np.float32)
+        if not result.size:
+            return result
+        cdef uint8_t[:, :, ::1] out = result.view(np.uint8)
+        cdef float[::1] sums = np.empty(min(count, BLOCK) * size, np.float32)  # a block's rows stay in the cache
+        cdef Parts parts = Parts()
+        cdef list column
         cdef uint64_t seed
         cdef float step
         cdef int slot
-        if owners.shape[0]:
-            for seed, step, slot in targets:
-                with nogil:
-                    add_parts(
-                        &self.table, seed, step, &owners[0], &hashes[0], &values[0], owners.shape[0],
-                        &rows[0, slot, 0], rows.shape[1] * rows.shape[2],
-                    )
-
-    def finish_rows(self, float[:, :, ::1] rows):
-        """The rows in the form that `add_rows` takes."""
-        if not self.table.quantized:
-            return rows.base
-        result = np.empty((rows.shape[0], rows.shape[1], rows.shape[2]), np.int16)
-        cdef int16_t[:, :, ::1] out = result
-        if result.size:
-            quantize_rows(&rows[0, 0, 0], result.size, &out[0, 0, 0])
+        first = 0
+        while first < count:
+            after = min(first + BLOCK, count)
+            memset(&sums[0], 0, sums.shape[0] * sizeof(float))
+            for name, operator, (shortest, longest), targets in readings:
+                column = cells[name]
+                if len(column) != count:
+                    raise ValueError("the columns differ in length")
+                parts.read(column, first, after, operator, shortest, longest)
+                for seed, step, slot in targets:
+                    add_parts(&self.table, seed, step, parts.parts, parts.count, first, &sums[slot * width], size)
+            if self.table.quantized:
+                quantize_rows(&sums[0], (after - first) * size, <int16_t *> &out[first, 0, 0])
+            else:
+                memcpy(&out[first, 0, 0], &sums[0], (after - first) * size * sizeof(float))
+            first = after
         return result
 
     def add_rows(self, float[:, ::1] scores, rows, const int32_t[::1] codes, const int32_t[::1] bounds, const int32_t[:, ::1] taps):

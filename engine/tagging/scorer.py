@@ -22,21 +22,18 @@ _ROWS = " rows"  # no column can have this name
 class _Windows:
     """The window templates over columns that share their codes. A value has one row for each set of offsets."""
 
-    def __init__(self, templates: list[tuple[Window, int, float]], summer: Summer, width: int) -> None:
-        self._summer, self._width = summer, width
+    def __init__(self, templates: list[tuple[Window, int, float]], summer: Summer) -> None:
+        self._summer = summer
         self._slots = sorted({template.offsets for template, _, _ in templates})
         taps = sorted((offset, slot) for slot, offsets in enumerate(self._slots) for offset in offsets)
         self._taps = np.array(taps, np.int32).reshape(-1, 2)
-        self._readings: dict[object, tuple[Window, list[tuple[int, float, int]]]] = {}
+        targets: dict[tuple[str, int, tuple[int, int]], list[tuple[int, float, int]]] = {}
         for template, seed, step in templates:
-            _, targets = self._readings.setdefault(template.reading, (template, []))
-            targets.append((seed, step, self._slots.index(template.offsets)))
+            targets.setdefault(template.reading, []).append((seed, step, self._slots.index(template.offsets)))
+        self._readings = [(*reading, own) for reading, own in targets.items()]
 
     def rows(self, cells: Mapping[str, list[str]], count: int) -> NDArray[Any]:
-        rows = np.zeros((count, len(self._slots), self._width), np.float32)
-        for template, targets in self._readings.values():
-            self._summer.add_parts(rows, template.parts(cells[template.column]), targets)
-        return self._summer.finish_rows(rows)
+        return self._summer.rows(cells, count, len(self._slots), self._readings)
 
     def add(self, scores: Floats, rows: NDArray[Any], codes: Indices, bounds: Indices) -> None:
         self._summer.add_rows(scores, rows, codes, bounds, self._taps)
@@ -53,7 +50,7 @@ class Scorer:
         windows = [(template, seed, step) for template, seed, step in entries if isinstance(template, Window)]
 
         def windows_on(*names: str) -> _Windows:
-            return _Windows([entry for entry in windows if entry[0].column in names], self._summer, self._width)
+            return _Windows([entry for entry in windows if entry[0].column in names], self._summer)
 
         self._by_word = windows_on(*featurizer.word_attributes)
         others = dict.fromkeys(t.column for t, _, _ in windows if t.column not in featurizer.word_attributes)

@@ -45,18 +45,17 @@ INLINE int find_block(const Weights *table, const uint64_t *keys, int count, int
     return hits;
 }
 
-/* rows[owners[i]] += values[i] · step · the weights of (seed, hashes[i]) */
-VECTORISED static void add_parts(const Weights *table, uint64_t seed, float step, const int32_t *owners,
-                                 const uint64_t *hashes, const float *values, int64_t count, float *rows,
-                                 int64_t row_stride) {
+/* rows[part.owner − origin] += part.value · step · the weights of (seed, part.hash) */
+VECTORISED static void add_parts(const Weights *table, uint64_t seed, float step, const Part *parts, int64_t count,
+                                 int64_t origin, float *rows, int64_t row_stride) {
     uint64_t keys[BLOCK];
     int32_t positions[BLOCK], found[BLOCK + 1];
     for (int64_t base = 0; base < count; base += BLOCK) {
         int size = count - base < BLOCK ? count - base : BLOCK;
-        for (int i = 0; i < size; i++) keys[i] = absorb(seed, hashes[base + i]);
+        for (int i = 0; i < size; i++) keys[i] = absorb(seed, parts[base + i].hash);
         for (int h = 0, hits = find_block(table, keys, size, positions, found); h < hits; h++) {
-            int64_t i = base + found[h];
-            add_weights(table, positions[found[h]], step * values[i], rows + owners[i] * row_stride);
+            const Part *part = parts + base + found[h];
+            add_weights(table, positions[found[h]], step * part->value, rows + (part->owner - origin) * row_stride);
         }
     }
 }

@@ -1,0 +1,20 @@
+"""List the shipped models, or print one model's settings and provenance as JSON."""
+
+import argparse
+import json
+
+from genepipe.storage.container import ModelFile, shipped_models
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", nargs="?", metavar="NAME|PATH")
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.model:
+        file = ModelFile.open(args.model)
+        facts = {"path": str(file.path), "kind": file.kind, "checksum": file.checksum, "provenance": file.provenance}
+        print(json.dumps({**facts, "settings": file.settings}, indent=1))
+        return
+    for name, path in shipped_models().items():
+        print(f"{name:12}{ModelFile.open(path).kind:10}{path.stat().st_size / 1e6:5.1f} MB  {path.with_suffix('.md')}")

@@ -1,0 +1,102 @@
+"""The tuned path, held to plain sums over spelled-out features."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from genepipe.decoding.decoder import CrfDecoder
+from genepipe.decoding.states import States
+from genepipe.features.feature_set import FeatureSet
+from genepipe.features.featurizer import Featurizer
+from genepipe.learners.design import build_design
+from genepipe.learners.interface import Fitted
+from genepipe.lexicons.lexicon import Lexicon
+from genepipe.records import Column, Document
+from genepipe.tagging import Tagger
+from genepipe.tagging.model import Policy
+from genepipe.text.tokenizer import scan
+from genepipe.text.type_cache import TypeCache
+from genepipe.training.corpus import Corpus
+
+TEXTS = st.lists(
+    st.lists(st.sampled_from(["IL", "-", "2", "κB", "binds", "(", ")", ". The", " "])).map("".join), max_size=4
+)
+FEATURES = FeatureSet.parse(
+    "word[-2..2] * 0.5",
+    "ngrams(padded[0..1], 2..3)",
+    "bag(lower[-3..-1])",
+    "each(lexicon[-1..0])",
+    "vector(shape)",
+    "spacing[1]",
+    "word[-1]/spacing[0]/shape[2] * 2",
+)
+FEATURIZER = Featurizer(FEATURES, [Lexicon.build({"own": ["IL-2", "kappaB"]})])
+
+
+def random_model(texts, quantize):
+    corpus = Corpus([Document("", text) for text in [*texts, "IL-2"]], FEATURIZER)
+    random = np.random.default_rng(0)
+    members = [
+        Fitted(
+            0.2 * random.normal(size=(corpus.design.features, len(states))).astype(np.float32),
+            CrfDecoder.of(states, np.zeros(states.allowed.shape)),
+        )
+        for states in (States.of("bioes", ["x"]), States.of("edges", ["x"], True))
+    ]
+    return corpus, np.hstack([m.weights for m in members]), corpus.model(members, Policy(), quantize=quantize)
+
+
+@given(TEXTS, st.booleans())
+def test_cached_rows_give_the_design_matrix_times_the_weights(texts, quantize):
+    corpus, weights, model = random_model(texts, quantize)
+    expected = corpus.design.matrix().toarray() @ weights
+    scores = model.scorer.from_tokens(corpus.batch, {})[0][:, :11]
+    assert scores == pytest.approx(expected, abs=0.15 if quantize else 1e-3, rel=0.02 if quantize else 1e-4)
+    assert corpus.design.scores(weights) == pytest.approx(expected, abs=1e-3)
+
+
+@given(TEXTS)
+def test_scores_from_a_streams_columns_are_the_same_to_the_last_bit(texts):
+    corpus, _, model = random_model(texts, True)
+    direct = model.scorer.from_tokens(corpus.batch, {})[0]
+    shared = FEATURIZER.columns(corpus.batch)
+    for columns in (shared, {name: Column.of(column.cells()) for name, column in shared.items()}):
+        assert np.array_equal(model.scorer.from_columns(columns, corpus.batch.sentence_bounds), direct)
+
+
+def test_the_design_holds_exactly_the_features_that_the_templates_spell():
+    words, bounds = ["a", "b", "a", "a", "b"], np.array([0, 3, 5], np.int32)
+    design, _ = build_design(FeatureSet.parse("word[-1..0]", "word[0]/word[1]"), {"word": Column.of(words)}, bounds)
+    spelled = [
+        {"0=a", "a/b"},
+        {"0=b", "-1=a", "b/a"},
+        {"0=a", "-1=b", "a/end"},
+        {"0=a", "a/b"},
+        {"0=b", "-1=a", "b/end"},
+    ]
+    matrix = design.matrix().toarray()
+    assert (matrix @ matrix.T).tolist() == [[len(one & other) for other in spelled] for one in spelled]
+
+
+def test_a_full_cache_starts_afresh_and_stays_right():
+    cache = TypeCache(size=1000)
+    for round in range(30):
+        words = [f"w{'x' * (n + round)}" for n in range(7)]
+        types, known = cache.lookup(
+            scan([Document("", " ".join(words))]), lambda new: {"n": np.array([*map(len, new)], int)}
+        )
+        assert known["n"][types].tolist() == list(map(len, words))
+        assert types.max() < 25
+
+
+@pytest.mark.parametrize("name", ["gene", "bc2gm"])
+def test_skipping_certain_tokens_hardly_changes_the_mentions(shared, name):
+    lines = (shared / "corpora/genia/dev.sentences.txt").read_text().split("\n\n")
+    tuned = Tagger(name, link=False)
+    plain = Tagger(replace(tuned.model, policy=replace(tuned.model.policy, certain=None)), link=False)
+    found, expected = ({(d.id, m.start, m.end) for d in t.pipe(lines) for m in d.mentions} for t in (tuned, plain))
+    assert len(expected) > 2000
+    assert len(found ^ expected) <= 0.003 * len(expected)
