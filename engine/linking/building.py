@@ -57,7 +57,7 @@ class Lexicon:
         self._prefix = NCBI_PREFIX if all(gene.id.startswith(NCBI_PREFIX) for gene in self.genes) else ""
         labels = [f"{gene.id.removeprefix(self._prefix)}\t{gene.symbol}".encode() for gene in self.genes]
         places = {taxon: place for place, taxon in enumerate(self.taxa)}
-        self._gene_arrays = {
+        self._gene_arrays: dict[str, NDArray[Any]] = {
             "members": _edges(map(len, self.groups)),
             "species": np.array([places[gene.taxon] for gene in self.genes], np.uint16),
             "labels": np.frombuffer(b"".join(labels), np.uint8),
@@ -66,7 +66,7 @@ class Lexicon:
 
     def index(self, learned: Entries, traits: NDArray[np.uint8], weights: NDArray[np.float32], rules: Rules) -> Index:
         settings = {"layout": LAYOUT, "prefix": self._prefix, "taxa": self.taxa, "rules": rules._asdict()}
-        arrays = {"signatures": self.signatures, "traits": traits, "weights": weights, **self._gene_arrays}
+        arrays = self._gene_arrays | {"signatures": self.signatures, "traits": traits, "weights": weights}
         return Index(settings, arrays | pack(np.concatenate([self.entries, learned])))
 
     def _read_names(self) -> tuple[Entries, NDArray[np.uint64], NDArray[np.uint8]]:
@@ -141,7 +141,7 @@ def _rare_words(names: Iterable[tuple[str, int]]) -> Entries:
     rows = sorted_by(rows, "key", "group")
     rows = rows[run_starts(rows, "key", "group")]
     runs = np.cumsum(run_starts(rows, "key")) - 1
-    return rows[np.bincount(runs)[runs] <= MOST_MEANINGS]
+    return np.extract(np.bincount(runs)[runs] <= MOST_MEANINGS, rows)
 
 
 def _pruned(rows: Entries) -> Entries:

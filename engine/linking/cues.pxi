@@ -4,7 +4,7 @@ cdef enum:
     FILTER_BITS = 14
     CUE_SLOTS = 2048
     LONGEST_CUE = 20
-    STRENGTHS = 3  # outright, hint, trace
+    STRENGTHS = 4  # outright, hint, trace, topic
 
 ctypedef fused Unit:
     uint8_t
@@ -108,6 +108,10 @@ cdef class CueFinder:
     cdef bint is_reagent(self, Text text, Py_ssize_t start, Py_ssize_t end) noexcept:
         cdef bytes word
         if stands_at(text, start - 5, b"anti") or stands_at(text, start - 7, b"guinea"):
+            return True
+        if stands_at(text, start - 5, b"nude") or stands_at(text, start - 5, b"scid"):  # hosts of human tumours
+            return True
+        if stands_at(text, start - 10, b"xenograft"):
             return True
         for word in self.reagent_words:
             if stands_at(text, end + 1, word):

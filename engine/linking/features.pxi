@@ -67,7 +67,9 @@ cdef void describe_species(float *row, Context *context, int slot, int category)
     cdef Evidence *seen = &context.slots[slot]
     cdef float names = context.names + 2
     cdef int k
-    for k in range(STRENGTHS):
+    row[56], row[57] = damped(min(seen.words[3], 12)), seen.words[3] / (context.words[3] + 1)
+    row[58] = row[57] if context.words[0] == 0 else 0
+    for k in range(3):
         row[k] = damped(min(seen.words[k], 12))
         row[3 + k] = seen.words[k] / (context.words[k] + 0.5)
     row[6], row[7], row[8] = seen.words[0] > 0, seen.early, seen.first
@@ -79,7 +81,7 @@ cdef void describe_species(float *row, Context *context, int slot, int category)
         row[k], row[k + 1], row[k + 2], row[k + 3] = 1, row[0], row[1], row[2]
         row[k + 4], row[k + 5] = 2 * context.capitalised / names, 2 * context.lower / names
         row[k + 6] = 2 * context.unmatched / names
-    row[54], row[55] = 2 * seen.official / names, 6 * seen.lower_case / names
+    row[54], row[55] = 2 * seen.official / names, 10 * seen.lower_case / names
     if category == FAR_FOREIGN:
         row[50], row[51] = 3 * context.foreign / names, 4 * context.only_foreign / names
         row[52], row[53] = 4 * context.worm_like / names, 3 * context.bacterial / names

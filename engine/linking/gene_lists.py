@@ -11,7 +11,7 @@ from genepipe.lexicons.gene_info import Gene
 from genepipe.linking.species import UNSPECIFIED, parse_species
 
 _HEADINGS = {
-    "id": "id geneid identifier accession entrez entrezid entrezgeneid ncbigeneid hgncid uniprot uniprotid entry",
+    "id": "id geneid identifier accession entrez uniprot entry",
     "symbol": "symbol genesymbol approvedsymbol officialsymbol gene",
     "name": "name genename fullname approvedname description proteinname",
     "synonyms": "synonym synonyms alias aliases names othernames aliassymbols previoussymbols genesynonym genenames",
@@ -39,7 +39,12 @@ def _layout(source: Source, first: list[str]) -> tuple[str, int, list[str]]:
     """The delimiter, the number of lines up to the header's end, and each column's role if there is a header."""
     for number, line in enumerate(first, 1):
         for delimiter in _DELIMITERS:
-            roles = [_ROLES.get(re.sub("[^a-z]", "", cell.lower()), "") for cell in line.split(delimiter)]
+            headings = [re.sub("[^a-z]", "", cell.lower()) for cell in line.split(delimiter)]
+            if {"locustag", "dbxrefs"} <= set(headings):
+                raise source.error("a gene_info table that was edited or saved again; use it as NCBI gives it", number)
+            roles = [_ROLES.get(heading, "") for heading in headings]
+            if "id" not in roles:  # such as "Gene stable ID" or "MGI id"
+                roles = [role or "id" * heading.endswith("id") for role, heading in zip(roles, headings, strict=True)]
             named = set(roles) - {""}
             if len(named) > 1 or (named and len(roles) == 1 and not any(d in "".join(first) for d in _DELIMITERS)):
                 return delimiter, number, roles
@@ -49,7 +54,8 @@ def _layout(source: Source, first: list[str]) -> tuple[str, int, list[str]]:
     is_id = [(bool(_ID.fullmatch(cells[0])), bool(_ID.fullmatch(cells[1]))) for cells in rows]
     ids_come_second = set(is_id[1:] or is_id) == {(False, True)}
     has_unknown_header = len(is_id) > 1 and not is_id[0][0] and all(first_is_id for first_is_id, _ in is_id[1:])
-    if ids_come_second or has_unknown_header:
+    has_title = bool(rows) and delimiter not in filled[0]
+    if ids_come_second or has_unknown_header or has_title:
         raise source.error("cannot tell which column is which; name them in a first line: id, symbol, synonyms")
     return delimiter, 0, []
 

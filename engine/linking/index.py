@@ -36,10 +36,10 @@ WEIGHTS_SHAPE = (len(Stage), FEATURE_WIDTH + 1, HIDDEN_UNITS)
 class Rules(NamedTuple):
     """When a name gets no id."""
 
-    least_certainty: float = 0.25  # the best group's probability is below this
-    least_for_family: float = 0.3  # or this, for a name that is also a family's
+    least_certainty: float = 0.2  # the best group's probability is below this
+    least_for_family: float = 0.25  # or this, for a name that is also a family's
     least_lead: float = 1.1  # or is less than this many times the next group's
-    most_foreign: float = 0.6  # the gene is of a species that the index lacks with more than this probability
+    most_foreign: float = 0.65  # the gene is of a species that the index lacks with more than this probability
     whole_names: bool = False  # only a part of the name is known
 
 

@@ -35,7 +35,7 @@ class Linker:
     ) -> None:
         chosen = parse_species(species)
         self.index = index if isinstance(index, Index) else Index.open(index, snapshot=snapshot)
-        self.slots = arrange_slots(self.index.taxa, chosen)
+        self.slots = arrange_slots(self.index, chosen)
         finder = CueFinder(self.slots.cues, REAGENT_WORDS)
         self.resolver = Resolver(self.index.arrays, self.slots, finder, self.index.rules)
         label = self.index.label

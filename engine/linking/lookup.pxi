@@ -10,7 +10,7 @@ cpdef enum Kind:
     DESIGNATION
     SEEN           # in annotated text; the detail counts documents
     SEEN_FAMILY    # annotated as a family; likewise
-    LISTED_FAMILY  # with a detail of 1, a reagent or a complex, which is never a gene's alias
+    LISTED_FAMILY  # with a detail of 1, a name that is never taken as a gene's alias
     FOREIGN_GENE   # of a species that has no ids here
 
 cdef enum:  # how a name was changed before it matched; those before NUMBERED lose nothing
@@ -117,6 +117,9 @@ cdef int probe(Search *search, uint64_t key, Keys *keys, int variant, int size) 
         members = 0xFFFF if (entry >> 10) & 15 == WHOLE_GROUP else 1 << ((entry >> 10) & 15)
         candidate.members |= members
         candidate.same_spelling |= <int> (entry & 31) == keys.spelling
+        if kind == FULL_NAME and keys.tokens == 1 and members != 0xFFFF:  # the fly's hunchback, in any case
+            candidate.same_case |= members
+            candidate.official |= members
         if <int> (entry >> 5) & 3 == keys.style:
             candidate.same_case |= members
             if kind == SYMBOL_OF_GENE:

@@ -17,7 +17,7 @@ class Example(NamedTuple):
     weight: float
 
 
-def fit_network(examples: Sequence[Example], penalty: float, hidden_penalty: float, iterations: int = 150) -> Floats:
+def fit_network(examples: Sequence[Example], penalty: float, hidden_penalty: float, iterations: int = 100) -> Floats:
     """Weights as network.h reads them: column 0 is linear, the others feed hidden units, the last row sums those."""
     from scipy.optimize import minimize
 
@@ -26,7 +26,7 @@ def fit_network(examples: Sequence[Example], penalty: float, hidden_penalty: flo
     weight = np.array([example.weight for example in examples])
     sizes = np.array([len(example.right) for example in examples])
     starts = np.cumsum(sizes) - sizes
-    penalties = np.full(WEIGHTS_SHAPE[1:], hidden_penalty)
+    penalties: NDArray[np.float64] = np.full(WEIGHTS_SHAPE[1:], hidden_penalty)
     penalties[:, 0] = penalty
 
     def loss(flat: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
@@ -40,11 +40,11 @@ def fit_network(examples: Sequence[Example], penalty: float, hidden_penalty: flo
         mass = np.exp(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes)) + 1e-30
         total, good = np.add.reduceat(mass, starts), np.add.reduceat(mass * right, starts)
         slope = (mass * (np.repeat(weight / total, sizes) - right * np.repeat(weight / good, sizes))).astype(np.float32)
-        gradient = np.vstack([x.T @ (active * slope[:, None]) * output, slope @ hidden])
+        gradient: NDArray[np.float64] = np.vstack([x.T @ (active * slope[:, None]) * output, slope @ hidden])
         gradient[-1, 0] = 0
         value = weight @ np.log(total / good) + (penalties * weights**2).sum() / 2
-        return float(value), (gradient + penalties * weights).ravel()
+        return float(value), np.ravel(gradient + penalties * weights)
 
-    start = np.random.default_rng(0).normal(0, 0.1, penalties.shape)
-    result = minimize(loss, start.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": iterations})
+    start = np.random.default_rng(0).normal(0, 0.1, penalties.size)
+    result = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": iterations})
     return np.asarray(result.x, np.float32).reshape(penalties.shape)

@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 
 from genepipe.errors import UsageError
 from genepipe.linking._linking import Class
-from genepipe.linking.species import BY_TAXON, FLY, HUMAN, MOUSE, SPECIES, UNSPECIFIED, Species, species_name
+from genepipe.linking.index import Index
+from genepipe.linking.species import BY_TAXON, FLY, HUMAN, MOUSE, SPECIES, Species, species_name
 
+_FEW = 0.02  # of the index's genes
 _CLASSES = {HUMAN: Class.HUMAN_CLASS, MOUSE: Class.MOUSE_CLASS, FLY: Class.FLY_CLASS}
 
 
@@ -23,7 +25,8 @@ class Slots(NamedTuple):
     presume_foreign: bool  # weigh the species that the index lacks even where none is named
 
 
-def arrange_slots(taxa: Sequence[int], chosen: Sequence[tuple[int, ...]]) -> Slots:
+def arrange_slots(index: Index, chosen: Sequence[tuple[int, ...]]) -> Slots:
+    taxa = index.taxa
     for alternatives in chosen:
         if not set(alternatives) & set(taxa):
             held = ", ".join(map(species_name, taxa[:8])) + (", ..." if len(taxa) > 8 else "")
@@ -36,7 +39,9 @@ def arrange_slots(taxa: Sequence[int], chosen: Sequence[tuple[int, ...]]) -> Slo
     of_species = [slots.setdefault(BY_TAXON.get(taxon), len(slots)) if taxon in allowed else -1 for taxon in taxa]
     classes = [int(_CLASSES.get(species.taxa[0] if species else 0, Class.OTHER_CLASS)) for species in slots]
     # A species that genepipe has no words for may well be the one that a text calls a plant or a fish.
-    is_open = not chosen and None not in slots and UNSPECIFIED not in taxa
+    # The few genes of subspecies that come with NCBI's files for human and mouse do not count.
+    sizes = np.bincount(index.arrays["species"], minlength=len(taxa)) if None in slots else np.zeros(len(taxa))
+    is_open = not chosen and sizes[[taxon not in BY_TAXON for taxon in taxa]].sum() <= _FEW * len(index)
     if is_open:
         slots |= {species: len(classes) + (not species.vertebrate) for species in SPECIES if species not in slots}
         classes += [Class.NEAR_FOREIGN, Class.FAR_FOREIGN]
@@ -44,7 +49,7 @@ def arrange_slots(taxa: Sequence[int], chosen: Sequence[tuple[int, ...]]) -> Slo
     cues = [
         (word, slot, strength)
         for species, slot in known
-        for strength, words in enumerate((species.words, species.hints, species.traces))
+        for strength, words in enumerate((species.words, species.hints, species.traces, species.topics))
         for word in words.split()
     ]
     prefixes = {prefix: slot for species, slot in known for prefix in species.prefixes.split()}

@@ -22,6 +22,7 @@ class Species(NamedTuple):
     hints: str = ""  # its people, strains and cell lines
     traces: str = ""  # typical of work on it
     prefixes: str = ""  # as the h of hTERT
+    topics: str = ""  # more often studied in it than in other species
 
 
 SPECIES = (
@@ -29,16 +30,23 @@ SPECIES = (
         "human", "Homo sapiens", (HUMAN,), True, "human humans sapiens",
         "patient patients women men children volunteers infants proband probands boy girl woman participants "
         "hela hek hek293 hek293t 293t mcf mcf7 hepg2 a549 jurkat k562 hct116 u2os huvec huvecs thp u937 lncap sy5y "
-        "caco mda huh7 hacat sw480 du145 u87 rpe1 hesc hescs hipsc hipscs pbmc pbmcs",
+        "caco mda huh7 hacat sw480 du145 u87 rpe1 hesc hescs hipsc hipscs pbmc pbmcs "
+        "xenograft xenografts xenografted nude athymic scid",
         "clinical cohort polymorphism polymorphisms families individuals subjects prognosis prognostic biopsies "
-        "xenograft xenografts nude specimens carcinoma",
+        "specimens",
         "h hu rh Hs hs",
+        "cancer cancers carcinoma carcinomas adenocarcinoma glioblastoma glioma melanoma leukemia lymphoma myeloma "
+        "sarcoma malignant metastasis invasion chemotherapy anticancer antitumor lines sirna shrna knockdown",
     ),
     Species(
         "mouse", "Mus musculus", (MOUSE,), True, "mouse mice murine musculus",
-        "c57bl c57bl6 balb 3t3 nih3t3 mef mefs raw264 c2c12 mc3t3 bmdm bmdms mesc mescs min6 b16 4t1 bv2 neuro2a",
-        "knockout cko littermate littermates cre floxed flox transgenic deficient embryonic postnatal",
+        "c57bl c57bl6 balb 3t3 nih3t3 mef mefs raw264 c2c12 mc3t3 bmdm bmdms mesc mescs min6 b16 4t1 bv2 neuro2a "
+        "cre floxed flox littermate littermates splenocytes p19 l929 mle c3h10t1 atdc5",
+        "knockout KO cko conditional transgenic null embryonic postnatal",
         "m mu Mm rm",
+        "vivo ablation lacking embryo embryos morphogenesis progenitors mesenchyme macrophage macrophages th17 th1 "
+        "th2 treg tregs thymocytes spleen microglia osteoblast osteoblasts osteoclast osteoclasts adipocytes "
+        "neurons hippocampal axon diet",
     ),
     Species(
         "fly", "Drosophila melanogaster", (FLY,), False, "drosophila melanogaster fly flies",
@@ -85,7 +93,19 @@ SPECIES = (
 )  # fmt: skip
 
 # A species' word before one of these describes a reagent: "rabbit anti-GFP", "fetal bovine serum".
-REAGENT_WORDS = ("anti", "monoclonal", "polyclonal", "igg", "mab", "antibod", "serum", "two", "extract", "secondary")
+REAGENT_WORDS = (
+    "anti",
+    "monoclonal",
+    "polyclonal",
+    "igg",
+    "mab",
+    "antibod",
+    "serum",
+    "two",
+    "extract",
+    "secondary",
+    "xenograft",
+)
 
 BY_TAXON = {taxon: species for species in SPECIES for taxon in species.taxa}
 _BY_NAME = {

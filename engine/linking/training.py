@@ -20,9 +20,11 @@ from genepipe.scoring.links import bare_ids
 from genepipe.text._abbreviations import find_abbreviations
 
 FOLDS = 5
-BLANK_WEIGHT = 0.3
+BLANK_WEIGHT = 0.15
 FAMILY = "FamilyName"
-PENALTIES = {Stage.SPECIES_STAGE: (2.0, 6.0), Stage.GROUP_STAGE: (2.0, 8.0), Stage.MEMBER_STAGE: (3.0, 24.0)}
+SPECIES_WEIGHT = "species_weight"  # in a document's meta: how much it teaches about species, if not 1
+# On the linear weights, and on the hidden units'.
+PENALTIES = {Stage.SPECIES_STAGE: (2.0, 16.0), Stage.GROUP_STAGE: (2.0, 12.0), Stage.MEMBER_STAGE: (3.0, 24.0)}
 _ACCEPT_ALL = Rules(least_certainty=0.0, least_for_family=0.0, least_lead=1.0)
 
 
@@ -63,8 +65,8 @@ class Trainer:
                 example._replace(weight=example.weight * share / copies[document.id])
                 for linker, held_out in folds
                 for document in held_out
-                for copy, share in [(document, 1.0), *([] if stage == Stage.GROUP_STAGE else _names_alone(document))]
-                for example in self._examples(stage, linker, copy)
+                for version, share in _versions(document, stage)
+                for example in self._examples(stage, linker, version)
             ]
             weights[stage] = fit_network(examples, *PENALTIES[stage])
         return self._index(documents, weights, Rules())
@@ -106,7 +108,7 @@ class Trainer:
         mentions = [Mention(mention.start, mention.end, mention.text) for mention in gold]
         abbreviations = find_abbreviations(document.text)
         Reading(linker.resolver, trace).annotate(document.text, mentions, abbreviations, lambda gene: ((), ""))
-        places = next((places for step, places in trace if step is None), [])
+        places: list[tuple[int, int]] = next((places for step, places in trace if step is None), [])
         answers, name_numbers = [self._answer(gold[mention]) for mention, _ in places], [name for _, name in places]
         repeats = Counter(name_numbers)
         for subject, labels, features, _ in (choice for step, choice in trace if step == stage):
@@ -139,9 +141,13 @@ class Trainer:
         return tuple(answer.foreign if gene < 0 else gene in answer.genes for gene in labels)
 
 
-def _names_alone(document: Document) -> list[tuple[Document, float]]:
-    """A copy with a blank text, and its weight. Abstracts name their species, but paragraphs seldom do."""
-    return [(Document(document.id, " " * len(document.text), layers=document.layers), BLANK_WEIGHT)]
+def _versions(document: Document, stage: Stage) -> list[tuple[Document, float]]:
+    """With their weights. Species are also learned from a blank copy, since an article's paragraphs seldom name one."""
+    if stage == Stage.GROUP_STAGE:
+        return [(document, 1.0)]
+    weight = document.meta.get(SPECIES_WEIGHT, 1.0)
+    blank = Document(document.id, " " * len(document.text), layers=document.layers)
+    return [(document, weight), (blank, weight * BLANK_WEIGHT)]
 
 
 def gene_mentions(document: Document) -> list[Mention]:

@@ -18,7 +18,7 @@ from genepipe.linking.building import NCBI_PREFIX, Lexicon
 from genepipe.linking.entries import Entries, entries_for, run_starts, sorted_by
 from genepipe.linking.index import KIND
 from genepipe.linking.species import FLY, HUMAN, MOUSE, ZEBRAFISH
-from genepipe.linking.training import Trainer
+from genepipe.linking.training import SPECIES_WEIGHT, Trainer
 from genepipe.records import Document
 from genepipe.storage.container import write_model
 from genepipe.text._abbreviations import find_abbreviations
@@ -41,6 +41,11 @@ NOT_GENES = (
     "GAL4 GAL80 UAS LexA QF Cre FLP FRT Cas Cas9 GFP EGFP YFP CFP RFP BFP lacZ luciferase tTA TetR HA His FLAG V5 GST "
     "TEV SNAP Halo HRP BSA FBS PBS DAPI ANOVA TCR TORC1 TORC2 IgG Fab Fc PolII RNAP DNase RNase "
     "ATPase GTPase Tg WT KO"
+)
+# Families that annotators often took for one member, because their abstract was about that member.
+FAMILIES = (
+    "Wnt BMP FGF Smad TLR MMP HDAC CDK GPCR RTK Rab Hox actin tubulin collagen integrin cadherin histone keratin "
+    "laminin myosin kinesin cyclin caspase interferon interleukin immunoglobulin chemokine connexin"
 )
 
 
@@ -70,7 +75,7 @@ def listed_names() -> Entries:
     features = (line.split("\t") for line in lines(CORPORA / "lexicons/SGD_features.tab.gz"))
     yeast = [fields[4] for fields in features if fields[1] == "ORF" and fields[4]]
     lists = [entries_for(families, Kind.LISTED_FAMILY), entries_for(yeast, Kind.FOREIGN_GENE)]
-    lists.append(entries_for(NOT_GENES.split(), Kind.LISTED_FAMILY))
+    lists.append(entries_for(NOT_GENES.split() + FAMILIES.split(), Kind.LISTED_FAMILY))
     for rows, detail in zip(lists, (0, 0, 1), strict=True):
         rows["detail"] = detail
     rows = sorted_by(np.concatenate(lists), "key", "kind", "detail")
@@ -130,8 +135,11 @@ def make_trainer() -> Trainer:
 
 
 def training_documents(corpus: str) -> list[Document]:
-    documents = formats.read(CORPORA / f"abstracts/{corpus}.pubtator")
-    return [document for document in documents if not document.id.endswith("0")]
+    documents = [d for d in formats.read(CORPORA / f"abstracts/{corpus}.pubtator") if not d.id.endswith("0")]
+    if corpus == "gnormplus":  # older abstracts, nine in ten of whose genes are human
+        for document in documents:
+            document.meta[SPECIES_WEIGHT] = 0.4
+    return documents
 
 
 if __name__ == "__main__":

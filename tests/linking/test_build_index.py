@@ -65,6 +65,14 @@ def test_one_species_and_a_list_that_extends_it(gene_info, tmp_path, symbols):
         index_from_files([gene_info], "mouse")
 
 
+def test_stray_subspecies_do_not_make_every_species_welcome(tmp_path, symbols):
+    fillers = [line(9606, number, f"ZORK{number}") for number in range(1, 100)]
+    (tmp_path / "human").write_text("".join([*fillers, line(9606, 100, "BDNF"), line(63221, 101, "ND1")]))
+    linker = Linker(index_from_files([tmp_path / "human"]))
+    assert symbols("{BDNF} in patients", linker) == ["BDNF"]
+    assert symbols("{BDNF} in rats. These rats", linker) == [None]
+
+
 def test_an_own_list_is_trusted_whatever_the_species(tmp_path, marked):
     (tmp_path / "list").write_text("L:1\tNF-kB\nL:2\tTNF\tcachectin\nL:3\tQ\nL:4\tA1\tboth\nL:5\tA2\tboth\nL:6\tMMPs\n")
     document = marked("{NF-κB}, {Cachectin}, {Q}, {MMPs}, {TNF kinase} and {both} in rats")
@@ -82,6 +90,7 @@ def listed(content):
     [
         "7\tTNF\tDIF|cachectin\n",
         "7,TNF,DIF,cachectin",
+        "Gene name,Gene stable ID,Gene Synonym\nTNF,7,DIF|cachectin",
         "\ufeffGene ID;Symbol;Aliases\r\n7;TNF;DIF, cachectin\r\n;;\r\n",
         'My genes\n\nsymbol,notes,id,synonyms\n# checked\n TNF ,x,7,"DIF; cachectin"\n',
     ],
@@ -95,6 +104,8 @@ def test_layouts_of_a_list(content):
     [
         ("TNF\t7124\nIL6\t3569\n", "which column"),
         ("Nummer\tKürzel\n7124\tTNF\n", "which column"),
+        ("My genes\n7124\tTNF\n", "which column"),
+        ("#tax_id;GeneID;Symbol;LocusTag;Synonyms;dbXrefs\n", "line 1: a gene_info table that was edited"),
         ("id,symbol\n1,A\n,B\n", "line 3: the row has no id"),
         ("id,symbol\n1,A,B\n", "line 2: more columns"),
         ('id,symbol\n1,"A\n', "check its quotes"),

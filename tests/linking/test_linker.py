@@ -36,6 +36,7 @@ def test_spellings_of_one_gene(linker, marked, name):
         ("{Notch} in Drosophila", ["N"]),
         ("We compared human {BRCA1} with mouse {BRCA1}.", ["BRCA1", "Brca1"]),
         ("Patients' {EGFR} was stained with a mouse monoclonal antibody and goat anti-mouse IgG.", ["EGFR"]),
+        ("{SATB1} was knocked down in glioblastoma xenografts in nude mice.", ["SATB1"]),
         ("{wingless}, {dpp} and {Notch} interact.", ["wg", "dpp", "N"]),
         ("the {constitutive androstane receptor} ({CAR}) in patients. {CAR}", ["NR1I3"] * 3),
         ("the coxsackievirus and adenovirus receptor ({CAR}) in patients", ["CXADR"]),
@@ -56,6 +57,7 @@ def test_context(symbols, text, expected):
         "{mig-10} and {unc-57}",
         "{integrins}, {JNKs} and {protein kinases} in patients",
         "{GAL4} and {GFP}",
+        "{Wnt} and {collagen} in patients",
         "{Xyzzy17q} and {} and {--} and {" + "A" * 5000 + "}",
     ],
 )
