@@ -1,7 +1,7 @@
 """Accuracy and speed of linking: GENEPIPE_DATA=... python benchmarks/linking.py [accuracy] [folds] [speed]
 
 accuracy  the shipped index on the development abstracts, with the annotators' spans and with the tagger's
-folds     five-fold cross-validation on the other abstracts, which trains five indexes (two minutes)
+folds     five-fold cross-validation on the other abstracts, which trains five indexes (two CPU minutes)
 speed     the linker's share of the speed test
 """
 

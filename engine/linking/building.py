@@ -66,7 +66,7 @@ class Lexicon:
 
     def index(self, learned: Entries, traits: NDArray[np.uint8], weights: NDArray[np.float32], rules: Rules) -> Index:
         settings = {"layout": LAYOUT, "prefix": self._prefix, "taxa": self.taxa, "rules": rules._asdict()}
-        arrays = self._gene_arrays | {"signatures": self.signatures, "traits": traits, "weights": weights}
+        arrays = dict(self._gene_arrays, signatures=self.signatures, traits=traits, weights=weights)
         return Index(settings, arrays | pack(np.concatenate([self.entries, learned])))
 
     def _read_names(self) -> tuple[Entries, NDArray[np.uint64], NDArray[np.uint8]]:

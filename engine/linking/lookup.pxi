@@ -244,7 +244,8 @@ cdef void try_parts(Search *search, const uint8_t *name, int size) noexcept:
     for i in range(min(size, 12) - 1, 2, -1):
         if end_of_word(name, i, size) < size:
             break
-        if is_letter(name[i]) and (is_digit(name[i - 1]) or i + 1 < size and is_lower(name[i - 1]) != is_lower(name[i])):
+        k = i + 1 < size and is_lower(name[i - 1]) != is_lower(name[i])  # the case changes, and not for one letter
+        if is_letter(name[i]) and (is_digit(name[i - 1]) or k):
             if is_alnum(name[i - 1]) and try_name(search, name, i, TAILLESS):
                 break
     i = 0

@@ -193,7 +193,10 @@ cdef void make_keys(const uint8_t *name, int size, Keys *keys) noexcept:
         keys.tokens += 1
     keys.tight, keys.arabic, keys.bag = mix(tight), mix(arabic), bag if keys.signature else 0
     keys.spelling = mix(spelling) & 31
-    keys.style = LOWER if not capitals else UPPER if not small else CAPITALISED if opens_upper and capitals == 1 else MIXED
+    if capitals and small:
+        keys.style = CAPITALISED if opens_upper and capitals == 1 else MIXED
+    else:
+        keys.style = UPPER if capitals else LOWER
 
 
 cdef inline bytes plain_bytes(str name):
