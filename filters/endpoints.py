@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
@@ -38,13 +39,18 @@ def add_output(parser: argparse.ArgumentParser) -> None:
     _add_network(parser)
 
 
+@dataclass
+class _Outlet:
+    endpoint: str
+    was_opened: bool = False
+
+
 class _Output(argparse.Action):
     """To the rest of a filter an endpoint is standard output, whose name tells no format and makes no folder."""
 
     def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, option: str | None = None) -> None:
         namespace.output = "-" if _is_endpoint(values) else values
-        # A list, which opening empties in every copy of the arguments.
-        namespace.unopened_endpoint = [values] if _is_endpoint(values) else []
+        namespace.outlet = _Outlet(values) if _is_endpoint(values) else None
 
 
 def _add_network(parser: argparse.ArgumentParser) -> None:
@@ -106,16 +112,19 @@ def _receiving(args: argparse.Namespace, options: ReadOptions, on_idle: Callable
 def _listener(args: argparse.Namespace) -> "Listener":
     from genepipe.serving.sockets import Listener
 
-    return Listener(args.input, args.key if args.allow or not args.server_key else None, args.allow)
+    connects = getattr(args, "outlet", None) or getattr(args, "server", None)
+    key_is_for_connecting = connects and args.server_key and not args.allow
+    return Listener(args.input, None if key_is_for_connecting else args.key, args.allow)
 
 
 def client_keys(args: argparse.Namespace) -> tuple[str | None, str | None]:
     """--key and --server-key for a connection, unless --key is there for --input alone."""
-    return args.key if args.server_key or not args.allow else None, args.server_key
+    key_is_for_input = _is_endpoint(getattr(args, "input", None)) and args.allow and not args.server_key
+    return None if key_is_for_input else args.key, args.server_key
 
 
 def open_output(args: argparse.Namespace) -> AbstractContextManager[BinaryIO]:
-    if getattr(args, "unopened_endpoint", None):
+    if getattr(args, "outlet", None):
         return _sending(args, args.timeout or _PEER_SECONDS)
     return nullcontext(sys.stdout.buffer) if args.output in (None, "-") else open_sink(args.output)
 
@@ -124,7 +133,8 @@ def _sending(args: argparse.Namespace, patience: float) -> AbstractContextManage
     from genepipe.serving.sockets import Dialer
     from genepipe.serving.streams import sending
 
-    dialer = Dialer(args.unopened_endpoint.pop(), *client_keys(args))
+    args.outlet.was_opened = True
+    dialer = Dialer(args.outlet.endpoint, *client_keys(args))
     return cast(AbstractContextManager[BinaryIO], sending(dialer, patience))
 
 
@@ -134,7 +144,7 @@ def passing_on_failure(args: argparse.Namespace) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if getattr(args, "unopened_endpoint", None):
+        if getattr(args, "outlet", None) and not args.outlet.was_opened:
             with suppress(type(error), GenepipeError), _sending(args, _LAST_WORD_SECONDS):
                 raise
         raise

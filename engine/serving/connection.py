@@ -62,6 +62,8 @@ class Connection:
         self._calls = {number: other for number, other in self._calls.items() if other is not call}
         if call in self._waiting:
             self._waiting.remove(call)
+        if not self._calls and not self._waiting:
+            self._absent_since = None
 
     def fail_all(self, message: str) -> None:
         calls = [*self._calls.values(), *self._waiting]

@@ -101,8 +101,7 @@ class Service:
         model = self._taggers[name]
         if link is None:
             link = model.policy.link or species is not None or self._has_own_index
-        index: Any = self._index
-        return Tagger(model, threshold, link, species, index)
+        return Tagger(model, threshold, link, species, self._index)
 
 
 def _unpack(payload: bytes) -> Message:

@@ -1,0 +1,257 @@
+"""The server's latency, throughput and soak test. Exits with 1 if a target is missed.
+
+GENEPIPE_DATA=FOLDER python benchmarks/server.py [latency] [throughput] [soak] [calm]
+"""
+
+import argparse
+import itertools
+import lzma
+import os
+import random
+import resource
+import signal
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import msgpack
+import psutil
+import zmq
+
+from genepipe import Client, Document, Tagger
+from genepipe.formats.jsonl import to_record
+from genepipe.records.batching import batches
+from genepipe.tagging.model import TaggerModel
+
+GENEPIPE = [sys.executable, "-m", "genepipe"]
+PATIENCE = 120
+MEMORY_GROWTH = 1.05
+MEMORY_SAMPLES = 100
+
+
+@contextmanager
+def serving(*arguments):
+    """The server's process and endpoint."""
+    with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w") as log:
+        endpoint = f"ipc://{folder}/socket"
+        with subprocess.Popen([*GENEPIPE, "serve", "--bind", endpoint, *map(str, arguments)], stderr=log) as process:
+            try:
+                with Client(endpoint, connect_timeout=PATIENCE) as client:
+                    client.health()
+                yield psutil.Process(process.pid), endpoint
+            finally:
+                process.terminate()
+        if process.returncode:
+            raise RuntimeError(f"the server ended with {process.returncode}: {Path(log.name).read_text()}")
+
+
+def connect(endpoint, kind):
+    socket = zmq.Context.instance().socket(kind)
+    socket.linger, socket.rcvtimeo = 0, PATIENCE * 1000
+    socket.connect(endpoint)
+    return socket
+
+
+def request(texts):
+    return msgpack.packb({"op": "tag", "documents": [{"id": str(n), "text": text} for n, text in enumerate(texts)]})
+
+
+def cpu_seconds(server):
+    """Of the server, this process, and the children of both."""
+    own = (resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    processes = [server, *server.children()] if server else []
+    return sum(usage.ru_utime + usage.ru_stime for usage in own) + sum(sum(p.cpu_times()[:2]) for p in processes)
+
+
+def latency(abstracts, model):
+    """A plain REQ client. No abstract is sent twice, since its words would then all be cached."""
+    earlier, timed = abstracts[:-1000], abstracts[-1000:]
+    tagger = Tagger(model)
+    list(tagger.pipe(earlier))
+    with serving("--model", model) as (_, endpoint), connect(endpoint, zmq.REQ) as socket:
+
+        def round_trip(texts):
+            socket.send(request(texts))
+            assert msgpack.unpackb(socket.recv())["ok"]
+
+        def milliseconds(work, texts):
+            times = []
+            for text in texts:
+                start = time.perf_counter()
+                work(text)
+                times.append(1000 * (time.perf_counter() - start))
+            return statistics.quantiles(times, n=100)
+
+        cold = milliseconds(lambda text: round_trip([text]), earlier[:200])
+        round_trip(earlier)
+        warm = milliseconds(lambda text: round_trip([text]), timed)
+        again = milliseconds(lambda text: round_trip([text]), timed)
+    for name, times in (
+        ("round trip, a server's first 200 abstracts", cold),
+        (f"round trip, new abstracts after {len(earlier):,} others", warm),
+        ("round trip, abstracts seen before", again),
+        ("Tagger.tag alone, new abstracts", milliseconds(tagger.tag, timed)),
+        ("Tagger.tag alone, abstracts seen before", milliseconds(tagger.tag, timed)),
+    ):
+        print(f"{name:50} median {times[49]:.2f} ms, p99 {times[98]:.2f} ms")
+    return warm[49] <= 2
+
+
+def throughput(paragraphs, model, workers):
+    """Every run starts with empty caches. Where cores are scarce, the client's CPU time comes out of the workers'."""
+
+    def tag(*arguments):
+        command = [*GENEPIPE, "tag", "--from", "lines", "--model", model, *arguments, file.name]
+        return subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
+
+    def plain_dealer(endpoint):
+        with connect(endpoint, zmq.DEALER) as socket:
+            under_way = 0
+            for batch in batches(Document("", text) for text in paragraphs):
+                socket.send(request(document.text for document in batch))
+                under_way += 1
+                if under_way > 2 * workers:
+                    under_way -= msgpack.unpackb(socket.recv())["ok"]
+            assert all(msgpack.unpackb(socket.recv())["ok"] for _ in range(under_way))
+
+    def timed(work, server=None):
+        start, cpu = time.perf_counter(), cpu_seconds(server)
+        return work(), time.perf_counter() - start, cpu_seconds(server) - cpu
+
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
+        print(*paragraphs, sep="\n", file=file, flush=True)
+        expected, local_wall, local_cpu = timed(lambda: tag("--jobs", str(workers)))
+        print(f"{f'tag --jobs {workers}':16} {local_wall:6.1f} s, {local_cpu:6.1f} s of CPU")
+        passed = True
+        for name, work in (
+            ("tag --server", lambda endpoint: tag("--server", endpoint)),
+            ("plain DEALER", plain_dealer),
+        ):
+            with serving("--model", model, "--workers", workers) as (server, endpoint):
+                output, wall, cpu = timed(lambda work=work: work(endpoint), server)
+            assert output in (None, expected)
+            shares = f"{local_wall / wall:.0%} of tag's throughput, {local_cpu / cpu:.0%} by CPU time"
+            print(f"{name:16} {wall:6.1f} s, {cpu:6.1f} s of CPU: {shares}")
+            passed &= local_wall / wall >= 0.7
+    return passed
+
+
+def soak(texts, model, requests, clients=32, kills=200, reloads=40):
+    """Plain DEALER clients, while workers are killed and the model file is overwritten in place and reloaded.
+
+    The file holds by turns two models that disagree, and a cut one. Returns the counts.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        path, first = Path(folder, "soak.model"), TaggerModel.load(model)
+        contents, answers = [], []
+        for version in (replace(first, policy=replace(first.policy, threshold=0.9)), first):
+            version.save(path)
+            contents.append(path.read_bytes())
+            answers.append([to_record(d) for d in Tagger(version).pipe(Document("0", text) for text in texts)])
+        contents = itertools.cycle([contents[0], contents[0][:-1000], contents[1]])
+        counts, replies, memory, choose = Counter(), Counter(), [], random.Random(0).choice
+        with serving("--model", path, "--workers", 2) as (server, endpoint), Client(endpoint) as observer:
+
+            def disturb(done):
+                if done % (requests // MEMORY_SAMPLES) == 0:
+                    memory.append([server.memory_info().rss, largest_worker(server)])
+                if kills and done % (requests // kills) == 2:
+                    with suppress(psutil.NoSuchProcess):
+                        choose(server.children()).kill()
+                if reloads and done % (requests // reloads) == 1:
+                    path.write_bytes(next(contents))
+                    server.send_signal(signal.SIGHUP)
+
+            def check(number, reply):
+                replies[number] += 1
+                if not reply["ok"]:
+                    counts[reply["error"]["code"]] += 1
+                    return
+                agrees = [reply["documents"] == [own[number % len(texts)]] for own in answers]
+                counts["right" if any(agrees) else "wrong"] += 1
+                if sum(agrees) == 1:
+                    counts[f"only model {agrees.index(True) + 1}'s"] += 1
+
+            sockets, poller, numbers = [connect(endpoint, zmq.DEALER) for _ in range(clients)], zmq.Poller(), {}
+
+            def ask(socket):
+                if (number := len(numbers)) < requests:
+                    numbers[number] = socket
+                    socket.send_multipart([b"%d" % number, request([texts[number % len(texts)]])])
+
+            for socket in sockets * 2:
+                poller.register(socket, zmq.POLLIN)
+                ask(socket)
+            while len(replies) < requests and (ready := poller.poll(PATIENCE * 1000)):
+                for socket, _ in ready:
+                    number, payload = socket.recv_multipart()
+                    counts["misdelivered"] += numbers[int(number)] is not socket
+                    check(int(number), msgpack.unpackb(payload))
+                    ask(socket)
+                    if len(replies) < requests:
+                        disturb(len(replies))
+            stats = observer.stats()
+        counts["unanswered"] = requests - len(replies)
+        counts["answered twice"] = replies.total() - len(replies) + len(poller.poll(100))
+        for socket in sockets:
+            socket.close()
+    for name in ("restarts", "reloads", "failed_reloads"):
+        counts[name] = stats[name]
+    quarter = len(memory) // 4
+    for name, sizes in zip(("server", "worker"), zip(*memory, strict=True), strict=True):
+        counts[f"{name} MiB, second quarter"] = max(sizes[quarter : 2 * quarter]) >> 20
+        counts[f"{name} MiB, last quarter"] = max(sizes[-quarter:]) >> 20
+    return counts
+
+
+def largest_worker(server):
+    sizes = [0]
+    for worker in server.children():
+        with suppress(psutil.NoSuchProcess):
+            sizes.append(worker.memory_info().rss)
+    return max(sizes)
+
+
+def report_soak(counts):
+    print(*(f"{name:28} {count:,}" for name, count in counts.items()), sep="\n")
+    faults = sum(counts[name] for name in ("wrong", "misdelivered", "unanswered", "answered twice"))
+    return not faults and all(
+        counts[f"{name} MiB, last quarter"] <= MEMORY_GROWTH * counts[f"{name} MiB, second quarter"]
+        for name in ("server", "worker")
+    )
+
+
+def lines(name, most=None):
+    with lzma.open(Path(os.environ["GENEPIPE_DATA"], "corpora/unlabelled", name), "rt", encoding="utf-8") as file:
+        return [line.rstrip("\n") for line in itertools.islice(file, most)]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=["latency", "throughput", "soak", "calm"])
+    parser.add_argument("--model", default="gene")
+    parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument("--paragraphs", type=int, help="for throughput (default: all)")
+    parser.add_argument("--requests", type=int, default=100_000, help="for the soak")
+    args = parser.parse_args()
+    abstracts = [line.partition("\t")[2] for line in lines("abstracts.tsv.xz")]
+    openings = [text[:400] for text in abstracts]
+    parts = {
+        "latency": lambda: latency(abstracts, args.model),
+        "throughput": lambda: throughput(lines("elife.txt.xz", args.paragraphs), args.model, args.workers),
+        "soak": lambda: report_soak(soak(openings, args.model, args.requests)),
+        # Replacing workers would hide a leak in them.
+        "calm": lambda: report_soak(soak(openings[:1000], args.model, args.requests // 2, kills=0, reloads=0)),
+    }
+    missed = [name for name in args.parts if not parts[name]()]
+    sys.exit(f"missed: {', '.join(missed)}" if missed else 0)
+
+
+if __name__ == "__main__":
+    main()
