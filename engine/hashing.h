@@ -26,27 +26,31 @@ typedef struct {
 } KeyTable;
 
 /* The key's position, or −1. A bucket holds about three keys, so one branch-free round nearly always settles it. */
-INLINE int64_t find_key(const KeyTable *table, uint64_t key) {
-    const ints ranks = {1, 2, 3, 4, 5, 6, 7, 8};
-    uint32_t first = table->directory[key >> table->shift], after = table->directory[(key >> table->shift) + 1];
+INLINE int64_t find_in_bucket(const KeyTable *table, uint32_t first, uint32_t after, uint32_t fingerprint) {
     for (;; first += LANES) {
-        ints hits = (*(const ints *)(table->fingerprints + first) == (int32_t)key) & (ranks <= (int32_t)(after - first));
-        hits &= ranks;
-        uint64_t words[4];
-        memcpy(words, &hits, sizeof words);
-        uint64_t folded = words[0] | words[1] | words[2] | words[3];
-        uint32_t rank = (uint32_t)(folded | folded >> 32);
-        if (__builtin_expect(after - first <= LANES, 1) || rank)
-            return rank && rank <= after - first ? (int64_t)first + rank - 1 : -1;
+        ints equal = *(const ints *)(table->fingerprints + first) == (int32_t)fingerprint;
+        uint32_t rank = __builtin_ctz(lane_bits(&equal) | 1u << LANES), size = after - first;
+        if (__builtin_expect(size <= LANES, 1)) return (first + rank) | -(int64_t)(rank >= size);
+        if (rank < LANES) return first + rank;
     }
 }
 
-/* `find_key` for many keys, in stages, so that their cache misses overlap. */
+INLINE int64_t find_key(const KeyTable *table, uint64_t key) {
+    const uint32_t *bucket = table->directory + (key >> table->shift);
+    return find_in_bucket(table, bucket[0], bucket[1], (uint32_t)key);
+}
+
+/* `find_key` for many keys, in passes without branches, so that their cache misses overlap. */
 INLINE void find_keys(const KeyTable *table, const uint64_t *keys, int32_t *positions, int64_t count) {
-    for (int64_t i = 0; i < count; i++) {
-        if (i + 16 < count) __builtin_prefetch(table->directory + (keys[i + 16] >> table->shift));
-        if (i + 8 < count) __builtin_prefetch(table->fingerprints + table->directory[keys[i + 8] >> table->shift]);
-        positions[i] = (int32_t)find_key(table, keys[i]);
+    enum { AHEAD = 128 };
+    for (int64_t base = 0; base < count; base += AHEAD) {
+        int64_t after = base + AHEAD < count ? base + AHEAD : count;
+        for (int64_t i = base; i < after; i++) __builtin_prefetch(table->directory + (keys[i] >> table->shift));
+        for (int64_t i = base; i < after; i++) {
+            const uint32_t *fingerprints = table->fingerprints + table->directory[keys[i] >> table->shift];
+            __builtin_prefetch(fingerprints), __builtin_prefetch(fingerprints + LANES - 1);
+        }
+        for (int64_t i = base; i < after; i++) positions[i] = (int32_t)find_key(table, keys[i]);
     }
 }
 

@@ -6,6 +6,7 @@ cdef extern from "hashing.h" nogil:
         const uint32_t *directory
         const uint32_t *fingerprints
         int shift
+    void __builtin_prefetch(const void *address)
     uint64_t absorb(uint64_t state, uint64_t value)
     int64_t find_key(const KeyTable *table, uint64_t key)
     void find_keys(const KeyTable *table, const uint64_t *keys, int32_t *positions, int64_t count)

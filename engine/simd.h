@@ -49,6 +49,17 @@ INLINE void exp_lanes(float *lanes) {
     AT(lanes) = series * (floats)((((ints)shifted + 127) & 255) << 23);
 }
 
+/* Bit i is set if lane i of a comparison's result is true. */
+INLINE uint32_t lane_bits(const ints *mask) {
+#ifdef __SSE__
+    typedef float half __attribute__((vector_size(16), aligned(4), may_alias));
+    return __builtin_ia32_movmskps(((const half *)mask)[0]) | __builtin_ia32_movmskps(((const half *)mask)[1]) << 4;
+#else
+    ints bits = *mask & (ints){1, 2, 4, 8, 16, 32, 64, 128};
+    return ((bits[0] | bits[4]) | (bits[1] | bits[5])) | ((bits[2] | bits[6]) | (bits[3] | bits[7]));
+#endif
+}
+
 INLINE float lane_sum(floats v) { return ((v[0] + v[4]) + (v[1] + v[5])) + ((v[2] + v[6]) + (v[3] + v[7])); }
 
 #endif

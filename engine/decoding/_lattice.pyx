@@ -27,9 +27,8 @@ cdef extern from "lattice.h" nogil:
         const Chain *, const float *, int64_t, int64_t, const int32_t *, const Work *, float *, float *
     )
     int64_t likely_spans(
-        const Chain *, const float *, int64_t, int64_t, int, int, float, int32_t, const Work *, Span *, int64_t
+        const Chain *, const float *, int64_t, int64_t, float, int32_t, const Work *, Span *, int64_t
     )
-    void outside_leads(const float *, int64_t, int64_t, int, float *)
 
 
 cdef Chain chain_view(const float[:, :, ::1] weights, const float[:, ::1] members):
@@ -83,35 +82,22 @@ def expectations(
     return total_array, count_array
 
 
-def spans(weights, members, const float[:, :] scores, const int32_t[::1] bounds, float floor, float certain):
-    """Rows of first token, token after, type, and the bits of the float32 posterior.
-
-    A token at which state 0 leads by `certain` is taken to be in that state, which splits its sentence there.
-    """
+def spans(weights, members, const float[:, :] scores, const int32_t[::1] bounds, float floor):
+    """Rows of first token, token after, type, and the bits of the float32 posterior."""
     cdef Chain chain = chain_view(weights, members)
     scratch = np.empty((4, longest(bounds) + 3, chain.P), np.float32)
     cdef Work work = work_view(scratch)
-    cdef float[::1] leads = np.full(scores.shape[0] + 1, -INFINITY, np.float32)
-    cdef Py_ssize_t s, first, after, end, count, stride = scores.strides[0] // 4, room = scores.shape[0] // 2 + 64
+    cdef Py_ssize_t s, count, room = scores.shape[0] // 2 + 64
     cdef int32_t[:, ::1] out
-    if certain < INFINITY and scores.shape[0] and chain.S > 1:
-        outside_leads(&scores[0, 0], stride, scores.shape[0], chain.S, &leads[0])
     while True:
         out, count = np.empty((room + 1, 4), np.int32), 0
         with nogil:
             for s in range(bounds.shape[0] - 1):
-                first, end = bounds[s], bounds[s + 1]
-                while first < end:
-                    after = first
-                    while after < end and not leads[after] >= certain:
-                        after += 1
-                    if after > first:
-                        count += likely_spans(
-                            &chain, &scores[first, 0], stride, after - first, chain.S if first == bounds[s] else 0,
-                            chain.S if after == end else 0, floor, first, &work, <Span *> &out[min(count, room), 0],
-                            room - count,
-                        )
-                    first = after + 1
+                if bounds[s] < bounds[s + 1]:
+                    count += likely_spans(
+                        &chain, &scores[bounds[s], 0], scores.strides[0] // 4, bounds[s + 1] - bounds[s], floor,
+                        bounds[s], &work, <Span *> &out[min(count, room), 0], room - count,
+                    )
         if count <= room:
             return out.base[:count]
         room = count

@@ -27,19 +27,25 @@ typedef struct {
 
 INLINE void times(const float *row, const float *matrix, float *out, int S, int P) {
     for (int j = 0; j < P; j += LANES) {
-        floats even = {0}, odd = {0};
-        for (int i = 0; i + 1 < S; i += 2) {
+        floats even = row[0] * AT(matrix + j), odd = S > 1 ? row[1] * AT(matrix + P + j) : SPLAT(0);
+        for (int i = 2; i + 1 < S; i += 2) {
             even += row[i] * AT(matrix + i * P + j);
             odd += row[i + 1] * AT(matrix + (i + 1) * P + j);
         }
-        if (S & 1) even += row[S - 1] * AT(matrix + (S - 1) * P + j);
+        if (S & 1 && S > 1) even += row[S - 1] * AT(matrix + (S - 1) * P + j);
         AT(out + j) = even + odd;
     }
 }
 
 INLINE float dot(const float *a, const float *b, int P) {
-    floats sum = {0};
-    for (int j = 0; j < P; j += LANES) sum += AT(a + j) * AT(b + j);
+    floats sum = AT(a) * AT(b);
+    for (int j = LANES; j < P; j += LANES) sum += AT(a + j) * AT(b + j);
+    return lane_sum(sum);
+}
+
+INLINE float sum_of(const float *a, int P) {
+    floats sum = AT(a);
+    for (int j = LANES; j < P; j += LANES) sum += AT(a + j);
     return lane_sum(sum);
 }
 
@@ -53,10 +59,9 @@ INLINE float best_of(const float *scores, int S) {
     return best;
 }
 
-/* `before` and `after` are the states next to the n tokens; S stands for the sentence's edge. Returns what the
-   final alpha sums to: Z is that, over the scales, times exp of each token's best score. */
-INLINE float forward_backward(const Chain *chain, const float *scores, int64_t stride, int64_t n, int before, int after,
-                              const Work *work, int S, int P) {
+/* Returns what the final alpha sums to. Z is that, over the scales, times exp of each token's best score. */
+INLINE float forward_backward(const Chain *chain, const float *scores, int64_t stride, int64_t n, const Work *work,
+                              int S, int P) {
     float *restrict emission = work->emission, *alpha = work->alpha, *beta = work->beta, *spare = work->spare;
     for (int64_t t = 0; t < n; t++) {
         const float *row = scores + t * stride;
@@ -70,21 +75,26 @@ INLINE float forward_backward(const Chain *chain, const float *scores, int64_t s
         }
     }
 
-    /* alpha[t] ∝ (alpha[t−1] · step) ∘ emission[t] */
-    memcpy(spare, chain->step + before * P, P * sizeof(float));
-    for (int64_t t = 0; t < n; t++) {
-        if (t) times(alpha + (t - 1) * P, chain->step, spare, S, P);
-        work->scale[t] = 1 / dot(spare, emission + t * P, P);
-        product(spare, emission + t * P, work->scale[t], alpha + t * P, P);
+    /* alpha[t] ∝ (alpha[t−1] · step) ∘ emission[t], and beta[t] ∝ step · (emission[t+1] ∘ beta[t+1]).
+       Each step waits for the last, so the two passes run side by side, and each step goes ahead with the unscaled
+       vector while its scale is still being worked out. */
+    const float *all = chain->members + (chain->types + 1) * P;
+    float *ahead = spare, *behind = spare + P, *moved = spare + 2 * P;
+    product(chain->step + S * P, emission, 1, ahead, P);
+    memcpy(beta + (n - 1) * P, chain->back + S * P, P * sizeof(float));
+    for (int64_t t = 0, u = n - 1;; t++, u--) {
+        float scale = work->scale[t] = 1 / sum_of(ahead, P);
+        product(ahead, all, scale, alpha + t * P, P);
+        if (!u) break;
+        times(ahead, chain->step, moved, S, P);
+        product(moved, emission + (t + 1) * P, scale, ahead, P);
+
+        product(emission + u * P, beta + u * P, 1, behind, P);
+        times(behind, chain->back, moved, S, P);
+        product(moved, all, 1 / sum_of(behind, P), beta + (u - 1) * P, P);
     }
-    /* beta[t] = step · (emission[t+1] ∘ beta[t+1]) · scale[t+1] */
-    float ending = dot(alpha + (n - 1) * P, chain->back + after * P, P);
-    product(chain->back + after * P, chain->members + (chain->types + 1) * P, 1 / ending, beta + (n - 1) * P, P);
-    for (int64_t t = n - 1; t > 0; t--) {
-        product(emission + t * P, beta + t * P, work->scale[t], spare, P);
-        times(spare, chain->back, beta + (t - 1) * P, S, P);
-    }
-    return ending;
+    for (int64_t t = 0; t < n; t++) product(beta + t * P, all, 1 / dot(alpha + t * P, beta + t * P, P), beta + t * P, P);
+    return dot(alpha + (n - 1) * P, chain->back + S * P, P);
 }
 
 /* log Z, less each token's best score. */
@@ -99,7 +109,7 @@ INLINE double log_weight(const Work *work, int64_t n, float ending) {
 
 INLINE double expect(const Chain *chain, const float *scores, int64_t stride, int64_t n, const int32_t *gold,
                      const Work *work, float *marginals, float *pairs, int S, int P) {
-    double total = log_weight(work, n, forward_backward(chain, scores, stride, n, S, S, work, S, P));
+    double total = log_weight(work, n, forward_backward(chain, scores, stride, n, work, S, P));
     float *spare = work->spare;
     for (int64_t t = 0; t < n; t++) {
         float best = best_of(scores + t * stride, S);
@@ -130,9 +140,9 @@ typedef struct {
     float posterior;
 } Span;
 
-INLINE int64_t list_spans(const Chain *chain, const float *scores, int64_t stride, int64_t n, int before, int after,
+INLINE int64_t list_spans(const Chain *chain, const float *scores, int64_t stride, int64_t n,
                           float floor, int32_t origin, const Work *work, Span *out, int64_t room, int S, int P) {
-    float ending = forward_backward(chain, scores, stride, n, before, after, work, S, P);
+    float ending = forward_backward(chain, scores, stride, n, work, S, P);
     const float *emission = work->emission, *alpha = work->alpha, *beta = work->beta;
     float *opening = work->spare, *inside = opening + P, *next = inside + P;
     int64_t count = 0;
@@ -140,13 +150,13 @@ INLINE int64_t list_spans(const Chain *chain, const float *scores, int64_t strid
         product(alpha + first * P, chain->members + chain->types * P, 1, inside, P);
         if (!(dot(inside, beta + first * P, P) >= floor)) continue;
         if (first) times(alpha + (first - 1) * P, chain->cut, opening, S, P);
-        else memcpy(opening, chain->cut + before * P, P * sizeof(float));
+        else memcpy(opening, chain->cut + S * P, P * sizeof(float));
         product(opening, emission + first * P, work->scale[first], opening, P);
         for (int type = 0; type < chain->types; type++) {
             /* `inside` is alpha, kept to the paths on which a mention opened at `first` and is still open. */
             product(opening, chain->members + type * P, 1, inside, P);
             for (int64_t t = first; dot(inside, beta + t * P, P) >= floor; t++) {
-                float posterior = dot(inside, chain->cut_back + after * P, P) / ending;
+                float posterior = dot(inside, chain->cut_back + S * P, P) / ending;
                 if (t + 1 < n) {
                     times(inside, chain->cut, next, S, P);
                     product(next, emission + (t + 1) * P, work->scale[t + 1], next, P);
@@ -165,16 +175,11 @@ INLINE int64_t list_spans(const Chain *chain, const float *scores, int64_t strid
 
 /* Lists, as far as there is room, the spans whose posterior reaches `floor`. Returns how many there are. At most
    1/floor open mentions can each hold that much at one token, so the time is linear. */
-VECTORISED static int64_t likely_spans(const Chain *chain, const float *scores, int64_t stride, int64_t n, int before,
-                                       int after, float floor, int32_t origin, const Work *work, Span *out,
+VECTORISED static int64_t likely_spans(const Chain *chain, const float *scores, int64_t stride, int64_t n,
+                                       float floor, int32_t origin, const Work *work, Span *out,
                                        int64_t room) {
-#define LIST(S, P) list_spans(chain, scores, stride, n, before, after, floor, origin, work, out, room, S, P)
+#define LIST(S, P) list_spans(chain, scores, stride, n, floor, origin, work, out, room, S, P)
     if (chain->P > LANES) return LIST(chain->S, chain->P);
     return chain->S == 5 ? LIST(5, LANES) : chain->S == 6 ? LIST(6, LANES) : LIST(chain->S, LANES);
 #undef LIST
-}
-
-/* By how much the `outside` state's score leads all others, for each of n tokens. */
-VECTORISED static void outside_leads(const float *scores, int64_t stride, int64_t n, int S, float *leads) {
-    for (int64_t t = 0; t < n; t++) leads[t] = scores[t * stride] - best_of(scores + t * stride + 1, S - 1);
 }

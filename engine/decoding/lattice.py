@@ -80,10 +80,7 @@ class Lattice:
         totals, counts = _lattice.expectations(*self.chain.tables, self.emissions, self.bounds, gold, marginals)
         return Expectations(totals, counts, marginals)
 
-    def span_posteriors(self, floor: float, certain: float = np.inf) -> tuple[TokenSpans, Floats]:
-        """Every span whose posterior reaches `floor`.
-
-        To save time, a token whose first state (outside) leads by `certain` is taken to be in that state.
-        """
-        rows = _lattice.spans(*self.chain.tables, self.emissions, self.bounds, floor, certain)
+    def span_posteriors(self, floor: float) -> tuple[TokenSpans, Floats]:
+        """Every span whose posterior reaches `floor`, in order of start."""
+        rows = _lattice.spans(*self.chain.tables, self.emissions, self.bounds, floor)
         return rows[:, :3], rows[:, 3].view(np.float32)

@@ -17,7 +17,7 @@ from genepipe.features.feature_set import FeatureSet
 from genepipe.features.word_attributes import WORD_ATTRIBUTES, WordAttribute, matching
 from genepipe.records import Column, Document, columns
 from genepipe.storage.container import Arrays, nested, part
-from genepipe.text.normalize import normalize
+from genepipe.text.normalize import normalize_all
 from genepipe.text.tokenizer import Indices, TokenBatch, gather
 
 WORD = "word"  # the normalised word; in a stream it is the column `norm`, beside the word as written
@@ -74,9 +74,8 @@ class Featurizer:
         arrays = {k: v for n, resource in enumerate(self.resources) for k, v in nested(str(n), resource.arrays).items()}
         return {**self.features.settings(), "resources": resources}, arrays
 
-    def describe_words(self, words: list[str]) -> tuple[dict[str, list[str]], dict[str, NDArray[Any]]]:
-        """All that is worked out once for each word type: its cells, and the facts that context columns need."""
-        plain = [word if word.isascii() else normalize(word) for word in words]
+    def describe_words(self, plain: list[str]) -> tuple[dict[str, list[str]], dict[str, NDArray[Any]]]:
+        """All that is worked out once for each normalised word: its cells, and the facts that context columns need."""
         cells = {name: attribute(plain) for name, attribute in self.word_attributes.items()}
         return cells, {name: attribute.facts(plain) for name, attribute in self.context_attributes.items()}
 
@@ -88,7 +87,7 @@ class Featurizer:
     def columns(self, batch: TokenBatch) -> dict[str, Column]:
         """Every column that does not have to come with the input."""
         words, types = batch.words()
-        cells, facts = self.describe_words(words)
+        cells, facts = self.describe_words(normalize_all(words))
         return {name: Column(own, types) for name, own in cells.items()} | self.context_columns(batch, types, facts)
 
     def given_columns(self, documents: Sequence[Document]) -> dict[str, Column]:

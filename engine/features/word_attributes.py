@@ -7,39 +7,26 @@ import re
 import string
 from collections.abc import Callable
 
-from genepipe.features import paper_attributes
+from genepipe.features import _spelling, paper_attributes
 from genepipe.text.normalize import GREEK_NAMES
 
 WordAttribute = Callable[[list[str]], list[str]]
 
 NONE = "_"
-_SHAPES = str.maketrans(string.ascii_uppercase + string.ascii_lowercase + string.digits, "A" * 26 + "a" * 26 + "1" * 10)
 _ZEROS = str.maketrans(string.digits, "0" * 10)
-_REPEATS = re.compile(r"(?<=A)A+|(?<=a)a+|(?<=1)1+")
-_DIGITS = re.compile(r"[0-9]+")
 _GREEK = re.compile("|".join(name for name in GREEK_NAMES if len(name) > 3))
-_CORE = re.compile(r"[A-Za-z]{2,}")
 _CLASSES = {
     **dict.fromkeys(GREEK_NAMES, "greek"),
     **dict.fromkeys(["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii", "xiii"], "roman"),
 }
 
 
-def _shape(words: list[str]) -> list[str]:
-    return [word.translate(_SHAPES) for word in words]
-
-
-def _brief(words: list[str]) -> list[str]:
-    shapes = _shape(words)
-    briefs = {shape: _REPEATS.sub("", shape) for shape in set(shapes)}
-    return [briefs[shape] for shape in shapes]
-
-
 def _kind(words: list[str]) -> list[str]:
     """The brief shape, but Greek letters and Roman numerals are shapes of their own."""
     return [
-        _CLASSES.get(word.lower()) or (f"{brief}+greek" if brief != "a" and _GREEK.search(word) else brief)
-        for word, brief in zip(words, _brief(words), strict=True)
+        _CLASSES.get(word.lower())
+        or (f"{brief}+greek" if brief != "a" and "a" in brief and _GREEK.search(word) else brief)
+        for word, brief in zip(words, _spelling.shapes(words, True), strict=True)
     ]
 
 
@@ -70,12 +57,12 @@ WORD_ATTRIBUTES: dict[str, WordAttribute] = {
     "norm": list,
     "lower": lambda words: [word.lower() for word in words],
     "folded": lambda words: [word.lower().translate(_ZEROS) for word in words],
-    "starred": lambda words: [word if word.isalpha() else _DIGITS.sub("*", word) for word in words],
-    "core": lambda words: [match[0].lower() if match else NONE for match in map(_CORE.search, words)],
+    "starred": _spelling.starred,
+    "core": _spelling.cores,
     "padded": lambda words: [f"^{word.lower()}$" for word in words],
     "stem": _stem,
-    "shape": _shape,
-    "brief": _brief,
+    "shape": lambda words: _spelling.shapes(words, False),
+    "brief": lambda words: _spelling.shapes(words, True),
     "kind": _kind,
     "length": lambda words: [("0", "1", "2", "3-5", "3-5", "3-5", "6+")[min(len(word), 6)] for word in words],
     **{f"prefix{size}": _prefix(size) for size in range(1, 7)},

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from genepipe.formats import _tsv
 from genepipe.formats.annotations import is_deletion
 from genepipe.formats.writer import BaseWriter
 from genepipe.records import Document
@@ -13,8 +14,6 @@ _ACTIVE_STARTS = ("=", "+", "-", "@", '"')
 
 def cell(text: str) -> str:
     """Text that stays one cell, and that a spreadsheet takes for neither a formula nor an open quotation."""
-    if text.isalnum():
-        return text
     if not text.isprintable():
         text = _BREAKS.sub(" ", text)
     return f"'{text}" if text.lstrip().startswith(_ACTIVE_STARTS) else text
@@ -27,13 +26,9 @@ class Writer(BaseWriter):
         return b"id\tstart\tend\ttext\ttype\tscore\tids\tsymbol\n"
 
     def render(self, documents: Sequence[Document]) -> bytes:
-        rows = []
+        rows = _tsv.Rows(cell)
         for document in documents:
-            name = cell(document.id)
             if document.meta and is_deletion(document):
-                rows.append(f"{name}\t\t\t\tdeleted\t\t\t\n")
-            for m in document.mentions:
-                score = "" if m.score is None else f"{m.score:.4f}"
-                link = f"{cell(','.join(m.ids))}\t{cell(m.symbol or '')}" if m.ids or m.symbol else "\t"
-                rows.append(f"{name}\t{m.start}\t{m.end}\t{cell(m.text)}\t{cell(m.type)}\t{score}\t{link}\n")
-        return "".join(rows).encode()
+                rows.add_text(f"{cell(document.id)}\t\t\t\tdeleted\t\t\t\n")
+            rows.add_mentions(document.id, document.mentions)
+        return rows.content()

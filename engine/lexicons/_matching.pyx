@@ -1,5 +1,7 @@
 """Longest lexicon matches over tokens, by a polynomial hash that can be extended a word at a time."""
 
+from libc.string cimport memset
+
 import numpy as np
 
 include "../hashing.pxi"
@@ -43,14 +45,18 @@ def keys_and_cases(const uint64_t[:, ::1] facts):
     return key_array, case_array
 
 
-cdef inline bint may_continue(const uint64_t[::1] prefixes, uint64_t key) noexcept nogil:
-    """A Bloom filter with three bits in one word. A false yes costs only time."""
-    cdef uint64_t one = 1, bits = one << (key & 63) | one << (key >> 6 & 63) | one << (key >> 12 & 63)
-    return prefixes[(key >> 32) * prefixes.shape[0] >> 32] & bits == bits
+cdef inline const uint64_t *filter_word(const uint64_t[::1] bloom, uint64_t key) noexcept nogil:
+    return &bloom[(key >> 32) * bloom.shape[0] >> 32]
+
+
+cdef inline bint passes(const uint64_t *word, uint64_t key, int shift) noexcept nogil:
+    """A Bloom filter with three bits in one word: shift 0 asks for a prefix, 14 for a name. A false yes costs time."""
+    cdef uint64_t one = 1, bits = one << (key >> shift & 63) | one << (key >> shift + 6 & 63) | one << (key >> shift + 12 & 63)
+    return word[0] & bits == bits
 
 
 def longest_matches(
-    index, const uint16_t[::1] entries, const uint64_t[::1] prefixes, const int32_t[::1] sentence_bounds,
+    index, const uint16_t[::1] entries, const uint64_t[::1] bloom, const int32_t[::1] sentence_bounds,
     const int32_t[::1] types, const uint64_t[:, ::1] facts,
 ):
     """For each token 0, or 1 + (place in the match | same case << 2 | length class << 3 | sources << 5).
@@ -66,28 +72,31 @@ def longest_matches(
     cdef const uint64_t *word
     cdef const uint64_t *head
     cdef int64_t row
-    cdef int entry, code
+    cdef int entry, code, going
     with nogil:
         for s in range(sentence_bounds.shape[0] - 1):
             first, end = sentence_bounds[s], sentence_bounds[s + 1]
             while first < end:
                 head = &facts[types[first], 0]
                 entry, last, best_counts = head[3] & 0xFFFF, first, head[COUNTS]
-                if head[3] >> 16:
-                    value, counts = head[HASH], head[COUNTS]
-                    for t in range(first + 1, min(end, first + MAX_TOKENS)):
-                        word = &facts[types[t], 0]
-                        if word[COUNTS] & 0xFFFF == 0:
-                            if word[COUNTS] >> 48 & JOINS:
-                                continue
-                            break
-                        value, counts = value * word[POWER] + word[HASH], counts + word[COUNTS]
-                        key = key_of(value)
-                        row = find_key(&table, key)
-                        if row >= 0:
-                            entry, last, best_counts = entries[row], t, counts
-                        if not may_continue(prefixes, key):
-                            break
+                if first + 9 < types.shape[0]:
+                    word = &facts[types[first + 9], 0]
+                    value = facts[types[first + 8], HASH] * word[POWER] + word[HASH]
+                    __builtin_prefetch(filter_word(bloom, key_of(value)))
+                    __builtin_prefetch(&facts[types[min(first + 24, types.shape[0] - 1)], 0])
+                value, counts, t = head[HASH], head[COUNTS], first
+                going = head[3] >> 16
+                while going:
+                    t = next_word(&types[0], &facts[0, 0], facts.shape[1], t, min(end, first + MAX_TOKENS))
+                    if t < 0:
+                        break
+                    word = &facts[types[t], 0]
+                    value, counts = value * word[POWER] + word[HASH], counts + word[COUNTS]
+                    key = key_of(value)
+                    going = passes(filter_word(bloom, key), key, 0)
+                    row = find_key(&table, key) if passes(filter_word(bloom, key), key, 14) else -1
+                    if row >= 0:
+                        entry, last, best_counts = entries[row], t, counts
                 if entry:
                     size = best_counts & 0xFFFF
                     code = 1 + (
@@ -104,21 +113,28 @@ def longest_matches(
 def renumber(int32_t[::1] codes):
     """Replace each code by its rank in order of first sight, with 0 first. Returns the codes in that order."""
     cdef dict numbers = {0: 0}
+    cdef int32_t recent[1024][2]  # spares most look-ups in the dictionary
+    cdef int32_t *entry
     cdef Py_ssize_t t
+    memset(recent, 0, sizeof(recent))
     for t in range(codes.shape[0]):
-        if codes[t]:
-            codes[t] = numbers.setdefault(codes[t], len(numbers))
+        entry = recent[<uint32_t> codes[t] * 2654435761u >> 22]
+        if entry[0] != codes[t]:
+            entry[0], entry[1] = codes[t], numbers.setdefault(codes[t], len(numbers))
+        codes[t] = entry[1]
     return list(numbers)
 
 
-def own_entries(index, const uint16_t[::1] entries, const uint64_t[::1] prefixes, const uint64_t[:, ::1] facts):
+def own_entries(index, const uint16_t[::1] entries, const uint64_t[::1] bloom, const uint64_t[:, ::1] facts):
     cdef KeyTable table = key_table(index)
     result = np.zeros(facts.shape[0], np.uint64)
     cdef uint64_t[::1] found = result
     cdef Py_ssize_t w
     cdef int64_t row
+    cdef uint64_t key
     for w in range(facts.shape[0]):
         if facts[w, COUNTS] & 0xFFFF:
-            row = find_key(&table, key_of(facts[w, HASH]))
-            found[w] = (entries[row] if row >= 0 else 0) | may_continue(prefixes, key_of(facts[w, HASH])) << 16
+            key = key_of(facts[w, HASH])
+            row = find_key(&table, key) if passes(filter_word(bloom, key), key, 14) else -1
+            found[w] = (entries[row] if row >= 0 else 0) | passes(filter_word(bloom, key), key, 0) << 16
     return result

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from genepipe.errors import UsageError
 from genepipe.features.context_attributes import ContextAttribute
-from genepipe.features.key_index import KeyIndex
+from genepipe.features.key_index import KeyIndex, Keys
 from genepipe.features.word_attributes import NONE, WordAttribute
 from genepipe.lexicons import _matching
 from genepipe.records import Column
@@ -22,7 +22,7 @@ from genepipe.text.tokenizer import Indices, TokenBatch
 
 MAX_SOURCES = 12
 _PIECE = re.compile(r"[A-Z]+(?![a-z]{3})|[A-Z]?[a-z]+|[0-9]+")  # where text may put a space or hyphen in a name
-_PREFIXES_PER_WORD = 8
+_KEYS_PER_FILTER_WORD = 8
 
 
 class Lexicon:
@@ -33,9 +33,9 @@ class Lexicon:
         self.sources = [str(name) for name in settings["sources"]]
         self.index = KeyIndex(arrays)
         self.entries = checked(arrays, "entries", np.uint16, len(self.index))
-        self._prefixes = checked(arrays, "prefixes", np.uint64, None)
-        if not len(self._prefixes):
-            raise ValueError("the lexicon has no prefix filter")
+        self._bloom = checked(arrays, "bloom", np.uint64, None)
+        if not len(self._bloom):
+            raise ValueError("the lexicon has no filter")
         self._cell = lru_cache(maxsize=None)(self._describe)
         self.word_attributes: dict[str, WordAttribute] = {}
         self.context_attributes = {"lexicon": ContextAttribute(self.facts, self._column)}
@@ -54,15 +54,19 @@ class Lexicon:
         distinct, rows = np.unique(np.concatenate(keys), return_inverse=True)
         entries = np.zeros(len(distinct), np.uint16)
         np.bitwise_or.at(entries, rows, np.concatenate(flags))
-        arrays = {**KeyIndex.build(distinct).arrays(), "entries": entries, "prefixes": _bloom_filter(list(prefixes))}
+        arrays = {
+            **KeyIndex.build(distinct).arrays(),
+            "entries": entries,
+            "bloom": _bloom_filter(list(prefixes), distinct),
+        }
         return cls({"sources": list(sources)}, arrays)
 
     def facts(self, words: list[str]) -> NDArray[np.uint64]:
         facts = _matching.word_facts(words)
-        return np.column_stack([facts, _matching.own_entries(self.index, self.entries, self._prefixes, facts)])
+        return np.column_stack([facts, _matching.own_entries(self.index, self.entries, self._bloom, facts)])
 
     def _column(self, batch: TokenBatch, types: Indices, facts: NDArray[np.uint64]) -> Column:
-        codes = _matching.longest_matches(self.index, self.entries, self._prefixes, batch.sentence_bounds, types, facts)
+        codes = _matching.longest_matches(self.index, self.entries, self._bloom, batch.sentence_bounds, types, facts)
         return Column(list(map(self._cell, _matching.renumber(codes))), codes)
 
     def _describe(self, match: int) -> str:
@@ -74,9 +78,11 @@ class Lexicon:
         return "|".join([place, f"{place}{case}{size}", *(f"{place}{case}{name}" for name in sources)])
 
 
-def _bloom_filter(prefixes: list[str]) -> NDArray[np.uint64]:
-    keys = np.unique(_matching.keys_and_cases(_matching.word_facts(prefixes))[0])
-    words = np.zeros(len(keys) // _PREFIXES_PER_WORD + 1, np.uint64)
-    for shift in (0, 6, 12):
-        np.bitwise_or.at(words, (keys >> 32) * len(words) >> 32, np.uint64(1) << (keys >> shift & 63))
+def _bloom_filter(prefixes: list[str], names: Keys) -> NDArray[np.uint64]:
+    """Small enough to stay in the cache, where it answers nearly every question; see `passes` in the kernel."""
+    starts = np.unique(_matching.keys_and_cases(_matching.word_facts(prefixes))[0])
+    words = np.zeros((len(starts) + len(names)) // _KEYS_PER_FILTER_WORD + 1, np.uint64)
+    for keys, shifts in ((starts, (0, 6, 12)), (names, (14, 20, 26))):
+        for shift in shifts:
+            np.bitwise_or.at(words, (keys >> 32) * len(words) >> 32, np.uint64(1) << (keys >> shift & 63))
     return words

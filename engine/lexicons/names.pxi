@@ -21,3 +21,17 @@ cdef inline int case_of(uint64_t counts, uint64_t first_counts) noexcept nogil:
     if lower == 0:
         return 2
     return 1 if upper == 1 and first_counts >> 48 & STARTS_UPPER else 3
+
+
+cdef inline Py_ssize_t next_word(
+    const int32_t *types, const uint64_t *facts, Py_ssize_t width, Py_ssize_t t, Py_ssize_t end
+) noexcept nogil:
+    """The next token after `t` that has letters or digits, if only joining punctuation lies between. Or else −1."""
+    cdef uint64_t counts
+    for t in range(t + 1, end):
+        counts = facts[types[t] * width + COUNTS]
+        if counts & 0xFFFF:
+            return t
+        if not counts >> 48 & JOINS:
+            break
+    return -1

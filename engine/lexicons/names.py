@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,11 +10,17 @@ from genepipe.formats.source import open_source
 from genepipe.lexicons.gene_info import read_gene_info
 
 SPECIES = ("Homo_sapiens", "Mus_musculus", "Drosophila_melanogaster", "Danio_rerio")
-_MAX_WORDS = 7
+_MAX_WORDS = 6
+_GREEK = re.compile("alpha|beta|gamma|delta|epsilon|zeta|kappa")
+_NUMBERING = re.compile(r"\d+[A-Za-z]?\d*$")
+_MEMBERSHIP = re.compile(
+    r"(?:[ ,-]+(?:member|subunit|type|isoform|subfamily|family|homolog|like|protein|alpha|beta|gamma|delta"
+    r"|[IVX]+|[A-Z]?\d+[A-Za-z]?\d*|[A-Za-z])\b)+$"
+)
 # Clone and locus numbers, and descriptions that nobody would write as a name.
 _NOISE = re.compile(
     r"^(LOC|Gm|CG|CR|DKFZ|FLJ|AI|AW|AU|AA|BB|BC|EG|OTT|NCRNA)\w*\d{4}|Rik$|^[a-z]{2,4}:|[:\\]|-P[A-Z]$"
-    r"|uncharacterized|pseudogene|hypothetical|predicted|RIKEN|expressed sequence|LOW QUALITY|DNA segment|unnamed"
+    r"|uncharacterized|pseudogene|hypothetical|predicted|RIKEN|expressed sequence|LOW QUALITY|DNA segment|unnamed|antisense RNA|intronic transcript"
     r"|^(long intergenic|transfer RNA|tRNA-|RNA, |novel )"
 )
 
@@ -47,10 +54,26 @@ def public_sources(folder: Path) -> dict[str, list[str]]:
     ]
     for label, name in (("family", "famplex"), ("pfam", "PFAM-families"), ("protein", "Gene_or_gene_product")):
         sources[label] = list(read_names(folder / f"{name}.tsv.gz"))
+    sources = {label: [name for name in dict.fromkeys(names) if _is_usable(name)] for label, names in sources.items()}
+    sources["stem"] = _family_stems(sources)
+    # Much of MEDLINE spells a Greek letter as one Latin letter: NF-kB, PPARg.
     return {
-        label: [name for name in dict.fromkeys(names) if name.count(" ") < _MAX_WORDS and not _NOISE.search(name)]
+        label: names + [_GREEK.sub(lambda letter: letter[0][0], name) for name in names if _GREEK.search(name)]
         for label, names in sources.items()
     }
+
+
+def _is_usable(name: str) -> bool:
+    return name.count(" ") < _MAX_WORDS and not _NOISE.search(name)
+
+
+def _family_stems(sources: dict[str, list[str]]) -> list[str]:
+    """Names without what tells a family's members apart, and their plurals: `folate transporter`, `BMPs`."""
+    stems = {_MEMBERSHIP.sub("", name) for name in sources["name"]} - set(sources["name"])
+    symbols = Counter(_NUMBERING.sub("", symbol) for symbol in sources["human"] if _NUMBERING.search(symbol))
+    singular = [stem for stem in sorted(stems) if len(stem) > 3 and stem.count(" ") < 3]
+    singular += [stem for stem, members in symbols.items() if members > 1 and len(stem) > 2]
+    return singular + [f"{name}s" for name in singular + sources["family"]]
 
 
 def _plain_names(*names: str) -> Iterator[str]:

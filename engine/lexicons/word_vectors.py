@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize as unit_rows
 from sklearn.utils.extmath import randomized_svd
 
 from genepipe.errors import DataError
-from genepipe.lexicons.word_table import WordTable
+from genepipe.lexicons.word_table import VECTOR_LEVELS, WordTable
 from genepipe.records import Column, Document
 from genepipe.records.batching import batches
 from genepipe.text.normalize import normalize
@@ -20,7 +20,7 @@ CLUSTERS = (64, 256, 1024)
 _OFFSETS = (-2, -1, 1, 2)
 _CONTEXT_WORDS = 12_000
 _CONTEXT_SMOOTHING = 0.75  # keeps rare neighbours from dominating, as in word2vec
-_LEVELS_PER_DEVIATION = 8
+_LEVELS_PER_DEVIATION = 8 / 3
 
 
 def learn(documents: Iterable[Document], dimensions: int = 48, min_count: int = 4, seed: int = 0) -> WordTable:
@@ -34,15 +34,16 @@ def learn(documents: Iterable[Document], dimensions: int = 48, min_count: int = 
     left, singular, _ = randomized_svd(_ppmi(ranks[tokens], len(ranked)), 2 * dimensions, n_iter=3, random_state=seed)
     vectors = unit_rows(left * np.sqrt(singular))
     short = unit_rows(vectors[:, :dimensions])
-    levels = (short - short.mean(axis=0)) * _LEVELS_PER_DEVIATION * np.sqrt(dimensions)
-    fields = {"vector": (ord("P") + np.clip(np.rint(levels), -32, 32)).astype(np.uint8)}
+    deviations = (short - short.mean(axis=0)) * np.sqrt(dimensions)
+    levels = np.clip(np.floor(deviations * _LEVELS_PER_DEVIATION + VECTOR_LEVELS / 2), 0, VECTOR_LEVELS - 1)
+    fields = {}
     for size in CLUSTERS:
         means = MiniBatchKMeans(size, batch_size=4096, n_init=1, max_iter=15, init="random", random_state=seed)
         clusters = means.fit_predict(vectors)
         fields[f"cluster{size}"] = np.column_stack([ord("A") + clusters // 40, ord("0") + clusters % 40]).astype(
             np.uint8
         )
-    return WordTable.build([words[word] for word in ranked], fields)
+    return WordTable.build([words[word] for word in ranked], levels.astype(np.uint8), fields)
 
 
 def _lower_case_tokens(documents: Iterable[Document]) -> tuple[list[str], NDArray[np.int32]]:

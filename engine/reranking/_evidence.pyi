@@ -1,26 +1,21 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.features.key_index import KeyIndex
-
-_Ints = NDArray[np.int32]
-_Floats = NDArray[np.float32]
+from genepipe.lexicons.lexicon import Lexicon
+from genepipe.merging.candidates import CandidateTable
+from genepipe.reranking.evidence import Abbreviations
+from genepipe.text.tokenizer import Indices, TokenBatch
 
 WIDTH: int
-UNPAIRED_COLUMN: int
+RULED_OUT_COLUMN: int
 
 class Evidence:
     def __init__(
         self,
-        spans: _Ints,
-        posteriors: _Floats,
-        types: _Ints,
+        table: CandidateTable,
+        types: Indices,
         facts: NDArray[np.uint64],
-        index: KeyIndex,
-        entries: NDArray[np.uint16],
-        out: _Floats,
-        abbreviations: int,
+        lexicon: Lexicon,
+        out: NDArray[np.float32],
     ) -> None: ...
-    def fill(
-        self, document_tokens: _Ints, document_spans: _Ints, abbreviations: _Ints, document_abbreviations: _Ints
-    ) -> None: ...
+    def fill(self, batch: TokenBatch, abbreviations: Abbreviations) -> None: ...

@@ -13,7 +13,7 @@ include "tables.pxi"
 
 cdef enum:
     # Spelling
-    ONE_TOKEN, TOKENS, SHORT, VERY_SHORT, HAS_DIGIT, IS_PLURAL, UNPAIRED, HAS_BRACKET, HAS_LIST
+    ONE_TOKEN, TOKENS, SHORT, VERY_SHORT, HAS_DIGIT, IS_PLURAL, RULED_OUT, HAS_BRACKET, HAS_LIST
     CASE  # 4 columns
     LISTED = CASE + 4
     SAME_CASE
@@ -34,7 +34,7 @@ cdef enum:
     COLUMNS
     NEARBY_TOKENS = 20
 
-WIDTH, UNPAIRED_COLUMN = COLUMNS, UNPAIRED
+WIDTH, RULED_OUT_COLUMN = COLUMNS, RULED_OUT
 
 cdef struct Tally:
     float count, total, cover, best, second
@@ -57,54 +57,87 @@ cdef inline float odds(float p) noexcept nogil:
     return sqrtf(sqrtf(max(p, 0))) - sqrtf(sqrtf(max(1 - p, 0)))
 
 
+@cython.final
 cdef class Evidence:
-    """Spans are in order of their first token. Fills the first COLUMNS of `out`, which starts as zeros."""
+    """Fills `out`, which starts as zeros, for a table that counts tokens."""
 
     cdef const int32_t[:, ::1] spans
-    cdef const float[::1] p
+    cdef const float[:, ::1] posteriors
+    cdef const float[::1] p  # their mean
     cdef const int32_t[::1] types
     cdef const uint64_t[:, ::1] facts
     cdef const uint16_t[::1] entries
     cdef KeyTable lexicon
     cdef float[:, ::1] out
-    cdef float[::1] cover       # for each token, the posterior of being inside any span
-    cdef int32_t[:, ::1] own    # for each span, the slots of its name, typed name, cased name and core
-    cdef Slots slots
-    cdef Tally *tallies
+    cdef float[::1] cover     # for each token, the posterior of being inside any span
+    cdef int32_t[:, ::1] own  # for each span, the numbers of its name, typed name, cased name and core
+    cdef Numbering names      # of the document in hand
+    cdef Tally *tallies       # for each of those
     cdef Definition *definitions
-    cdef object memory
 
-    def __init__(self, spans, posteriors, types, facts, index, entries, out, Py_ssize_t abbreviations):
-        self.spans, self.p, self.types, self.facts, self.entries, self.out = spans, posteriors, types, facts, entries, out
-        self.lexicon = key_table(index)
-        self.cover, self.own = np.zeros(len(types) + 1, np.float32), np.empty((len(spans), 4), np.int32)
-        self.slots = Slots(4 * len(spans) + 2 * abbreviations)
-        cdef uint8_t[::1] memory = np.zeros((self.slots.mask + 1) * (sizeof(Tally) + sizeof(Definition)), np.uint8)
-        self.memory, self.tallies = memory, <Tally *> &memory[0]
-        self.definitions = <Definition *> (self.tallies + self.slots.mask + 1)
+    def __init__(self, table, types, facts, lexicon, out):
+        self.spans, self.posteriors, self.p = table.spans, table.posteriors, table.average()
+        self.types, self.facts, self.out = types, facts, out
+        self.lexicon, self.entries = key_table(lexicon.index), lexicon.entries
+        self.cover, self.own = np.zeros(len(types) + 1, np.float32), np.empty((len(table.spans), 4), np.int32)
 
-    def fill(
-        self, const int32_t[::1] document_tokens, const int32_t[::1] document_spans, const int32_t[:, ::1] abbreviations,
-        const int32_t[::1] document_abbreviations,
-    ):
-        """An abbreviation is the first and after-last tokens of its short form, and then of its long form."""
-        cdef Py_ssize_t d, i, t, a, first, after
-        with nogil:
-            for i in range(self.spans.shape[0]):
-                for t in range(self.spans[i, 0], self.spans[i, 1]):
-                    self.cover[t] += self.p[i]
-            for d in range(document_spans.shape[0] - 1):
-                first, after = document_spans[d], document_spans[d + 1]
-                for i in range(first, after):
-                    self.spell(i, d)
-                    self.surround(i, document_tokens[d], document_tokens[d + 1])
-                for i in range(first, after):
-                    self.agree(i)
-                for a in range(document_abbreviations[d], document_abbreviations[d + 1]):
-                    self.define(&abbreviations[a, 0], d, first, after)
-                for i in range(first, after):
-                    self.read_definitions(i, d)
-                self.compare(first, after, document_tokens[d + 1] - document_tokens[d])
+    def fill(self, batch, abbreviations):
+        cdef const int32_t[::1] bounds = batch.document_bounds
+        cdef const int32_t[:, ::1] offsets = batch.spans
+        cdef Py_ssize_t d, i, t, first, after = 0, keys
+        cdef Py_ssize_t most = 4 * self.spans.shape[0] + 2 * max(map(len, abbreviations), default=0)
+        cdef int32_t tokens[4]
+        cdef uint8_t[::1] memory = np.empty((most + 1) * (sizeof(Tally) + sizeof(Definition)), np.uint8)
+        self.names, self.tallies = Numbering(most), <Tally *> &memory[0]
+        self.definitions = <Definition *> (self.tallies + most + 1)
+        for i in range(self.spans.shape[0]):
+            for t in range(self.spans[i, 0], self.spans[i, 1]):
+                self.cover[t] += self.p[i]
+        for d in range(bounds.shape[0] - 1):
+            first = after
+            while after < self.spans.shape[0] and self.spans[after, 0] < bounds[d + 1]:
+                after += 1
+            if first == after:
+                continue
+            keys = 4 * (after - first) + 2 * len(abbreviations[d])
+            self.names.restart(keys)
+            memset(self.tallies, 0, (keys + 1) * sizeof(Tally))
+            memset(self.definitions, 0, (keys + 1) * sizeof(Definition))
+            for i in range(first, after):
+                self.spell(i)
+                self.surround(i, bounds[d], bounds[d + 1])
+            for i in range(first, after):
+                self.agree(i)
+                self.scale(i)
+            for abbreviation in abbreviations[d]:
+                for i in range(4):
+                    tokens[i] = first_from(&offsets[0, 0], 2, bounds[d], bounds[d + 1], abbreviation[i])
+                self.define(tokens, first, after)
+            for i in range(first, after):
+                self.read_definitions(i)
+            self.compare(first, after, bounds[d + 1] - bounds[d])
+
+    cdef inline void scale(self, Py_ssize_t i) noexcept nogil:
+        cdef float *row = &self.out[i, COLUMNS]
+        cdef Py_ssize_t k, count = self.posteriors.shape[1] + 1
+        for k in range(count):
+            row[k] = self.posteriors[i, k - 1] if k else self.p[i]
+            row[count + k] = odds(row[k])
+        row[2 * count + self.spans[i, 2]] = 1
+
+    cdef inline bint is_cited(self, Py_ssize_t t, Py_ssize_t high) noexcept nogil:
+        """Whether token t is a name in `X et al`, `X, 1999` or `X and Y, 1999`."""
+        if not self.traits(t) & SURNAME or t + 2 >= high:
+            return False
+        if self.traits(t + 1) & ET:
+            return self.traits(t + 2) & AL != 0
+        if self.traits(t + 1) & LISTS and self.traits(t + 2) & SURNAME and t + 4 < high:
+            t += 2
+        # A quantity or a time may follow a gene, but a year ends the citation.
+        return (
+            self.traits(t + 1) & LISTS and self.traits(t + 2) & YEAR
+            and (t + 3 == high or self.facts[self.types[t + 3], COUNTS] & 0xFFFF == 0)
+        )
 
     cdef inline uint64_t traits(self, Py_ssize_t token) noexcept nogil:
         return self.facts[self.types[token], TRAITS]
@@ -127,10 +160,10 @@ cdef class Evidence:
             total += self.cover[t]
         return total / (after - first)
 
-    cdef void spell(self, Py_ssize_t i, Py_ssize_t d) noexcept nogil:
+    cdef void spell(self, Py_ssize_t i) noexcept nogil:
         cdef float *row = &self.out[i, 0]
         cdef Py_ssize_t first = self.spans[i, 0], after = self.spans[i, 1], t
-        cdef uint64_t name = self.name(first, after), counts = 0, traits = 0, key = in_document(name, d)
+        cdef uint64_t name = self.name(first, after), counts = 0, traits = 0, key = key_of(name)
         cdef const uint64_t *head = &self.facts[self.types[first], 0]
         cdef int depth = 0, entry = head[3] & 0xFFFF if after - first == 1 else self.entry(name), case, k
         cdef float least = 1
@@ -145,13 +178,14 @@ cdef class Evidence:
         row[ONE_TOKEN], row[TOKENS] = after - first == 1, min(after - first, 10) / <float> 10
         row[SHORT], row[VERY_SHORT] = counts & 0xFFFF <= 3, counts & 0xFFFF <= 2
         row[HAS_DIGIT], row[IS_PLURAL] = traits & DIGIT != 0, self.traits(after - 1) & PLURAL != 0
-        row[UNPAIRED], row[HAS_BRACKET], row[HAS_LIST] = closed_early or depth != 0, traits & OPENS != 0, traits & LISTS != 0
+        row[RULED_OUT] = closed_early or depth != 0 or traits & BASES != 0
+        row[HAS_BRACKET], row[HAS_LIST] = traits & OPENS != 0, traits & LISTS != 0
         row[CASE + case], row[LISTED], row[SAME_CASE], row[LEAST_COVER] = 1, entry != 0, entry >> case & 1, least
         for k in range(12):
             row[SOURCES + k] = entry >> (4 + k) & 1
-        self.own[i, 0], self.own[i, 1] = self.slots.add(key), self.slots.add(absorb(key, 8 + self.spans[i, 2]))
-        self.own[i, 2] = self.slots.add(absorb(absorb(key, 8 + self.spans[i, 2]), 1 + (case if case > 1 else 0)))
-        self.own[i, 3] = self.slots.add(in_document(head[CORE], d)) if head[CORE] else -1
+        self.own[i, 0], self.own[i, 1] = self.names.add(key), self.names.add(absorb(key, 8 + self.spans[i, 2]))
+        self.own[i, 2] = self.names.add(absorb(absorb(key, 8 + self.spans[i, 2]), 1 + (case if case > 1 else 0)))
+        self.own[i, 3] = self.names.add(key_of(head[CORE])) if head[CORE] else -1
         for k in range(3):
             count_in(&self.tallies[self.own[i, k]], self.p[i], least, first)
         if head[CORE]:
@@ -161,6 +195,8 @@ cdef class Evidence:
         cdef float *row = &self.out[i, 0]
         cdef Py_ssize_t first = self.spans[i, 0], after = self.spans[i, 1], t = first - 1
         cdef uint64_t left = self.traits(first - 1) if first > low else 0, right = self.traits(after) if after < high else 0
+        if self.is_cited(after - 1, high):
+            row[RULED_OUT] = 1
         row[HYPHEN_BEFORE], row[HYPHEN_AFTER] = left & HYPHEN != 0, right & HYPHEN != 0
         row[BRACKETED], row[BRACKET_AFTER] = left & OPENS != 0 and right & CLOSES != 0, right & OPENS != 0
         row[COVER_BEFORE] = self.cover[first - 1] if first > low else 0
@@ -199,29 +235,20 @@ cdef class Evidence:
                 row[HAS_KIN] = 1
                 row[KIN_MEAN] = max(0, min(1, (kin.cover - name.cover) / (kin.count - name.count)))
 
-    cdef inline Py_ssize_t first_span_from(self, Py_ssize_t token, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
-        cdef Py_ssize_t middle
-        while low < high:
-            middle = (low + high) // 2
-            if self.spans[middle, 0] < token:
-                low = middle + 1
-            else:
-                high = middle
-        return low
-
-    cdef void define(self, const int32_t *tokens, Py_ssize_t d, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
+    cdef void define(self, const int32_t *tokens, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
         if tokens[0] >= tokens[1] or tokens[2] >= tokens[3]:
             return
         cdef uint64_t short_name = self.name(tokens[0], tokens[1]), long_name = self.name(tokens[2], tokens[3])
-        cdef Py_ssize_t slot = self.slots.add(in_document(short_name, d)), i
+        cdef Py_ssize_t slot = self.names.add(key_of(short_name)), i
         cdef Definition *short = &self.definitions[slot]
-        cdef Definition *long = &self.definitions[self.slots.add(in_document(long_name, d))]
+        cdef Definition *long = &self.definitions[self.names.add(key_of(long_name))]
         cdef Tally *uses = &self.tallies[slot]
         short.is_short, short.exact, short.ending, short.listed = 1, 0, 0, self.entry(long_name) != 0
         short.last_cover, short.mean_cover = self.cover[tokens[3] - 1], self.mean_cover(tokens[2], tokens[3])
         long.is_long, long.short_listed = 1, self.entry(short_name) != 0
         long.short_agreed = uses.cover / uses.count if uses.count else self.mean_cover(tokens[0], tokens[1])
-        for i in range(self.first_span_from(tokens[2] - 4, low, high), self.first_span_from(tokens[3], low, high)):
+        low = first_from(&self.spans[0, 0], 3, low, high, tokens[2] - 4)
+        for i in range(low, first_from(&self.spans[0, 0], 3, low, high, tokens[3])):
             if self.spans[i, 1] == tokens[3]:
                 short.ending += self.p[i]
                 short.exact += self.p[i] * (self.spans[i, 0] == tokens[2])
@@ -231,7 +258,7 @@ cdef class Evidence:
                 self.out[i, INSIDE_LONG_FORM] = 1
                 self.out[i, SHORT_AGREED] = long.short_agreed
 
-    cdef void read_definitions(self, Py_ssize_t i, Py_ssize_t d) noexcept nogil:
+    cdef void read_definitions(self, Py_ssize_t i) noexcept nogil:
         cdef float *row = &self.out[i, 0]
         cdef Definition *known = &self.definitions[self.own[i, 0]]
         cdef Py_ssize_t t
@@ -241,7 +268,7 @@ cdef class Evidence:
             row[IS_LONG_FORM], row[SHORT_AGREED], row[SHORT_LISTED] = 1, known.short_agreed, known.short_listed
         if self.spans[i, 1] - self.spans[i, 0] > 1:
             for t in range(self.spans[i, 0], self.spans[i, 1]):
-                known = &self.definitions[self.slots.place(in_document(self.facts[self.types[t], HASH], d))]
+                known = &self.definitions[self.names.find(key_of(self.facts[self.types[t], HASH]))]
                 if known.is_short:
                     row[HOLDS_SHORT_FORM], row[HELD_LONG_COVER] = 1, known.last_cover
 

@@ -1,6 +1,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from genepipe.text.tokenizer import TokenBatch
+
 _Ints = NDArray[np.int32]
 
 def word_traits(words: list[str]) -> NDArray[np.uint64]: ...
@@ -8,9 +10,7 @@ def repeats(
     spans: _Ints,
     posteriors: NDArray[np.float32],
     least: float,
-    document_spans: _Ints,
-    document_sentences: _Ints,
-    sentence_bounds: _Ints,
+    batch: TokenBatch,
     types: _Ints,
     facts: NDArray[np.uint64],
 ) -> _Ints: ...

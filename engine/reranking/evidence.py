@@ -7,72 +7,54 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genepipe.decoding.lattice import Floats
-from genepipe.decoding.states import TokenSpans
 from genepipe.lexicons.lexicon import Lexicon
-from genepipe.merging.candidates import CandidateTable, Placer
+from genepipe.merging.candidates import CandidateTable
 from genepipe.reranking import _evidence, _repeats
-from genepipe.text.type_cache import Tables, TypeCache
-from genepipe.text.normalize import normalize
-from genepipe.text.tokenizer import TokenBatch
+from genepipe.text.normalize import normalize_all
+from genepipe.text.tokenizer import Indices, TokenBatch
 
 Abbreviations = Sequence[Sequence[tuple[int, int, int, int]]]  # for each document, from `find_abbreviations`
 
 _LEAST_TO_REPEAT = 0.15
-_CACHE_BYTES = 24 << 20
 
 
-class Described(NamedTuple):
-    table: CandidateTable
-    spans: TokenSpans
-    evidence: Floats
+class Context(NamedTuple):
+    """What the evidence is drawn from."""
+
+    batch: TokenBatch
+    types: Indices
+    facts: NDArray[np.uint64]  # `Describer.facts` of each word type
+    abbreviations: Abbreviations
 
 
 def evidence_width(taggers: int, types: int) -> int:
+    """The kernel's columns, each posterior and their mean on two scales, and the type."""
     return _evidence.WIDTH + 2 * (taggers + 1) + types
 
 
-def is_unpaired(evidence: Floats) -> NDArray[np.bool_]:
-    return evidence[:, _evidence.UNPAIRED_COLUMN] > 0
+def is_ruled_out(evidence: Floats) -> NDArray[np.bool_]:
+    """True for a span with an unpaired bracket, a cited author, or a run of bases."""
+    return evidence[:, _evidence.RULED_OUT_COLUMN] > 0
 
 
 class Describer:
     def __init__(self, lexicon: Lexicon, types: Sequence[str]) -> None:
-        self._lexicon, self._types = lexicon, list(types)
-        self._cache = TypeCache(_CACHE_BYTES)
+        self._lexicon, self._types = lexicon, sorted(types)
 
-    def describe(self, table: CandidateTable, placer: Placer, abbreviations: Abbreviations) -> Described:
-        batch = placer.batch
-        types, known = self._cache.lookup(batch, self._facts)
-        facts = known["facts"]
-        repeats = _repeats.repeats(
-            placer.token_spans(table),
-            table.average(),
-            _LEAST_TO_REPEAT,
-            table.text_bounds(),
-            batch.document_sentences,
-            batch.sentence_bounds,
-            types,
-            facts,
-        )
-        table = CandidateTable.join(
-            [table, placer.table(repeats, table.type_names, np.empty((len(repeats), 0), np.float32))]
-        )
-        spans, mean = placer.token_spans(table), table.average()
-        rows = np.zeros((len(table), evidence_width(table.posteriors.shape[1], len(self._types))), np.float32)
+    def facts(self, plain_words: list[str]) -> NDArray[np.uint64]:
+        return np.concatenate([self._lexicon.facts(plain_words), _repeats.word_traits(plain_words)], axis=1)
 
-        counts = [len(own) for own in abbreviations]
-        offsets = np.array([entry for own in abbreviations for entry in own], np.int64).reshape(-1, 4)
-        defined = placer.tokens_from(offsets + np.repeat(table.origins[:-1], counts)[:, None])
-        lexicon = self._lexicon
-        kernel = _evidence.Evidence(spans, mean, types, facts, lexicon.index, lexicon.entries, rows, len(defined))
-        kernel.fill(batch.document_bounds, table.text_bounds(), defined, np.cumsum([0, *counts], dtype=np.int32))
+    def context(self, batch: TokenBatch, abbreviations: Abbreviations) -> Context:
+        words, types = batch.words()
+        return Context(batch, types, self.facts(normalize_all(words)), abbreviations)
 
-        posteriors = np.column_stack([mean, table.posteriors])
-        odds = np.sqrt(np.sqrt(posteriors)) - np.sqrt(np.sqrt(np.maximum(1 - posteriors, 0)))
-        own_types = np.searchsorted(self._types, table.type_names)[table.types, None] == np.arange(len(self._types))
-        rows[:, _evidence.WIDTH :] = np.hstack([posteriors, odds, own_types])
-        return Described(table, spans, rows)
-
-    def _facts(self, words: list[str]) -> Tables:
-        plain = [word if word.isascii() else normalize(word) for word in words]
-        return {"facts": np.hstack([self._lexicon.facts(plain), _repeats.word_traits(plain)])}
+    def describe(self, table: CandidateTable, context: Context) -> tuple[CandidateTable, Floats]:
+        """`table`, which counts tokens, with the repeats added, and the evidence for each of its rows."""
+        batch, types, facts, abbreviations = context
+        table = table._replace(spans=table.spans_typed_as(self._types), type_names=self._types)
+        repeats = _repeats.repeats(table.spans, table.average(), _LEAST_TO_REPEAT, batch, types, facts)
+        unscored = table._replace(spans=repeats, posteriors=np.empty((len(repeats), 0), np.float32))
+        table = CandidateTable.join([table, unscored])
+        rows = np.zeros((len(table.spans), evidence_width(table.posteriors.shape[1], len(self._types))), np.float32)
+        _evidence.Evidence(table, types, facts, self._lexicon, rows).fill(batch, abbreviations)
+        return table, rows

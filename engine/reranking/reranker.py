@@ -7,9 +7,9 @@ import numpy as np
 
 from genepipe.decoding.lattice import Floats
 from genepipe.lexicons.lexicon import Lexicon
-from genepipe.merging.candidates import CandidateTable, Placer
+from genepipe.merging.candidates import CandidateTable
 from genepipe.reranking import _network
-from genepipe.reranking.evidence import Abbreviations, Describer, evidence_width, is_unpaired
+from genepipe.reranking.evidence import Context, Describer, evidence_width, is_ruled_out
 from genepipe.storage.container import Arrays, checked
 
 HIDDEN_GROUP = 32  # the kernel takes hidden units in groups of this size
@@ -28,7 +28,7 @@ class Reranker:
         self.settings, self.arrays = settings, arrays
         self.types, self.taggers = sorted(map(str, settings["types"])), taggers
         lexicons = [resource for resource in resources if isinstance(resource, Lexicon)]
-        self._describer = Describer(lexicons[0], self.types)
+        self.describer = Describer(lexicons[0], self.types)
         self._rank_weights = [np.float32(weight) for weight in settings["rank_weights"]]
         self._first = checked(arrays, "first", np.float32, evidence_width(taggers, len(self.types)) + 1, None)
         self._second = checked(arrays, "second", np.float32, len(self._rank_weights), self._first.shape[1])
@@ -40,12 +40,13 @@ class Reranker:
         """Whether the table can be that of this model's taggers, all of them."""
         return table.posteriors.shape[1] == self.taggers and set(table.type_names) <= set(self.types)
 
-    def rescore(self, table: CandidateTable, placer: Placer, abbreviations: Abbreviations) -> Rescored:
-        described = self._describer.describe(table, placer, abbreviations)
-        return self.judge(described.table, described.evidence)
+    def rescore(self, table: CandidateTable, context: Context) -> Rescored:
+        table, evidence = self.describer.describe(table, context)
+        return Rescored(table, *self.judge(evidence))
 
-    def judge(self, table: CandidateTable, evidence: Floats) -> Rescored:
+    def judge(self, evidence: Floats) -> tuple[Floats, Floats]:
+        """Confidences and ranks."""
         outputs = _network.probabilities(evidence, self._first, self._second, self._biases)
-        outputs[is_unpaired(evidence)] = -1  # below any threshold, so that a rival with its brackets paired wins
+        outputs[is_ruled_out(evidence)] = -1  # below any threshold, so that a sound rival wins
         ranks = sum(weight * column for weight, column in zip(self._rank_weights, outputs.T, strict=True))
-        return Rescored(table, outputs[:, 0], np.asarray(ranks))
+        return outputs[:, 0], np.asarray(ranks)

@@ -18,11 +18,10 @@ class Summer:
         slots: int,
         readings: list[tuple[str, int, tuple[int, int], list[tuple[int, float, int]]]],
     ) -> NDArray[Any]: ...
-    def add_rows(self, scores: _Floats, rows: NDArray[Any], codes: _Ints, bounds: _Ints, taps: _Ints) -> None: ...
-    def add_conjunctions(
+    def scores(
         self,
-        scores: _Floats,
-        hashes: NDArray[np.uint64],
         bounds: _Ints,
+        groups: list[tuple[NDArray[Any], _Ints, _Ints]],
+        hashed: list[tuple[NDArray[np.uint64], _Ints]],
         conjunctions: list[tuple[int, float, list[tuple[int, int]]]],
-    ) -> None: ...
+    ) -> _Floats: ...

@@ -1,6 +1,7 @@
 """The scoring kernels. scorer.py sizes every array, and codes are checked where they are read from a stream."""
 
 cimport cython
+from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.string cimport memcpy, memset
 
 import numpy as np
@@ -10,7 +11,7 @@ include "../text/characters.pxi"
 include "../features/parts.pxi"
 
 cdef extern from "scores.h" nogil:
-    const int BLOCK
+    const int BLOCK, REACH
     ctypedef struct Weights:
         KeyTable keys
         const void *weights
@@ -18,10 +19,37 @@ cdef extern from "scores.h" nogil:
     ctypedef struct Tap:
         pass
     void add_parts(const Weights *, uint64_t, float, const Part *, int64_t, int64_t, float *, int64_t)
-    void add_rows(const void *, int, int, int, const int32_t *, const int32_t *, int64_t, const Tap *, int, float *)
-    void absorb_cells(uint64_t *, const uint64_t *, int, const int32_t *, int64_t)
-    void add_keys(const Weights *, const uint64_t *, int64_t, float, float *)
+    ctypedef struct Block:
+        int64_t size
+    void start_block(Block *, int64_t, const int32_t *, int64_t *, int64_t)
+    void add_rows(const Weights *, const Block *, const char *, int, const int32_t *, const Tap *, int, const char *, float *)
+    void fetch_cells(const Block *, const uint64_t *, const int32_t *, uint64_t *)
+    void absorb_cells(const Block *, uint64_t *, const uint64_t *, int)
+    void add_keys(const Weights *, const uint64_t *, int, float, float *)
     void quantize_rows(const float *, int64_t, int16_t *)
+
+cdef struct Source:  # a table with a row for each value of a column, and the column's codes
+    const char *table
+    const int32_t *codes
+    int slots, tap_count
+    const Tap *taps
+
+cdef struct Term:
+    uint64_t seed
+    float step
+    int column, offset
+    bint opens, closes
+
+
+cdef const void *address(array, Py_ssize_t length=-1) except? NULL:
+    """The caller keeps `array` alive."""
+    if not array.flags.c_contiguous or length not in (-1, len(array)):
+        raise ValueError("a column does not fit the tokens")
+    cdef Py_buffer view
+    PyObject_GetBuffer(array, &view, PyBUF_SIMPLE)
+    cdef const void *start = view.buf
+    PyBuffer_Release(&view)
+    return start
 
 
 cdef class Summer:
@@ -64,29 +92,57 @@ cdef class Summer:
             first = after
         return result
 
-    def add_rows(self, float[:, ::1] scores, rows, const int32_t[::1] codes, const int32_t[::1] bounds, const int32_t[:, ::1] taps):
-        if not scores.shape[0] or not taps.shape[0]:
-            return
-        if taps.shape[0] > 2 * BLOCK or codes.shape[0] != scores.shape[0]:
-            raise ValueError("too many offsets, or a column that does not fit the tokens")
-        cdef const uint8_t[:, :, ::1] raw = rows.view(np.uint8)
-        with nogil:
-            add_rows(
-                &raw[0, 0, 0], self.table.quantized, raw.shape[1], self.table.width, &codes[0], &bounds[0],
-                bounds.shape[0] - 1, <const Tap *> &taps[0, 0], taps.shape[0], &scores[0, 0],
-            )
+    def scores(self, const int32_t[::1] bounds, list groups, list hashed, list conjunctions):
+        """Shape (tokens, width). A group is (rows, codes, taps), and a hashed column is (hashes, codes).
 
-    def add_conjunctions(self, float[:, ::1] scores, const uint64_t[:, ::1] hashes, const int32_t[::1] bounds, list conjunctions):
-        """`hashes` has a row for each column, and a conjunction is (seed, step, [(row, offset), ...])."""
-        if not scores.shape[0]:
-            return
-        cdef uint64_t[::1] keys = np.empty(scores.shape[0], np.uint64)
-        cdef uint64_t seed
-        cdef float step
-        cdef int row, offset
-        for seed, step, terms in conjunctions:
-            keys[:] = seed
-            for row, offset in terms:
-                absorb_cells(&keys[0], &hashes[row, 0], offset, &bounds[0], bounds.shape[0] - 1)
-            with nogil:
-                add_keys(&self.table, &keys[0], keys.shape[0], step, &scores[0, 0])
+        A conjunction is (seed, step, [(its place in `hashed`, offset), ...]).
+        """
+        cdef Py_ssize_t total = bounds[bounds.shape[0] - 1], width = self.table.width, span = BLOCK + 2 * REACH
+        result = np.empty((total, width), np.float32)
+        if not total:
+            return result
+        cdef Py_ssize_t group_count = len(groups), column_count = len(hashed), term_count = 0, first = 0, k, i
+        cdef Py_ssize_t room = (group_count + column_count) * sizeof(Source)
+        room += sum([len(conjunction[2]) for conjunction in conjunctions]) * sizeof(Term)
+        cdef uint64_t[::1] memory = np.zeros(width + BLOCK + column_count * span + room // 8 + 1, np.uint64)
+        cdef uint64_t *keys = &memory[width]  # after a row of zeros
+        cdef uint64_t *cells = keys + BLOCK
+        cdef Source *sources = <Source *> (cells + column_count * span)
+        cdef Source *columns = sources + group_count
+        cdef Term *terms = <Term *> (columns + column_count)
+        for k, (rows, codes, taps) in enumerate(groups):
+            sources[k] = Source(
+                <const char *> address(rows), <const int32_t *> address(codes, total), rows.shape[1], len(taps),
+                <const Tap *> address(taps),
+            )
+        for k, (hashes, codes) in enumerate(hashed):
+            columns[k] = Source(<const char *> address(hashes), <const int32_t *> address(codes, total), 0, 0, NULL)
+        for seed, step, own in conjunctions:
+            for k, (column, offset) in enumerate(own):
+                terms[term_count] = Term(seed, step, column, max(-REACH, min(REACH, offset)), k == 0, k == len(own) - 1)
+                term_count += 1
+
+        cdef float *scores = <float *> address(result)
+        cdef Block block
+        cdef int64_t sentence = 0
+        with nogil:
+            while first < total:
+                start_block(&block, first, &bounds[0], &sentence, total)
+                memset(scores, 0, block.size * width * sizeof(float))
+                for k in range(column_count):
+                    fetch_cells(&block, <const uint64_t *> columns[k].table, columns[k].codes, cells + k * span)
+                for k in range(group_count):
+                    add_rows(
+                        &self.table, &block, sources[k].table, sources[k].slots, sources[k].codes, sources[k].taps,
+                        sources[k].tap_count, <const char *> &memory[0], scores,
+                    )
+                for k in range(term_count):
+                    if terms[k].opens:
+                        for i in range(block.size):
+                            keys[i] = terms[k].seed
+                    absorb_cells(&block, keys, cells + terms[k].column * span, terms[k].offset)
+                    if terms[k].closes:
+                        add_keys(&self.table, keys, block.size, terms[k].step, scores)
+                first += block.size
+                scores += block.size * width
+        return result

@@ -7,7 +7,7 @@ import numpy as np
 
 from genepipe.decoding.decoder import Decoder
 from genepipe.decoding.lattice import Floats, Lattice
-from genepipe.merging.candidates import CandidateTable, Placer
+from genepipe.merging.candidates import CandidateTable
 from genepipe.records import Layer, Solution
 from genepipe.tagging.model import Policy
 from genepipe.text.tokenizer import TokenBatch
@@ -15,14 +15,11 @@ from genepipe.text.tokenizer import TokenBatch
 Member = tuple[Decoder, Floats]
 
 
-def candidates(
-    members: Iterable[Member], batch: TokenBatch, policy: Policy, placer: Placer | None = None
-) -> CandidateTable:
-    placer, tables = placer or Placer(batch), []
+def candidates(members: Iterable[Member], batch: TokenBatch, policy: Policy) -> CandidateTable:
+    tables = []
     for decoder, scores in members:
-        lattice = decoder.lattice(scores, batch.sentence_bounds)
-        spans, posteriors = lattice.span_posteriors(policy.floor, policy.certain or np.inf)
-        tables.append(placer.table(spans, decoder.types, posteriors))
+        spans, posteriors = decoder.lattice(scores, batch.sentence_bounds).span_posteriors(policy.floor)
+        tables.append(CandidateTable.of_tokens(batch, spans, decoder.types, posteriors))
     return CandidateTable.join(tables)
 
 
@@ -33,7 +30,9 @@ def layers(members: Sequence[Member], batch: TokenBatch, policy: Policy, nbest: 
     if policy.viterbi:
         lattice = decoder.lattice(scores, batch.sentence_bounds)
         spans = lattice.chain.states.spans(decoder.best_path(scores, lattice), batch.sentence_bounds)
-        shown = CandidateTable.join([Placer(batch).table(spans, decoder.types, np.ones(len(spans), np.float32)), table])
+        shown = CandidateTable.join(
+            [CandidateTable.of_tokens(batch, spans, decoder.types, np.ones(len(spans), np.float32)), table]
+        )
         rows, confidence = np.flatnonzero(shown.posteriors[:, 0]), shown.posteriors[:, 1]
     else:
         confidence = table.average()

@@ -89,7 +89,7 @@ class TaggerModel:
 
     @cached_property
     def scorer(self) -> Scorer:
-        return Scorer(self.featurizer, self.weights)
+        return Scorer(self.featurizer, self.weights, self.reranker.describer.facts if self.reranker else None)
 
     def members(self, scores: Floats, backward: bool | None = None) -> Iterator[tuple[Decoder, Floats]]:
         """The taggers of one direction, or of both, each with its part of the scores."""

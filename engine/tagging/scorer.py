@@ -1,7 +1,7 @@
 """Each token's summed weights: from raw tokens through a cache of word types, or from the columns of a stream."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +12,19 @@ from genepipe.features.featurizer import Featurizer
 from genepipe.features.templates import Conjunction, Window, seeds
 from genepipe.records import Column
 from genepipe.tagging._scores import Summer
-from genepipe.text.type_cache import TypeCache
 from genepipe.tagging.weights import WeightTable
+from genepipe.text.normalize import normalize_all
 from genepipe.text.tokenizer import Indices, TokenBatch
+from genepipe.text.type_cache import TypeCache
 
-_ROWS = " rows"  # no column can have this name
+WordFacts = Callable[[list[str]], NDArray[np.uint64]]
+_ROWS, _FACTS = " rows", " facts"  # no column can have these names
+
+
+class Scored(NamedTuple):
+    scores: Floats  # (tokens, outputs padded)
+    types: Indices
+    facts: NDArray[np.uint64] | None  # for each type
 
 
 class _Windows:
@@ -26,7 +34,7 @@ class _Windows:
         self._summer = summer
         self._slots = sorted({template.offsets for template, _, _ in templates})
         taps = sorted((offset, slot) for slot, offsets in enumerate(self._slots) for offset in offsets)
-        self._taps = np.array(taps, np.int32).reshape(-1, 2)
+        self.taps = np.array(taps, np.int32).reshape(-1, 2)
         targets: dict[tuple[str, int, tuple[int, int]], list[tuple[int, float, int]]] = {}
         for template, seed, step in templates:
             targets.setdefault(template.reading, []).append((seed, step, self._slots.index(template.offsets)))
@@ -35,15 +43,13 @@ class _Windows:
     def rows(self, cells: Mapping[str, list[str]], count: int) -> NDArray[Any]:
         return self._summer.rows(cells, count, len(self._slots), self._readings)
 
-    def add(self, scores: Floats, rows: NDArray[Any], codes: Indices, bounds: Indices) -> None:
-        self._summer.add_rows(scores, rows, codes, bounds, self._taps)
-
 
 class Scorer:
     """Both ways add the same numbers in the same order, so they agree to the last bit."""
 
-    def __init__(self, featurizer: Featurizer, weights: WeightTable) -> None:
-        self._featurizer, self._width = featurizer, weights.width
+    def __init__(self, featurizer: Featurizer, weights: WeightTable, facts: WordFacts | None = None) -> None:
+        """`facts` is worked out for each word type too, and cached with the rest."""
+        self._featurizer, self._facts = featurizer, facts
         self._summer = Summer(weights)
         templates = list(featurizer.features.templates)
         entries = list(zip(templates, seeds(templates).tolist(), weights.steps.tolist(), strict=True))
@@ -63,11 +69,10 @@ class Scorer:
         ]
         self._cache = TypeCache()
 
-    def from_tokens(self, batch: TokenBatch, given: Mapping[str, Column]) -> tuple[Floats, dict[str, Column]]:
-        """The scores, and the columns that do not depend on the word alone."""
+    def from_tokens(self, batch: TokenBatch, given: Mapping[str, Column]) -> Scored:
         types, known = self._cache.lookup(batch, self._describe)
         columns = {**given, **self._featurizer.context_columns(batch, types, known)}
-        return self._sum(batch.sentence_bounds, types, known, columns), columns
+        return Scored(self._sum(batch.sentence_bounds, types, known, columns), types, known.get(_FACTS))
 
     def from_columns(self, columns: Mapping[str, Column], bounds: Indices) -> Floats:
         names = list(self._featurizer.word_attributes)
@@ -76,8 +81,9 @@ class Scorer:
         return self._sum(bounds, types, known, columns)
 
     def _describe(self, words: list[str]) -> dict[str, NDArray[Any]]:
-        cells, facts = self._featurizer.describe_words(words)
-        return facts | self._sum_words(cells, len(words))
+        plain = normalize_all(words)
+        cells, facts = self._featurizer.describe_words(plain)
+        return facts | self._sum_words(cells, len(words)) | ({_FACTS: self._facts(plain)} if self._facts else {})
 
     def _sum_words(self, cells: Mapping[str, list[str]], count: int) -> dict[str, NDArray[Any]]:
         hashes = {name: _hashing.hash_cells(cells[name]) for name in self._joined_columns if name in cells}
@@ -86,19 +92,17 @@ class Scorer:
     def _sum(
         self, bounds: Indices, types: Indices, known: Mapping[str, NDArray[Any]], columns: Mapping[str, Column]
     ) -> Floats:
-        scores = np.zeros((len(types), self._width), np.float32)
-        self._by_word.add(scores, known[_ROWS], types, bounds)
+        groups = [(known[_ROWS], types, self._by_word.taps)]
         for name, windows in self._by_token.items():
             values, codes = columns[name]
-            windows.add(scores, windows.rows({name: values}, len(values)), codes, bounds)
-        hashes = np.empty((len(self._joined_columns), len(types)), np.uint64)
-        for row, name in zip(hashes, self._joined_columns, strict=True):
-            if name in self._featurizer.word_attributes:
-                known[name].take(types, out=row, mode="clip")
-            else:
-                _hashing.hash_cells(columns[name].values).take(columns[name].codes, out=row, mode="clip")
-        self._summer.add_conjunctions(scores, hashes, bounds, self._conjunctions)
-        return scores
+            groups.append((windows.rows({name: values}, len(values)), codes, windows.taps))
+        hashed = [
+            (known[name], types)
+            if name in self._featurizer.word_attributes
+            else (_hashing.hash_cells(columns[name].values), columns[name].codes)
+            for name in self._joined_columns
+        ]
+        return self._summer.scores(bounds, groups, hashed, self._conjunctions)
 
 
 def _distinct_rows(columns: list[Column], tokens: int) -> tuple[Indices, list[list[str]]]:

@@ -28,12 +28,15 @@ INLINE const void *weights_at(const Weights *table, int64_t position) {
     return (const char *)table->weights + position * table->outputs * (table->quantized ? 1 : sizeof(float));
 }
 
-INLINE void add_weights(const Weights *table, int64_t position, float factor, float *sum) {
+INLINE void add_weights(const Weights *table, int64_t position, float factor, float *restrict sum) {
     const void *row = weights_at(table, position);
-    if (table->quantized)
-        for (int j = 0; j < table->width; j += LANES) AT(sum + j) += factor * WIDEN(bytes, (const int8_t *)row + j);
+    const int width = table->width;
+    if (!table->quantized)
+        for (int j = 0; j < width; j += LANES) AT(sum + j) += factor * AT((const float *)row + j);
+    else if (width == 2 * LANES) /* the shipped gene taggers: worth a loop of known length */
+        for (int j = 0; j < 2 * LANES; j += LANES) AT(sum + j) += factor * WIDEN(bytes, (const int8_t *)row + j);
     else
-        for (int j = 0; j < table->width; j += LANES) AT(sum + j) += factor * AT((const float *)row + j);
+        for (int j = 0; j < width; j += LANES) AT(sum + j) += factor * WIDEN(bytes, (const int8_t *)row + j);
 }
 
 /* Looks up a block of keys. Lists the ones found, without a branch to mispredict, and prefetches their weights. */
@@ -60,60 +63,73 @@ VECTORISED static void add_parts(const Weights *table, uint64_t seed, float step
     }
 }
 
+/* Tokens are scored a block at a time, so that their scores stay in the first-level cache through all the passes. */
+enum { REACH = 16 }; /* the widest offset of a template */
+
+typedef struct {
+    int64_t first, size, total;             /* of the block, and of the batch */
+    int32_t before[BLOCK], beyond[BLOCK];   /* how many tokens of its sentence precede and follow each token */
+} Block;
+
+static void start_block(Block *block, int64_t first, const int32_t *bounds, int64_t *sentence, int64_t total) {
+    block->first = first, block->total = total, block->size = total - first < BLOCK ? total - first : BLOCK;
+    for (int i = 0; i < block->size; i++) {
+        while (bounds[*sentence + 1] <= first + i) ++*sentence;
+        block->before[i] = first + i - bounds[*sentence], block->beyond[i] = bounds[*sentence + 1] - 1 - first - i;
+    }
+}
+
+INLINE int in_sentence(const Block *block, int i, int offset) {
+    return offset < 0 ? block->before[i] >= -offset : block->beyond[i] >= offset;
+}
+
 /* Token t's score takes row[slot] of the token at t + offset. */
 typedef struct {
     int32_t offset, slot;
 } Tap;
 
-/* rows is [values][slots][width]. Quantized rows add up as integers, which cannot overflow 32 bits. */
-VECTORISED static void add_rows(const void *rows, int quantized, int slots, int width, const int32_t *codes,
-                                const int32_t *bounds, int64_t sentences, const Tap *taps, int tap_count,
-                                float *scores) {
-    int64_t size = (int64_t)slots * width, row_bytes = size * (quantized ? 2 : 4), total = bounds[sentences];
-    for (int64_t s = 0; s < sentences; s++)
-        for (int64_t t = bounds[s]; t < bounds[s + 1]; t++) {
-            if (t + 16 < total)
-                for (int64_t line = 0; line < row_bytes; line += 64)
-                    __builtin_prefetch((const char *)rows + codes[t + 16] * row_bytes + line);
-            int first = 0, after = tap_count; /* taps are sorted by offset */
-            while (first < after && t + taps[first].offset < bounds[s]) first++;
-            while (first < after && t + taps[after - 1].offset >= bounds[s + 1]) after--;
-            int64_t starts[2 * BLOCK];
-            for (int k = first; k < after; k++) starts[k] = codes[t + taps[k].offset] * size + taps[k].slot * width;
-            for (int j = 0; j < width; j += LANES) {
-                floats sum = {0};
-                if (quantized) {
-                    ints whole = {0};
-                    for (int k = first; k < after; k++) {
-                        const int16_t *r = (const int16_t *)rows + starts[k] + j;
-                        whole += (ints){r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7]};
-                    }
-                    sum = __builtin_convertvector(whole, floats) * ROW_STEP;
-                } else {
-                    for (int k = first; k < after; k++) sum += AT((const float *)rows + starts[k] + j);
-                }
-                AT(scores + t * width + j) += sum;
-            }
+/* scores += the rows of each tap. `rows` is [values][slots][width], of int16 if quantized; `nothing` is a row of 0. */
+VECTORISED static void add_rows(const Weights *table, const Block *block, const char *rows, int slots,
+                                const int32_t *codes, const Tap *taps, int tap_count, const char *nothing,
+                                float *restrict scores) {
+    const int width = table->width;
+    const int64_t slot_bytes = width * (table->quantized ? 2 : 4), row_bytes = slots * slot_bytes;
+    const int32_t *own = codes + block->first;
+    for (int k = 0; k < tap_count; k++) {
+        const int offset = taps[k].offset;
+        const char *base = rows + taps[k].slot * slot_bytes;
+        for (int i = 0; i < block->size; i++) {
+            if (block->first + BLOCK + i < block->total) __builtin_prefetch(base + own[BLOCK + i] * row_bytes, 0, 2);
+            int inside = in_sentence(block, i, offset);
+            const char *row = inside ? base + own[inside ? i + offset : i] * row_bytes : nothing;
+            float *sum = scores + i * width;
+            if (!table->quantized)
+                for (int j = 0; j < width; j += LANES) AT(sum + j) += AT((const float *)row + j);
+            else if (width == 2 * LANES)
+                for (int j = 0; j < 2 * LANES; j += LANES) AT(sum + j) += WIDEN(shorts, (const int16_t *)row + j) * ROW_STEP;
+            else
+                for (int j = 0; j < width; j += LANES) AT(sum + j) += WIDEN(shorts, (const int16_t *)row + j) * ROW_STEP;
         }
+    }
+}
+
+/* cells[REACH + i] becomes the hash of the cell of the block's token i, with a margin on either side. */
+static void fetch_cells(const Block *block, const uint64_t *hashes, const int32_t *codes, uint64_t *cells) {
+    int64_t first = block->first < REACH ? -block->first : -REACH, after = block->total - block->first;
+    for (int64_t i = first; i < after && i < BLOCK + REACH; i++) cells[REACH + i] = hashes[codes[block->first + i]];
 }
 
 /* Absorbs into each token's key the hash of the cell at `offset`, or 0 beyond the sentence. */
-static void absorb_cells(uint64_t *keys, const uint64_t *hashes, int offset, const int32_t *bounds, int64_t sentences) {
-    for (int64_t s = 0; s < sentences; s++) {
-        int64_t first = bounds[s], size = bounds[s + 1] - first;
-        for (int64_t i = 0; i < size; i++)
-            keys[first + i] = absorb(keys[first + i], (uint64_t)(i + offset) < (uint64_t)size ? hashes[first + i + offset] : 0);
-    }
+VECTORISED static void absorb_cells(const Block *block, uint64_t *restrict keys, const uint64_t *cells, int offset) {
+    for (int i = 0; i < block->size; i++)
+        keys[i] = absorb(keys[i], cells[REACH + i + offset] & -(uint64_t)in_sentence(block, i, offset));
 }
 
-/* scores[t] += step · the weights of keys[t] */
-VECTORISED static void add_keys(const Weights *table, const uint64_t *keys, int64_t count, float step, float *scores) {
+/* scores[i] += step · the weights of keys[i] */
+VECTORISED static void add_keys(const Weights *table, const uint64_t *keys, int count, float step, float *scores) {
     int32_t positions[BLOCK], found[BLOCK + 1];
-    for (int64_t base = 0; base < count; base += BLOCK) {
-        int size = count - base < BLOCK ? count - base : BLOCK;
-        for (int h = 0, hits = find_block(table, keys + base, size, positions, found); h < hits; h++)
-            add_weights(table, positions[found[h]], step, scores + (base + found[h]) * table->width);
-    }
+    for (int h = 0, hits = find_block(table, keys, count, positions, found); h < hits; h++)
+        add_weights(table, positions[found[h]], step, scores + found[h] * table->width);
 }
 
 VECTORISED static void quantize_rows(const float *rows, int64_t count, int16_t *out) {

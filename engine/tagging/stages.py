@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from genepipe.merging.candidates import CandidateTable, Placer
+from genepipe.merging.candidates import CandidateTable
 from genepipe.merging.rules import SET_RULES
 from genepipe.records import Document, Layer, Mention
-from genepipe.reranking.evidence import Abbreviations
+from genepipe.reranking.evidence import Context
 from genepipe.tagging import layers
 from genepipe.tagging.model import AVERAGE, Policy, TaggerModel
 from genepipe.text._abbreviations import find_abbreviations
@@ -53,19 +53,20 @@ def merge_as_model(
         return combine(SET_RULES[model.policy.merge], sources, threshold)
     table = _joined(documents, sources)
     if model.reranker is None or not model.reranker.fits(table):
-        return _averaged(table, model.policy.threshold if threshold is None else threshold)
-    abbreviations = [find_abbreviations(document.text) for document in documents]
-    return choose(model, table, Placer(gather(documents)), abbreviations, threshold)
+        return choose(model, table, None, threshold)
+    batch = gather(documents)
+    context = model.reranker.describer.context(batch, [find_abbreviations(text) for text in batch.texts])
+    return choose(model, table.in_tokens(batch), context, threshold)
 
 
 def choose(
-    model: TaggerModel, table: CandidateTable, placer: Placer, abbreviations: Abbreviations, threshold: float | None
+    model: TaggerModel, table: CandidateTable, context: Context | None, threshold: float | None
 ) -> list[list[Mention]]:
-    """Each document's mentions, from the candidates of all the model's taggers."""
+    """Each document's mentions, from the candidates of all the model's taggers. A reranker needs the `context`."""
     least = model.policy.threshold if threshold is None else threshold
-    if model.reranker is None:
+    if model.reranker is None or context is None:
         return _averaged(table, least)
-    table, confidences, ranks = model.reranker.rescore(table, placer, abbreviations)
+    table, confidences, ranks = model.reranker.rescore(table, context)
     return table.mentions(table.choose(confidences, least, ranks), confidences)
 
 

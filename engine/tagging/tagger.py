@@ -9,9 +9,9 @@ from genepipe.errors import UsageError
 from genepipe.linking import Linker
 from genepipe.linking.index import Index
 from genepipe.merging.brackets import fix_parens
-from genepipe.merging.candidates import Placer
 from genepipe.records import FOUND, Column, Document, Layer, Mention
 from genepipe.records.batching import batches
+from genepipe.reranking.evidence import Context
 from genepipe.tagging import layers, stages
 from genepipe.tagging.model import AVERAGE, Policy, TaggerModel
 from genepipe.text._abbreviations import find_abbreviations
@@ -71,13 +71,13 @@ class Tagger:
     def _annotate(self, documents: list[Document]) -> None:
         model, policy = self.model, self.model.policy
         batch, given = tokens_for(model, documents)
-        scores, _ = model.scorer.from_tokens(batch, given)
-        needed = model.reranker or self._linker
-        abbreviations = [find_abbreviations(text) for text in batch.texts] if needed else []
+        scores, types, facts = model.scorer.from_tokens(batch, given)
+        abbreviations = [find_abbreviations(text) for text in batch.texts] if model.reranker or self._linker else []
         if policy.merge == AVERAGE:
-            placer = Placer(batch)
-            table = layers.candidates(model.members(scores), batch, policy, placer)
-            found = stages.choose(model, table, placer, abbreviations, self.threshold)
+            context = None if facts is None else Context(batch, types, facts, abbreviations)
+            found = stages.choose(
+                model, layers.candidates(model.members(scores), batch, policy), context, self.threshold
+            )
         else:
             directions = [list(model.members(scores, backward)) for backward in (False, True)]
             sources = [layers.layers(members, batch, policy) for members in directions if members]

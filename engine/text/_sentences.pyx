@@ -23,6 +23,10 @@ cdef enum:
     LONGEST_ASIDE = 250  # brackets further apart than this are taken for a typing error
     LONGEST_WORD = 24
 
+cdef char NOTABLE[256]  # by low byte: the characters at which `split` has something to decide
+for character in "([].?!\n\r\u2029":
+    NOTABLE[ord(character) & 255] = True
+
 
 cdef inline bint is_upper(unsigned int c) noexcept:
     return c - 65u < 26u
@@ -112,6 +116,9 @@ def split(str string, Py_ssize_t start, Py_ssize_t end, list edges):
     i = start
     while i < end:
         c = at(text, i)
+        while i + 1 < end and not NOTABLE[c & 255]:
+            i += 1
+            c = at(text, i)
         if c == 40 or c == 91:
             if i > aside:
                 aside = end_of_aside(text, i, end)

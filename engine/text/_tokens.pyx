@@ -1,5 +1,7 @@
 """Cutting sentences into tokens, and numbering their word types, with no Python object per token."""
 
+cimport cython
+
 import numpy as np
 
 include "../hashing.pxi"
@@ -80,6 +82,7 @@ def cut_ranges(list texts, const int32_t[:, ::1] ranges, const int32_t[::1] text
     return span_array[:count], key_array[:count], first_array
 
 
+@cython.final
 cdef class Vocabulary:
     """Numbers word types in order of first sight. It keeps their 64-bit hashes only, so a huge word costs no more."""
 
@@ -115,6 +118,8 @@ cdef class Vocabulary:
         cdef Py_ssize_t d, t, slot
         for d in range(len(texts)):
             for t in range(text_tokens[d], text_tokens[d + 1]):
+                if t + 16 < keys.shape[0]:
+                    __builtin_prefetch(&self.slots[(keys[t + 16] >> 20) & (self.slots.shape[0] - 1), 0])
                 slot = self.find(keys[t])
                 if self.slots[slot, 0]:
                     types[t] = self.slots[slot, 1]

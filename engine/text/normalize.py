@@ -30,3 +30,7 @@ def normalize(word: str) -> str:
     letters = (c for c in unicodedata.normalize("NFKD", word) if unicodedata.category(c) not in ("Mn", "Cf"))
     plain = "".join(letters).translate(_PLAIN)
     return plain if plain.strip() else word
+
+
+def normalize_all(words: list[str]) -> list[str]:
+    return [word if word.isascii() else normalize(word) for word in words]

@@ -14,7 +14,7 @@ from genepipe.errors import DataError, UsageError
 from genepipe.features.featurizer import Featurizer
 from genepipe.learners import LEARNERS
 from genepipe.learners.interface import Fitted, Options, Problem, Progress, fit
-from genepipe.merging.candidates import CandidateTable, Placer
+from genepipe.merging.candidates import CandidateTable
 from genepipe.records import GIVEN, Document, Layer
 from genepipe.scoring import Counts
 from genepipe.tagging import layers
@@ -168,12 +168,12 @@ class Judge:
     def best_threshold(self, members: Sequence[Fitted], policy: Policy) -> float:
         batch, design = self._corpus.batch, self._corpus.design
         found = layers.candidates([(m.decoder, design.scores(m.weights)) for m in members], batch, policy)
-        gold = Placer(batch).table(self._gold, self._types, np.ones(len(self._gold), np.float32))
+        gold = CandidateTable.of_tokens(batch, self._gold, self._types, np.ones(len(self._gold), np.float32))
         table = CandidateTable.join([gold, found])
-        scores: Floats = table.posteriors[:, 1:].mean(axis=1) * (table.starts >= table.origins[self._first])
+        scores: Floats = table.posteriors[:, 1:].mean(axis=1) * (table.spans[:, 0] >= table.origins[self._first])
 
         def f1(threshold: float) -> float:
             rows = table.choose(scores, threshold)
-            return 2 * float(table.posteriors[rows, 0].sum()) / max(len(rows) + len(gold), 1)
+            return 2 * float(table.posteriors[rows, 0].sum()) / max(len(rows) + len(self._gold), 1)
 
         return max(_THRESHOLDS, key=f1)

@@ -105,14 +105,3 @@ def test_extreme_scores_on_a_long_sentence_still_give_probabilities():
     emissions = 200 * random.normal(size=(20_000, 5)).astype(np.float32)
     lattice = Lattice(Chain(states, random.normal(size=(6, 6)).astype(np.float32)), emissions, bounds_of(20_000))
     assert lattice.expectations().marginals.sum(axis=1) == pytest.approx(1, abs=1e-3)
-
-
-def test_cutting_at_certain_tokens_leaves_the_posteriors_as_they_are():
-    states, random = States.of("bioes", ["x"]), np.random.default_rng(2)
-    emissions = random.normal(size=(300, 5)).astype(np.float32)
-    emissions[random.random(300) < 0.4, 0] += 25
-    lattice = Lattice(Chain(states, random.normal(size=(6, 6)).astype(np.float32)), emissions, bounds_of(100, 0, 200))
-    (spans, exact), (cut_spans, cut) = lattice.span_posteriors(0.01), lattice.span_posteriors(0.01, certain=15)
-    assert len(spans) > 100
-    assert cut_spans.tolist() == spans.tolist()
-    assert cut == pytest.approx(exact, abs=1e-4)

@@ -1,7 +1,10 @@
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import failure, output
 
 from genepipe.errors import DataError
 from genepipe.features._hashing import hash_cells
@@ -9,10 +12,10 @@ from genepipe.features.feature_set import FeatureSet, named_sets
 from genepipe.features.featurizer import Featurizer
 from genepipe.features.key_index import KeyIndex
 from genepipe.features.templates import Window
+from genepipe.features.word_attributes import WORD_ATTRIBUTES
 from genepipe.lexicons.lexicon import Lexicon
 from genepipe.records import Document
 from genepipe.text.tokenizer import scan
-from support import failure, output
 
 
 def column(name, text, *lines, resources=()):
@@ -41,6 +44,29 @@ def column(name, text, *lines, resources=()):
 )
 def test_columns(name, text, cells):
     assert column(name, text) == cells
+
+
+@given(st.lists(st.text("aB1-é😀x2", min_size=1, max_size=8), max_size=4))
+def test_the_spelling_kernels_against_regular_expressions(words):
+    shapes = [re.sub("[0-9]", "1", re.sub("[a-z]", "a", re.sub("[A-Z]", "A", word))) for word in words]
+    assert WORD_ATTRIBUTES["shape"](words) == shapes
+    assert WORD_ATTRIBUTES["brief"](words) == [re.sub(r"([Aa1])\1+", r"\1", shape) for shape in shapes]
+    assert WORD_ATTRIBUTES["starred"](words) == [re.sub("[0-9]+", "*", word) for word in words]
+    assert WORD_ATTRIBUTES["core"](words) == [[*re.findall("[a-z]{2,}", word.lower()), "_"][0] for word in words]
+
+
+NAMES = st.lists(st.sampled_from(["ab", "cd", "ef"]), min_size=1, max_size=3).map(" ".join)
+
+
+@given(st.lists(NAMES, min_size=1, max_size=5), st.lists(NAMES, max_size=6))
+def test_lexicon_matches_against_a_plain_search(names, phrases):
+    words, expected = " ".join(phrases).split(), ""
+    while len(expected) < len(words):
+        at = len(expected)
+        size = max((n for n in (1, 2, 3) if at + n <= len(words) and " ".join(words[at : at + n]) in names), default=0)
+        expected += ["_", "S", "BE", "BIE"][size]
+    cells = column("lexicon", " ".join(words), resources=[Lexicon.build({"own": names})])
+    assert "".join(cell[0] for cell in cells) == expected
 
 
 def test_the_users_own_columns():

@@ -7,7 +7,6 @@ import subprocess
 from pathlib import Path
 
 import pytest
-
 from support import GENEPIPE, failure, output, run
 
 STAGES = ["tokenize", "featurize", "tag-fwd", "tag-bwd", "merge", "fix-parens"]

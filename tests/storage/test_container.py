@@ -51,7 +51,7 @@ def test_a_tagger_with_a_right_checksum_and_any_array_too_short_is_refused(tmp_p
     file = ModelFile.open("gene")
     for name, array in file.arrays.items():
         with pytest.raises(ModelError, match="damaged"), file.validating():
-            short = array[:0] if name.endswith("prefixes") else array[:-1]
+            short = array[:0] if name.endswith("bloom") else array[:-1]
             TaggerModel.restore(copy.deepcopy(file.settings), {**file.arrays, name: short})
 
 

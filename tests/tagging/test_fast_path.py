@@ -1,7 +1,5 @@
 """The tuned path, held to plain sums over spelled-out features."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -11,11 +9,12 @@ from genepipe.decoding.decoder import CrfDecoder
 from genepipe.decoding.states import States
 from genepipe.features.feature_set import FeatureSet
 from genepipe.features.featurizer import Featurizer
+from genepipe.formats import tsv
 from genepipe.learners.design import build_design
 from genepipe.learners.interface import Fitted
 from genepipe.lexicons.lexicon import Lexicon
-from genepipe.records import Column, Document
-from genepipe.tagging import Tagger
+from genepipe.merging._selection import join, mentions
+from genepipe.records import FOUND, Column, Document, Layer, Mention
 from genepipe.tagging.model import Policy
 from genepipe.text.tokenizer import scan
 from genepipe.text.type_cache import TypeCache
@@ -92,11 +91,34 @@ def test_a_full_cache_starts_afresh_and_stays_right():
         assert types.max() < 25
 
 
-@pytest.mark.parametrize("name", ["gene", "bc2gm"])
-def test_skipping_certain_tokens_hardly_changes_the_mentions(shared, name):
-    lines = (shared / "corpora/genia/dev.sentences.txt").read_text().split("\n\n")
-    tuned = Tagger(name, link=False)
-    plain = Tagger(replace(tuned.model, policy=replace(tuned.model.policy, certain=None)), link=False)
-    found, expected = ({(d.id, m.start, m.end) for d in t.pipe(lines) for m in d.mentions} for t in (tuned, plain))
-    assert len(expected) > 2000
-    assert len(found ^ expected) <= 0.003 * len(expected)
+@given(st.lists(st.lists(st.tuples(st.integers(0, 5), st.integers(1, 3), st.integers(0, 1)), unique=True), min_size=1))
+def test_joining_tables_is_a_sorted_union(tables):
+    tables = [sorted(((a, a + n, kind) for a, n, kind in table), key=lambda span: span[0]) for table in tables]
+    spans, posteriors = join(
+        [np.array(table, np.int32).reshape(-1, 3) for table in tables],
+        [np.arange(1, len(table) + 1, dtype=np.float32)[:, None] for table in tables],
+    )
+    expected = sorted({span for table in tables for span in table})
+    assert list(map(tuple, spans.tolist())) == expected
+    assert posteriors.tolist() == [[t.index(span) + 1 if span in t else 0 for t in tables] for span in expected]
+
+
+def test_a_sentence_longer_than_the_kernels_block():
+    corpus, weights, model = random_model(["IL-2 binds (κB) " * 200, "binds. The IL " * 150], quantize=False)
+    scores = model.scorer.from_tokens(corpus.batch, {}).scores[:, :11]
+    assert scores == pytest.approx(corpus.design.matrix() @ weights, abs=1e-3)
+
+
+@given(
+    st.text(max_size=8), st.text(max_size=8), st.none() | st.floats(-1, 2), st.lists(st.text(max_size=3), max_size=2)
+)
+def test_the_kernels_tsv_is_the_plain_one(name, text, score, ids):
+    document = Document(name, text, layers={FOUND: Layer([Mention(0, 120, text, "gene", score, tuple(ids), name)])})
+    shown = "" if score is None else f"{score:.4f}"
+    cells = [tsv.cell(name), "0", "120", tsv.cell(text), "gene", shown, tsv.cell(",".join(ids)), tsv.cell(name)]
+    assert tsv.Writer().render([document]).decode() == "\t".join(cells) + "\n"
+
+
+def test_a_mention_made_by_the_kernel_has_every_field():
+    (made,) = mentions(Mention, ["p53"], [0, 1], np.array([[0, 3, 0]], np.int32), ["gene"], [0.5])
+    assert made == [Mention(0, 3, "p53", "gene", 0.5)]

@@ -1,0 +1,124 @@
+"""The shipped taggers, through the Python API."""
+
+import unicodedata
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from genepipe import GenepipeError, Tagger, formats
+from genepipe.formats import bc2gm
+from genepipe.formats.source import open_source
+from genepipe.merging.brackets import unpaired
+from genepipe.scoring import score_bc2gm, score_documents
+
+PIECES = [
+    "p53",
+    "IL-2",
+    "NF-κB",
+    "kinase",
+    " ",
+    " ",
+    "(",
+    ")",
+    ". ",
+    "\r\n",
+    "\u200b",
+    "😀",
+    "\ud800",
+    "TNF",
+    "e\u0301",
+]
+
+
+@pytest.fixture(scope="module")
+def tagger():
+    return Tagger()
+
+
+def found(tagger, text):
+    return [mention.text for mention in tagger.tag(text)]
+
+
+def test_mentions_have_confidences_and_ids(tagger):
+    (mention,) = tagger.tag("Germline mutations in BRCA1 cause breast cancer in women.")
+    assert (mention.start, mention.end, mention.ids, mention.symbol) == (22, 27, ("NCBIGene:672",), "BRCA1")
+    assert 0.9 < mention.score <= 1
+
+
+@given(st.lists(st.lists(st.sampled_from(PIECES)).map("".join), max_size=4))
+def test_offsets_hold_and_a_result_does_not_depend_on_its_batch(tagger, texts):
+    for document in tagger.pipe(texts):
+        assert document.mentions == tagger.tag(document.text)
+        assert all(m.text == document.text[m.start : m.end] and not unpaired(m.text) for m in document.mentions)
+
+
+@pytest.mark.parametrize("name", ["NF-κB", "NF‑κB", "NF–κB", "NF−\u200bκB", "NF-kap\u00adpaB", "ＮＦ-κB"])
+def test_typography_does_not_change_the_confidence(tagger, name):
+    (plain,) = tagger.tag("The drug blocks NF-kappaB in T cells.")
+    (odd,) = tagger.tag(unicodedata.normalize("NFD", f"The drug blocks\u00a0{name}\u2009in  T cells."))
+    assert (odd.text, odd.score) == (name, plain.score)
+
+
+def test_a_definition_decides_what_an_abbreviation_is(tagger):
+    def confidence(definition):
+        mentions = Tagger(tagger.model, threshold=0).tag(f"We studied the {definition} (CNS). Later, CNS was examined.")
+        return max((m.score for m in mentions if m.text == "CNS" and m.start > 40), default=0)
+
+    assert confidence("central nervous system") < 0.1 < 0.5 < confidence("carnosine N-synthase")
+
+
+def test_an_abbreviation_and_its_long_form_are_both_found(tagger):
+    assert found(tagger, "The Drosophila protein Pumilio (Pum) binds RNA. Pum is conserved.") == [
+        "Pumilio",
+        "Pum",
+        "Pum",
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "This was shown before (Bax et al., 2004; Jun and Yap, 2011; Fos, 1999).",
+        "The results are in Figure 3B and Figure 4—figure supplement 1C.",
+        "Cells were grown in DMEM with 10% FBS (Sigma-Aldrich, St. Louis, MO) and stained with DAPI.",
+        "We used the primer 5′-ACGTGGACATCAGGAAGGAC-3′ and analysed the images in ImageJ.",
+    ],
+)
+def test_the_furniture_of_full_articles_is_no_gene(tagger, text):
+    assert found(tagger, text) == []
+
+
+def test_the_threshold_trades_precision_for_recall(tagger):
+    text = "Cytokines, kinases and actin act with p53, Max, cap and clock in the ER."
+    strict, usual, loose = (len(Tagger(tagger.model, threshold=t).tag(text)) for t in (0.95, None, 0.01))
+    assert strict < usual < loose
+    with pytest.raises(GenepipeError, match="between 0 and 1"):
+        Tagger(tagger.model, threshold=50)
+
+
+def test_threads_share_one_tagger(tagger):
+    texts = [f"The kinase Zork{n} binds IL-{n} but not word{n}. " * 20 for n in range(200)]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(tagger.tag, texts)) == list(map(tagger.tag, texts))
+
+
+def test_a_huge_sentence_and_a_huge_word(tagger):
+    assert found(tagger, "x" * 1_000_000 + " and then BRCA1 is mutated")[-1] == "BRCA1"
+    assert len(tagger.tag("mutations in BRCA1 and " * 25_000)) == 25_000
+
+
+def test_the_accuracy_of_bc2gm(shared):
+    folder = shared / "corpora/bc2gm/test"
+    documents = list(Tagger("bc2gm").pipe(formats.read(folder / "test.in", "bc2gm")))
+    with open_source(folder / "GENE.eval") as gold, open_source(folder / "ALTGENE.eval") as alternatives:
+        score = score_bc2gm(documents, bc2gm.read_offsets(gold), bc2gm.read_offsets(alternatives))
+    assert score.f1 >= 90
+    assert score.exact.f1 >= 78
+    assert score.ece <= 0.05
+
+
+def test_the_accuracy_of_jnlpba(shared):
+    documents = list(Tagger("jnlpba").pipe(formats.read(shared / "corpora/jnlpba/test.iob2")))
+    assert score_documents(documents).f1 >= 74
