@@ -30,7 +30,7 @@ SHORT = 20
 PAPER_SHORT = {1: (75.36, 4), 2: (83.98, 6), 3: (84.28, 12), 4: (81.91, 20), 5: (81.34, 31), 6: (79.53, 33)}
 PAPER_ALL = {1: (68.91, 66), 2: (76.96, 123), 3: (77.23, 211), 4: (75.49, 325)}
 PAPER_MILLISECONDS = {6: 6, 10: 14, 15: 48, 20: 125, 25: 212, 30: 432, 35: 635, 40: 1319, 45: 1615, 51: 2034, 59: 3154}
-TAGGER_FEATURES, TAGGER_OPTIONS = "F2-O", Options(iterations=60)
+TAGGER_FEATURES, TAGGER_OPTIONS = "plain", Options(iterations=50)
 
 
 def speed(workspace: Workspace) -> list[Table]:

@@ -16,7 +16,7 @@ from genepipe.storage.container import ModelFile
 
 DEFAULT_MODEL = "genia"
 MENTION_MODES = ("constrain", "collapse", "ignore")
-DEFAULT_MENTIONS = "ignore"
+DEFAULT_MENTIONS = "ignore"  # with the default model, neither of the others scores better
 _BATCH_SENTENCES = 1_000
 
 

@@ -37,6 +37,10 @@ def test_trees_are_added_to_a_stream_of_fine_tokens(encoding, grammar_file):
     assert output("convert", "--to", "ptb", stdin=parsed).decode() == f"{TREE}\n"
 
 
+def test_a_format_that_would_lose_the_trees_is_refused():
+    assert "cannot hold trees" in failure("parse-cky", "--to=tsv", stdin=SENTENCE, status=2)
+
+
 def test_jobs_give_the_same_trees_in_order(grammar_file):
     lines = "".join(f"IL-{number} activates {'x' * 1000} cells .\n" for number in range(150))
     one, two = (output("parse-cky", "--model", grammar_file, "--from=tokens", "-j", jobs, stdin=lines) for jobs in "12")

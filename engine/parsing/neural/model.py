@@ -20,7 +20,7 @@ from genepipe.storage.container import Arrays, ModelFile, checked
 
 MAX_WORDS = 300
 # A bracket raises the expected F if its posterior is above about half of that F.
-THRESHOLD = 0.45
+THRESHOLD = 0.4
 _BATCH_WORDS = 1_500
 _FORBIDDEN = -1e4
 
