@@ -88,13 +88,16 @@ def improvements(workspace: Workspace) -> list[Table]:
         options = replace(_OPTIONS, parameters={"history": depth})
         return replace(BEST, name=f"maxent-history-{depth}", recipe=replace(BEST.recipe, options=options))
 
-    bench = jnlpba_bench(workspace)
+    bench, richer = jnlpba_bench(workspace), replace(BEST.recipe, options=replace(_OPTIONS, l2=1.0))
     systems = {
         "The best set": BEST,
         "with two labels of history": with_history(2),
         "with three labels of history": with_history(3),
         "with a second pass": replace(BEST, name="maxent-second-pass", recipe=replace(BEST.recipe, second_pass=True)),
-        "`plain`, on fine tokens": System("maxent-plain", ("include plain",), Recipe(Options("maxent"))),
+        "`maxent-plus`": System("maxent-plus", ("include maxent-plus",), richer),
+        "`maxent-plus`, backward": System(
+            "maxent-plus-bwd", ("include maxent-plus",), replace(richer, directions=(True,))
+        ),
     }
     base, rows = bench.score(bench.layers(BEST)), list[list[Cell]]()
     for name, system in systems.items():
