@@ -16,7 +16,8 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	rm -rf build/types && mkdir -p build/types
-	cp -R engine build/types/genepipe && cp -R filters models build/types/genepipe/
+	cp -R engine build/types/genepipe && cp -R filters build/types/genepipe/
+	mkdir build/types/genepipe/models && cp models/__init__.py build/types/genepipe/models/
 	cd build/types && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml -p genepipe
 	cd build/types && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml ../../models/recipes ../../benchmarks
 

@@ -11,12 +11,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from itertools import cycle, islice
 from pathlib import Path
-from typing import NamedTuple
 
-GENEPIPE = [sys.executable, "-m", "genepipe"]
+from measuring import GENEPIPE, Cost, measure
+
 FILES = 4
 # Times the loop alone, without the start of Python.
 ITERATE = """
@@ -29,22 +28,6 @@ for _, article in etree.iterparse(gzip.open(sys.argv[1]), tag="PubmedArticle"):
         del article.getparent()[0]
 print(time.process_time() - start)
 """
-
-
-class Cost(NamedTuple):
-    cpu: float
-    wall: float
-    megabytes: float
-
-
-def measure(*command: object) -> Cost:
-    start = time.perf_counter()
-    process = subprocess.Popen([*map(str, command)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: {command}")
-    unit = 1e6 if sys.platform == "darwin" else 1e6 / 1024
-    return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / unit)
 
 
 def repeat_sample(sample: Path, target: Path, articles: int) -> None:

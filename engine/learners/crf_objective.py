@@ -25,7 +25,7 @@ class CrfObjective:
         self._gold_cells = np.arange(len(self.gold)) * edge + self.gold
         self.gold_transitions = np.zeros((edge + 1, edge + 1))
         np.add.at(self.gold_transitions, (neighbours(self.gold, bounds, -1, edge), self.gold), 1)
-        np.add.at(self.gold_transitions, (self.gold[bounds[1:][np.diff(bounds) > 0] - 1], edge), 1)
+        self.gold_transitions[:edge, edge] = np.bincount(self.gold[bounds[1:][np.diff(bounds) > 0] - 1], minlength=edge)
 
     def split(self, parameters: Floats) -> tuple[Floats, Floats]:
         size = len(self.states)

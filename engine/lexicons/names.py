@@ -20,7 +20,8 @@ _MEMBERSHIP = re.compile(
 # Clone and locus numbers, and descriptions that nobody would write as a name.
 _NOISE = re.compile(
     r"^(LOC|Gm|CG|CR|DKFZ|FLJ|AI|AW|AU|AA|BB|BC|EG|OTT|NCRNA)\w*\d{4}|Rik$|^[a-z]{2,4}:|[:\\]|-P[A-Z]$"
-    r"|uncharacterized|pseudogene|hypothetical|predicted|RIKEN|expressed sequence|LOW QUALITY|DNA segment|unnamed|antisense RNA|intronic transcript"
+    r"|uncharacterized|pseudogene|hypothetical|predicted|RIKEN|expressed sequence|LOW QUALITY|DNA segment|unnamed"
+    r"|antisense RNA|intronic transcript"
     r"|^(long intergenic|transfer RNA|tRNA-|RNA, |novel )"
 )
 

@@ -3,8 +3,7 @@ from numpy.typing import NDArray
 
 from genepipe.lexicons.lexicon import Lexicon
 from genepipe.merging.candidates import CandidateTable
-from genepipe.reranking.evidence import Abbreviations
-from genepipe.text.tokenizer import Indices, TokenBatch
+from genepipe.text.tokenizer import Indices
 
 WIDTH: int
 RULED_OUT_COLUMN: int
@@ -18,4 +17,4 @@ class Evidence:
         lexicon: Lexicon,
         out: NDArray[np.float32],
     ) -> None: ...
-    def fill(self, batch: TokenBatch, abbreviations: Abbreviations) -> None: ...
+    def fill(self, bounds: Indices, defined: NDArray[np.int32]) -> None: ...

@@ -33,6 +33,7 @@ cdef enum:
     IS_LONG_FORM, SHORT_AGREED, SHORT_LISTED, ENDS_LONG_FORM, INSIDE_LONG_FORM, HOLDS_SHORT_FORM, HELD_LONG_COVER
     COLUMNS
     NEARBY_TOKENS = 20
+    ONE_CAPITAL = 0x10001  # the lower half of a word's COUNTS
 
 WIDTH, RULED_OUT_COLUMN = COLUMNS, RULED_OUT
 
@@ -81,41 +82,46 @@ cdef class Evidence:
         self.lexicon, self.entries = key_table(lexicon.index), lexicon.entries
         self.cover, self.own = np.zeros(len(types) + 1, np.float32), np.empty((len(table.spans), 4), np.int32)
 
-    def fill(self, batch, abbreviations):
-        cdef const int32_t[::1] bounds = batch.document_bounds
-        cdef const int32_t[:, ::1] offsets = batch.spans
-        cdef Py_ssize_t d, i, t, first, after = 0, keys
-        cdef Py_ssize_t most = 4 * self.spans.shape[0] + 2 * max(map(len, abbreviations), default=0)
-        cdef int32_t tokens[4]
+    def fill(self, const int32_t[::1] bounds, const int32_t[:, ::1] defined):
+        """`bounds` are the documents', and `defined` is from `abbreviation_tokens`."""
+        cdef Py_ssize_t d, i, t, first = 0, after, first_defined = 0, after_defined
+        cdef Py_ssize_t most = 4 * self.spans.shape[0] + 2 * defined.shape[0]
         cdef uint8_t[::1] memory = np.empty((most + 1) * (sizeof(Tally) + sizeof(Definition)), np.uint8)
         self.names, self.tallies = Numbering(most), <Tally *> &memory[0]
         self.definitions = <Definition *> (self.tallies + most + 1)
-        for i in range(self.spans.shape[0]):
-            for t in range(self.spans[i, 0], self.spans[i, 1]):
-                self.cover[t] += self.p[i]
-        for d in range(bounds.shape[0] - 1):
-            first = after
-            while after < self.spans.shape[0] and self.spans[after, 0] < bounds[d + 1]:
-                after += 1
-            if first == after:
-                continue
-            keys = 4 * (after - first) + 2 * len(abbreviations[d])
-            self.names.restart(keys)
-            memset(self.tallies, 0, (keys + 1) * sizeof(Tally))
-            memset(self.definitions, 0, (keys + 1) * sizeof(Definition))
-            for i in range(first, after):
-                self.spell(i)
-                self.surround(i, bounds[d], bounds[d + 1])
-            for i in range(first, after):
-                self.agree(i)
-                self.scale(i)
-            for abbreviation in abbreviations[d]:
-                for i in range(4):
-                    tokens[i] = first_from(&offsets[0, 0], 2, bounds[d], bounds[d + 1], abbreviation[i])
-                self.define(tokens, first, after)
-            for i in range(first, after):
-                self.read_definitions(i)
-            self.compare(first, after, bounds[d + 1] - bounds[d])
+        with nogil:
+            for i in range(self.spans.shape[0]):
+                for t in range(self.spans[i, 0], self.spans[i, 1]):
+                    self.cover[t] += self.p[i]
+            for d in range(bounds.shape[0] - 1):
+                after, after_defined = first, first_defined
+                while after < self.spans.shape[0] and self.spans[after, 0] < bounds[d + 1]:
+                    after += 1
+                while after_defined < defined.shape[0] and defined[after_defined, 0] < bounds[d + 1]:
+                    after_defined += 1
+                if first < after:
+                    self.read_document(first, after, bounds[d], bounds[d + 1], defined[first_defined:after_defined])
+                first, first_defined = after, after_defined
+
+    cdef void read_document(
+        self, Py_ssize_t first, Py_ssize_t after, Py_ssize_t low, Py_ssize_t high, const int32_t[:, ::1] defined
+    ) noexcept nogil:
+        """For the spans first:after, which lie in the tokens low:high."""
+        cdef Py_ssize_t i, keys = 4 * (after - first) + 2 * defined.shape[0]
+        self.names.restart(keys)
+        memset(self.tallies, 0, (keys + 1) * sizeof(Tally))
+        memset(self.definitions, 0, (keys + 1) * sizeof(Definition))
+        for i in range(first, after):
+            self.spell(i)
+            self.surround(i, low, high)
+        for i in range(first, after):
+            self.agree(i)
+            self.scale(i)
+        for i in range(defined.shape[0]):
+            self.define(&defined[i, 0], first, after)
+        for i in range(first, after):
+            self.read_definitions(i)
+        self.compare(first, after, high - low)
 
     cdef inline void scale(self, Py_ssize_t i) noexcept nogil:
         cdef float *row = &self.out[i, COLUMNS]
@@ -138,6 +144,19 @@ cdef class Evidence:
             self.traits(t + 1) & LISTS and self.traits(t + 2) & YEAR
             and (t + 3 == high or self.facts[self.types[t + 3], COUNTS] & 0xFFFF == 0)
         )
+
+    cdef inline bint is_panel(self, Py_ssize_t first, Py_ssize_t after, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
+        """Whether the span opens with a figure's panel label, `(B)` or `(A–C)`, or is a range of panels in brackets."""
+        cdef Py_ssize_t opening = first if self.traits(first) & OPENS else first - 1, t = opening + 1
+        if opening < low or not self.traits(opening) & OPENS:
+            return False
+        while t + 1 < min(high, opening + 12) and <uint32_t> self.facts[self.types[t], COUNTS] == ONE_CAPITAL:
+            if self.traits(t + 1) & CLOSES:
+                return opening == first or t > opening + 1
+            if not self.traits(t + 1) & (HYPHEN | LISTS):
+                break
+            t += 2
+        return False
 
     cdef inline uint64_t traits(self, Py_ssize_t token) noexcept nogil:
         return self.facts[self.types[token], TRAITS]
@@ -195,7 +214,7 @@ cdef class Evidence:
         cdef float *row = &self.out[i, 0]
         cdef Py_ssize_t first = self.spans[i, 0], after = self.spans[i, 1], t = first - 1
         cdef uint64_t left = self.traits(first - 1) if first > low else 0, right = self.traits(after) if after < high else 0
-        if self.is_cited(after - 1, high):
+        if self.is_cited(after - 1, high) or self.is_panel(first, after, low, high):
             row[RULED_OUT] = 1
         row[HYPHEN_BEFORE], row[HYPHEN_AFTER] = left & HYPHEN != 0, right & HYPHEN != 0
         row[BRACKETED], row[BRACKET_AFTER] = left & OPENS != 0 and right & CLOSES != 0, right & OPENS != 0
@@ -236,8 +255,6 @@ cdef class Evidence:
                 row[KIN_MEAN] = max(0, min(1, (kin.cover - name.cover) / (kin.count - name.count)))
 
     cdef void define(self, const int32_t *tokens, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
-        if tokens[0] >= tokens[1] or tokens[2] >= tokens[3]:
-            return
         cdef uint64_t short_name = self.name(tokens[0], tokens[1]), long_name = self.name(tokens[2], tokens[3])
         cdef Py_ssize_t slot = self.names.add(key_of(short_name)), i
         cdef Definition *short = &self.definitions[slot]
@@ -247,7 +264,7 @@ cdef class Evidence:
         short.last_cover, short.mean_cover = self.cover[tokens[3] - 1], self.mean_cover(tokens[2], tokens[3])
         long.is_long, long.short_listed = 1, self.entry(short_name) != 0
         long.short_agreed = uses.cover / uses.count if uses.count else self.mean_cover(tokens[0], tokens[1])
-        low = first_from(&self.spans[0, 0], 3, low, high, tokens[2] - 4)
+        low = first_from(&self.spans[0, 0], 3, low, high, tokens[2] - LONGEST_LEAD)
         for i in range(low, first_from(&self.spans[0, 0], 3, low, high, tokens[3])):
             if self.spans[i, 1] == tokens[3]:
                 short.ending += self.p[i]

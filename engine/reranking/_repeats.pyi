@@ -1,11 +1,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from genepipe.reranking.evidence import Abbreviations
 from genepipe.text.tokenizer import TokenBatch
 
 _Ints = NDArray[np.int32]
 
 def word_traits(words: list[str]) -> NDArray[np.uint64]: ...
+def abbreviation_tokens(batch: TokenBatch, abbreviations: Abbreviations) -> _Ints: ...
 def repeats(
     spans: _Ints,
     posteriors: NDArray[np.float32],

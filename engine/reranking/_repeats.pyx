@@ -1,4 +1,4 @@
-"""Finding the other places in a document where a likely name stands."""
+"""Finding the other places in a document where a likely name stands, and where its abbreviations are defined."""
 
 import numpy as np
 
@@ -49,6 +49,20 @@ def word_traits(list words):
             i += 1
         facts[w, 0], facts[w, 1] = core if i - first >= 2 else 0, traits
     return result
+
+
+def abbreviation_tokens(batch, abbreviations):
+    """For each abbreviation: the first token of its short form and the token after it, then those of its long form."""
+    cdef const int32_t[::1] bounds = batch.document_bounds
+    cdef const int32_t[:, ::1] offsets = batch.spans
+    cdef int32_t[:, ::1] out = np.empty((sum(map(len, abbreviations)), 4), np.int32)
+    cdef Py_ssize_t d, k, count = 0
+    for d in range(bounds.shape[0] - 1):
+        for abbreviation in abbreviations[d] if bounds[d] < bounds[d + 1] else ():
+            for k in range(4):
+                out[count, k] = first_from(&offsets[0, 0], 2, bounds[d], bounds[d + 1], abbreviation[k])
+            count += out[count, 0] < out[count, 1] and out[count, 2] < out[count, 3]
+    return out.base[:count]
 
 
 def repeats(

@@ -33,7 +33,7 @@ def evidence_width(taggers: int, types: int) -> int:
 
 
 def is_ruled_out(evidence: Floats) -> NDArray[np.bool_]:
-    """True for a span with an unpaired bracket, a cited author, or a run of bases."""
+    """True for a span with an unpaired bracket, a cited author, a panel label, or a run of bases."""
     return evidence[:, _evidence.RULED_OUT_COLUMN] > 0
 
 
@@ -52,9 +52,10 @@ class Describer:
         """`table`, which counts tokens, with the repeats added, and the evidence for each of its rows."""
         batch, types, facts, abbreviations = context
         table = table._replace(spans=table.spans_typed_as(self._types), type_names=self._types)
+        defined = _repeats.abbreviation_tokens(batch, abbreviations)
         repeats = _repeats.repeats(table.spans, table.average(), _LEAST_TO_REPEAT, batch, types, facts)
         unscored = table._replace(spans=repeats, posteriors=np.empty((len(repeats), 0), np.float32))
         table = CandidateTable.join([table, unscored])
         rows = np.zeros((len(table.spans), evidence_width(table.posteriors.shape[1], len(self._types))), np.float32)
-        _evidence.Evidence(table, types, facts, self._lexicon, rows).fill(batch, abbreviations)
+        _evidence.Evidence(table, types, facts, self._lexicon, rows).fill(batch.document_bounds, defined)
         return table, rows

@@ -20,6 +20,7 @@ cdef enum:
     AL = 512
     SURNAME = 1024  # a capital, then small letters
     LONGEST_REPEAT = 12  # tokens
+    LONGEST_LEAD = 4     # tokens by which a mention may start before a long form
 
 
 @cython.final

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from genepipe.records import Column, Document, Spans, as_spans
 from genepipe.text import _sentences, _tokens
-from genepipe.text._tokens import Vocabulary
+from genepipe.text._tokens import Vocabulary as Vocabulary
 
 Indices = NDArray[np.int32]
 

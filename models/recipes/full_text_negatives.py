@@ -21,7 +21,8 @@ _AMINO_ACID = "[ACDEFGHIKLMNPQRSTVWY]"
 # Each pattern, and how many of its matches to keep.
 _PATTERNS = {
     rf"\((?:{_AUTHOR}(?: et al\.| and {_AUTHOR})?, {_YEAR}(?:; )?){{1,3}}\)": 700,
-    rf"\((?:Figures?|Table|Video|Supplementary file) {_PANEL}(?:—(?:figure supplement|source data) \d[A-Z]?)?\)": 300,
+    rf"\((?:Figures?|Table|Video|Supplementary file) {_PANEL}"
+    r"(?:—(?:figure supplement|source data) \d[A-Z]?)?\)": 300,
     rf"(?<=\. )\({_PANEL}\)": 150,
     r"5[′']-?[ACGTU ]{12,40}-?3[′']|\([ACGT]{15,40}\)": 150,
     rf"\((?:{_SUPPLIER})(?:-Aldrich)?(?:,? #?[A-Z][a-z]+\.?|, [A-Z]{{2,3}}|,? #?(?:ab|sc-|[A-Z])?\d{{4,}}){{0,4}}\)": 400,
@@ -30,7 +31,8 @@ _PATTERNS = {
     rf"(?<= ){_AMINO_ACID}\d{{2,4}}{_AMINO_ACID}(?=[ ,])": 250,
     r"(?:residues?|position|at|of) [KYWRDNQ]\d{2,4}(?=[ ,])": 250,
     r"(?<= )[τρϕφλθωΔΓ][a-z0-9]{0,3}(?= =| is| was| of|,)": 300,
-    r"\bL[1-4] (?:larvae|larval|stage|animals|arrest)|\bL2/3 (?:neurons|pyramidal)|\b[EP]\d{1,2}(?:\.5)? (?:embryos|mice)": 150,
+    r"\bL[1-4] (?:larvae|larval|stage|animals|arrest)|\bL2/3 (?:neurons|pyramidal)"
+    r"|\b[EP]\d{1,2}(?:\.5)? (?:embryos|mice)": 150,
     r"\bt1/2\b|M−1 ?s−1|\bΔ?F/F0?\b|\b[KI][dDm]? = \d+|\b(?:IC|EC|OD)[56]00?\b": 100,
     r"\bH[34]K\d{1,2}(?:me[123]|ac)\b": 60,
 }

@@ -1,4 +1,7 @@
-"""What the recipes of the shipped taggers share. Each runs as GENEPIPE_DATA=... python models/recipes/NAME.py [OUTPUT]"""
+"""What the recipes of the shipped taggers share.
+
+Usage: GENEPIPE_DATA=FOLDER python models/recipes/NAME.py [OUTPUT]
+"""
 
 import os
 import sys

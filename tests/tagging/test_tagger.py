@@ -62,11 +62,9 @@ def test_typography_does_not_change_the_confidence(tagger, name):
 
 
 def test_a_definition_decides_what_an_abbreviation_is(tagger):
-    def confidence(definition):
-        mentions = Tagger(tagger.model, threshold=0).tag(f"We studied the {definition} (CNS). Later, CNS was examined.")
-        return max((m.score for m in mentions if m.text == "CNS" and m.start > 40), default=0)
-
-    assert confidence("central nervous system") < 0.1 < 0.5 < confidence("carnosine N-synthase")
+    text = "We studied {} (AR) in men. Later, AR was examined again."
+    assert found(tagger, text.format("the androgen receptor")) == ["androgen receptor", "AR", "AR"]
+    assert found(tagger, text.format("allergic rhinitis")) == []
 
 
 def test_an_abbreviation_and_its_long_form_are_both_found(tagger):
@@ -81,6 +79,7 @@ def test_an_abbreviation_and_its_long_form_are_both_found(tagger):
     "text",
     [
         "This was shown before (Bax et al., 2004; Jun and Yap, 2011; Fos, 1999).",
+        "(A–C) Images of wild-type embryos. (F–H) The same after heat shock.",
         "The results are in Figure 3B and Figure 4—figure supplement 1C.",
         "Cells were grown in DMEM with 10% FBS (Sigma-Aldrich, St. Louis, MO) and stained with DAPI.",
         "We used the primer 5′-ACGTGGACATCAGGAAGGAC-3′ and analysed the images in ImageJ.",
