@@ -28,7 +28,7 @@ _REPORT_EVERY = 10  # iterations
 def configure(parser: argparse.ArgumentParser) -> None:
     add_corpus(parser)
     parser.add_argument("-o", "--output", required=True, metavar="MODEL")
-    add_learner(parser, "crf-lbfgs", "standard")
+    add_learner(parser, "crf-lbfgs")
     parser.add_argument("--vectors-from", metavar="FILE", help="learn word vectors from this text, a paragraph a line")
     parser.add_argument("--bidirectional", action="store_true", help="train a tagger for each direction")
     parser.add_argument("--viterbi", action=argparse.BooleanOptionalAction, help="tag by the best path")
@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> None:
     if args.backward and args.bidirectional:
         raise UsageError("--bidirectional trains the backward tagger too; leave out --backward")
     check_output(args, args.output, args.vectors_from)
-    features = FeatureSet.load(args.features)
+    features = FeatureSet.load(args.features or LEARNERS[args.algorithm].features)
     documents, development, plain = read_corpus(args)
     own = []
     if args.vectors_from:

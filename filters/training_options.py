@@ -44,10 +44,11 @@ def add_corpus(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, help="default: %(default)s")
 
 
-def add_learner(parser: argparse.ArgumentParser, algorithm: str, features: str) -> None:
+def add_learner(parser: argparse.ArgumentParser, algorithm: str, features: str | None = None) -> None:
+    default = features or "standard, or lookahead for maxent"
     parser.add_argument("--algorithm", choices=LEARNERS, default=algorithm, help="default: %(default)s")
     parser.add_argument(
-        "--features", default=features, metavar="SET|FILE", help=f"{', '.join(named_sets())} (default: %(default)s)"
+        "--features", default=features, metavar="SET|FILE", help=f"{', '.join(named_sets())} (default: {default})"
     )
     parser.add_argument("--backward", action="store_true", help="read the sentences from right to left")
     parser.add_argument("--scheme", choices=SCHEMES, help="how labels spell mentions (default: the learner's)")

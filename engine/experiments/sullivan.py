@@ -98,6 +98,7 @@ def improvements(workspace: Workspace) -> list[Table]:
         "`maxent-plus`, backward": System(
             "maxent-plus-bwd", ("include maxent-plus",), replace(richer, directions=(True,))
         ),
+        "`lookahead`, on fine tokens": System("maxent-default", ("include lookahead",), Recipe(Options("maxent"))),
     }
     base, rows = bench.score(bench.layers(BEST)), list[list[Cell]]()
     for name, system in systems.items():

@@ -13,7 +13,7 @@ from genepipe.learners.interface import Fitted, Options, Problem, Progress, Repo
 from genepipe.learners.label_history import LabelHistory
 from genepipe.learners.lbfgs import minimize
 
-DEFAULT_L2, DEFAULT_ITERATIONS = 0.5, 80
+DEFAULT_L2, DEFAULT_ITERATIONS = 1.0, 80
 _DAMPING = 200  # a feature this frequent takes half the step of a rare one
 _RANGE = 60  # scores are kept this near the gold label's, so that exp stays within a float
 

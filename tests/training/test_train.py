@@ -20,8 +20,9 @@ from genepipe.training.train import Recipe, train
 TOY = ("--features", "toy.features", "--jobs", 1)
 
 
-def test_the_defaults_learn_other_entity_types(folder):
-    output("train", "-o", "own.model", "train.conll")
+@pytest.mark.parametrize("options", [[], ["--algorithm", "maxent"]], ids=str)
+def test_the_defaults_learn_other_entity_types(folder, options):
+    output("train", *options, "-o", "own.model", "train.conll")
     tagged = output("tag", "--model", "own.model", "--from", "conll", "--to", "conll", "dev.conll")
     assert json.loads(output("evaluate", "--json", stdin=tagged))["f1"] > 95
     found = Tagger("own.model").tag("We gave blamycin to patients with acute smoitis.")
