@@ -8,21 +8,12 @@ import json
 import os
 import re
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
-GENEPIPE = [sys.executable, "-m", "genepipe"]
+from measuring import GENEPIPE, measure, yardstick
+
 TOKEN = re.compile(r"[A-Za-z0-9]+|\S")  # as the yardstick counts them
-
-
-def parse(model: str, sentences: Path, trees: Path) -> tuple[float, float]:
-    """CPU seconds, and peak megabytes."""
-    command = [*GENEPIPE, "parse-cky", "--model", model, "--from=tokens", "--to=ptb", sentences, "-o", trees]
-    _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
-    if status:
-        sys.exit(f"failed: {command}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
 def main() -> None:
@@ -31,23 +22,22 @@ def main() -> None:
     parser.add_argument("--dev", action="store_true", help="use the development part")
     parser.add_argument("--repeats", type=int, default=3, help="the best run counts")
     args = parser.parse_args()
-    data = Path(os.environ["GENEPIPE_DATA"])
-    gold = data / "corpora/genia" / ("dev.ptb" if args.dev else "test.ptb")
+    gold = Path(os.environ["GENEPIPE_DATA"], "corpora/genia", "dev.ptb" if args.dev else "test.ptb")
     with tempfile.TemporaryDirectory() as folder:
         sentences, trees = Path(folder, "sentences"), Path(folder, "trees.ptb")
+        parse = [*GENEPIPE, "parse-cky", "--model", args.model, "--from=tokens", sentences, "-o", trees]
         subprocess.run([*GENEPIPE, "convert", gold, "--to=tokens", "-o", sentences], check=True)
         text = sentences.read_text(encoding="utf-8")
-        seconds, megabytes = min(parse(args.model, sentences, trees) for _ in range(args.repeats))
-        yardstick = int(subprocess.check_output([sys.executable, data / "yardstick.py"]))
-        score = json.loads(
-            subprocess.check_output([*GENEPIPE, "evaluate", "--scheme=parseval", "--json", "--gold", gold, trees])
-        )
-        count, speed = text.count("\n"), len(TOKEN.findall(text)) / seconds
+        cost = min(measure(*parse) for _ in range(args.repeats))
+        unit = yardstick(Path(folder, "yardstick"))
+        score = json.loads(subprocess.check_output([*GENEPIPE, "evaluate", "--json", "--gold", gold, trees]))
+        count, speed = text.count("\n"), len(TOKEN.findall(text)) / cost.cpu
         print(f"{count:,} sentences: P {score['precision']:.2f}, R {score['recall']:.2f}, F {score['f1']:.2f}")
-        print(f"  {seconds:.2f} CPU s with start-up, {megabytes:.0f} MB, {count / seconds:.0f} sentences/s")
-        print(f"  {speed:,.0f} tokens/s, {speed / yardstick:.2f} yardsticks of {yardstick:,}")
+        print(f"  {cost.cpu:.2f} CPU s with start-up, {cost.megabytes:.0f} MB, {count / cost.cpu:.0f} sentences/s")
+        print(f"  {speed:,.0f} tokens/s, {speed / unit:.2f} yardsticks of {unit:,.0f}")
         sentences.write_text(" ".join(text.split()[:1000]), encoding="utf-8")
-        print("1,000 words as one sentence: {:.2f} CPU s, {:.0f} MB".format(*parse(args.model, sentences, trees)))
+        cost = measure(*parse)
+        print(f"1,000 words as one sentence: {cost.cpu:.2f} CPU s, {cost.megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

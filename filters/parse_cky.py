@@ -6,7 +6,7 @@ import os
 from genepipe.errors import UsageError
 from genepipe.filters import options
 from genepipe.filters.streaming import run_filter, target_format
-from genepipe.parsing.parser import DEFAULT_MENTIONS, DEFAULT_MODEL, MENTION_MODES, Parser
+from genepipe.parsing.parser import BEST_MENTIONS, DEFAULT_MODEL, MENTION_MODES, Parser
 from genepipe.parsing.sentence import KIND
 from genepipe.storage.container import ModelFile
 
@@ -23,8 +23,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--mentions",
         choices=MENTION_MODES,
-        default=DEFAULT_MENTIONS,
-        help="forbid brackets across the input's mentions, parse each as a word, or neither (default: %(default)s)",
+        help="forbid brackets across the input's mentions, parse each as a word, or neither "
+        f"(default: {', '.join(f'{mode} for {method}' for method, mode in BEST_MENTIONS.items())})",
     )
 
 

@@ -16,7 +16,7 @@ from genepipe.storage.container import ModelFile
 
 DEFAULT_MODEL = "genia"
 MENTION_MODES = ("constrain", "collapse", "ignore")
-DEFAULT_MENTIONS = "ignore"  # with the default model, neither of the others scores better
+BEST_MENTIONS = {"neural": "ignore", "pcfg": "collapse"}  # by F on GENIA's development part
 _BATCH_SENTENCES = 1_000
 
 
@@ -24,19 +24,19 @@ class Parser:
     """A loaded parsing model. Threads may share one.
 
     `mentions` says what to do with a document's mentions: forbid brackets that cross them (`constrain`), parse
-    each as one word (`collapse`), or `ignore` them.
+    each as one word (`collapse`), or `ignore` them. The default is what works best for the model's method.
     """
 
     def __init__(
-        self, model: str | os.PathLike[str] = DEFAULT_MODEL, snapshot: bool = False, *, mentions: str = DEFAULT_MENTIONS
+        self, model: str | os.PathLike[str] = DEFAULT_MODEL, snapshot: bool = False, *, mentions: str | None = None
     ) -> None:
-        if mentions not in MENTION_MODES:
+        if mentions not in (None, *MENTION_MODES):
             raise UsageError(f"mentions can be {', '.join(MENTION_MODES)}, and not {mentions!r}")
         file = ModelFile.open(model, KIND, snapshot=snapshot)
         self.checksum = file.checksum
-        self.mentions = mentions
         with file.validating():
             self._model = _load(file)
+        self.mentions = mentions or BEST_MENTIONS[file.settings["method"]]
 
     @property
     def max_words(self) -> int:
@@ -49,7 +49,9 @@ class Parser:
         sentences = (
             Sentence([document.text[start:end] for start, end in words], chunks)
             for document, own in zip(documents, located, strict=True)
-            for words, chunks in zip(own, align(own, document.mentions * (self.mentions != "ignore")), strict=True)
+            for words, chunks in zip(
+                own, align(own, [] if self.mentions == "ignore" else document.mentions), strict=True
+            )
         )
         batches = iter(lambda: list(islice(sentences, _BATCH_SENTENCES)), [])
         trees = (tree for batch in batches for tree in self._parse_batch(batch))

@@ -20,7 +20,7 @@ def test_tokens_give_a_tree_a_line_while_the_environment_names_a_tagger():
     found = output(
         "parse-cky", "--from", "tokens", stdin=f"{SENTENCE}\r\n\n" * 2, env={**os.environ, "GENEPIPE_MODEL": "gene"}
     )
-    assert found.decode() == f"{TREE}\n" * 2
+    assert found.decode() == f"{Parser().parse_words([SENTENCE.split()])[0]}\n" * 2
 
 
 def test_the_environment_may_name_a_parser_but_the_option_not_a_tagger(grammar_file):

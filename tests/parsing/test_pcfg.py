@@ -87,7 +87,9 @@ def test_an_unknown_word_is_tagged_by_its_spelling(trees, word, tag):
 
 
 def test_without_a_parse_the_partial_parses_are_joined_and_flagged(trees):
-    (tree,) = estimate_grammar(trees[:1], Transform()).parse([Sentence(["activates", "T", "cells", "activates", "T", "cells"])])
+    (tree,) = estimate_grammar(trees[:1], Transform()).parse(
+        [Sentence(["activates", "T", "cells", "activates", "T", "cells"])]
+    )
     phrase = "(VP (VBZ activates) (NP (NN T) (NNS cells)))"
     assert str(tree) == f"(TOP (X-FALLBACK {phrase} {phrase}))"
 

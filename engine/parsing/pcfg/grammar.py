@@ -19,9 +19,9 @@ from genepipe.storage.container import Arrays, ModelFile, checked
 
 Ints = NDArray[np.int32]
 
-MAX_WORDS = 150
+MAX_WORDS = 200
 UNITS_PER_NAT = 1 << 14
-_MAX_COST = 60 * UNITS_PER_NAT  # keeps the sum over any derivation below IMPOSSIBLE
+_MAX_COST = 50 * UNITS_PER_NAT  # keeps the sum over any derivation below IMPOSSIBLE
 _CHART_BYTES = 600_000_000
 
 
