@@ -43,6 +43,8 @@ COMMANDS = {
     "models": "list the shipped models, or describe one",
 }
 
+STAGES = {"tokenize", "featurize", "tag-fwd", "tag-bwd", "merge", "fix-parens", "link"}
+
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -87,7 +89,7 @@ def _run(name: str, command: str, arguments: list[str]) -> int:
     parser = Parser(prog=name, description=module.__doc__, allow_abbrev=False)
     module.configure(parser)
     args = parser.parse_intermixed_args(arguments)
-    with passing_on_failure(args):
+    with passing_on_failure(args, command in STAGES):
         return int(module.run(args) or 0)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 from genepipe.errors import GenepipeError, UsageError
-from genepipe.formats import ReadOptions, Source
+from genepipe.formats import STREAM_MARKS, ReadOptions, Source, writer
 from genepipe.formats.sink import open_sink
 from genepipe.formats.source import open_source, wrap_source
 
@@ -139,12 +139,20 @@ def _sending(args: argparse.Namespace, patience: float) -> AbstractContextManage
 
 
 @contextmanager
-def passing_on_failure(args: argparse.Namespace) -> Iterator[None]:
-    """Tell the next stage of a failure that comes before the output is opened, such as a missing model."""
+def passing_on_failure(args: argparse.Namespace, is_stage: bool) -> Iterator[None]:
+    """Tell the next stage of a failure that comes before any output, such as a missing model.
+
+    Empty input is no error, so a pipe gets the start of a stream that never ends. A stage writes one by default.
+    """
     try:
         yield
     except Exception as error:
         if getattr(args, "outlet", None) and not args.outlet.was_opened:
             with suppress(type(error), GenepipeError), _sending(args, _LAST_WORD_SECONDS):
                 raise
+        elif hasattr(args, "has_written") and not args.has_written and args.output in (None, "-"):
+            encoding = args.target_format or ("conll" if is_stage else None)
+            if encoding in STREAM_MARKS and not args.outlet and not sys.stdout.isatty():
+                with suppress(OSError):
+                    sys.stdout.buffer.write(writer(encoding).header())
         raise

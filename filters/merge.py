@@ -1,7 +1,6 @@
 """Combine the layers of one stream, or the newest layers of several files, into one."""
 
 import argparse
-import copy
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -68,9 +67,8 @@ def run(args: argparse.Namespace) -> None:
             if extra := next(rest, None):
                 raise DataError(f"{name}: document {extra.id} is not in {args.files[0]}; merge needs the same in each")
 
-    first = copy.copy(args)
-    first.files = args.files[:1]
-    run_filter(first, runner=runner)
+    del args.files[1:]
+    run_filter(args, runner=runner)
 
 
 def _rule(args: argparse.Namespace) -> Rule:

@@ -14,7 +14,8 @@ def run(args: argparse.Namespace) -> None:
     if args.model:
         file = ModelFile.open(args.model)
         facts = {"path": str(file.path), "kind": file.kind, "checksum": file.checksum, "provenance": file.provenance}
-        print(json.dumps({**facts, "settings": file.settings}, indent=1))
+        fields = {**facts, "settings": file.settings}.items()
+        print("{\n" + ",\n".join(f' "{name}": {json.dumps(value)}' for name, value in fields) + "\n}")
         return
     for name, path in shipped_models().items():
         print(f"{name:12}{ModelFile.open(path).kind:10}{path.stat().st_size / 1e6:5.1f} MB  {path.with_suffix('.md')}")

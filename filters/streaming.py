@@ -64,6 +64,7 @@ def run_filter(
                     with open_input(args, name, read_options(args, len(names)), catch_up) as source:
                         source_format = args.source_format or formats.format_of(source, default_source)
                         output.begin(source_format if source_format in formats.STREAM_MARKS else plain_target)
+                        args.has_written = True
                         for document in formats.reader(source_format)(source):
                             batcher.add(document)
             except DataError:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from genepipe.features import _context, paper_attributes
+from genepipe.features.chunks import CHUNK_COLUMNS, Chunks
 from genepipe.records import Column
 from genepipe.text.tokenizer import Indices, TokenBatch
 
@@ -42,10 +44,24 @@ def _brackets() -> ContextAttribute:
     )
 
 
+# The same for raw text as for a corpus whose tokenizer has set the punctuation free.
+_JOINTS = _spacing("()[]{}.,;:?!%\"'`")
+_latest_chunks: WeakKeyDictionary[TokenBatch, Chunks] = WeakKeyDictionary()  # a batch's chunk columns share these
+
+
+def _of_chunks(column: Callable[[Chunks], Column]) -> ContextAttribute:
+    def read(batch: TokenBatch, types: Indices, facts: NDArray[Any]) -> Column:
+        if batch not in _latest_chunks:
+            _latest_chunks[batch] = Chunks(batch, _JOINTS.column(batch, types, facts).codes)
+        return column(_latest_chunks[batch])
+
+    return ContextAttribute(_JOINTS.facts, read)
+
+
 CONTEXT_ATTRIBUTES: dict[str, ContextAttribute] = {
     "spacing": _spacing(""),
-    # The same for raw text as for a corpus whose tokenizer has set the punctuation free.
-    "joints": _spacing("()[]{}.,;:?!%\"'`"),
+    "joints": _JOINTS,
     "brackets": _brackets(),
+    **{name: _of_chunks(column) for name, column in CHUNK_COLUMNS.items()},
     **{name: of_batch(column) for name, column in paper_attributes.POSITION_ATTRIBUTES.items()},
 }

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from genepipe.learners.design import Design, _compact
+from genepipe.learners.design import Design, as_csr
 
 
 def with_columns(design: Design, extra: sparse.csr_array) -> Design:
@@ -12,7 +12,7 @@ def with_columns(design: Design, extra: sparse.csr_array) -> Design:
     rows = design.row_features
     wider = sparse.csr_array((rows.data, rows.indices, rows.indptr), (rows.shape[0], rows.shape[1] + extra.shape[1]))
     return Design(
-        design.token_rows, _compact(wider), _compact(sparse.hstack([design.token_features, extra])), design.bounds
+        design.token_rows, as_csr(wider), as_csr(sparse.hstack([design.token_features, extra])), design.bounds
     )
 
 
@@ -20,4 +20,4 @@ def only_columns(design: Design, kept: NDArray[np.bool_]) -> Design:
     row_features = design.row_features[:, kept]
     used = np.diff(row_features.indptr) > 0
     factors = design.token_rows[:, used], row_features[used], design.token_features[:, kept]
-    return Design(_compact(factors[0]), _compact(factors[1]), _compact(factors[2]), design.bounds)
+    return Design(as_csr(factors[0]), as_csr(factors[1]), as_csr(factors[2]), design.bounds)

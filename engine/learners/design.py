@@ -42,7 +42,7 @@ class Design:
 
     def matrix(self) -> sparse.csr_array:
         """X itself, for learners that need it spelled out."""
-        return _compact(self.token_rows @ self.row_features + self.token_features)
+        return as_csr(self.token_rows @ self.row_features + self.token_features)
 
     def scores(self, weights: Floats, threads: int = 1) -> Floats:
         """X · weights"""
@@ -54,7 +54,7 @@ class Design:
 
     @cached_property
     def _transposed(self) -> list[sparse.csr_array]:
-        return [_compact(factor.T) for factor in (self.row_features, self.token_rows, self.token_features)]
+        return [as_csr(factor.T) for factor in (self.row_features, self.token_rows, self.token_features)]
 
     def squared_totals(self) -> Floats:
         """Σ over tokens of each feature's squared value: its frequency, if it is 0 or 1."""
@@ -67,16 +67,7 @@ class Design:
         sizes = np.diff(self.bounds)
         tokens = np.flatnonzero(np.repeat(kept, sizes))
         bounds = np.concatenate([[0], np.cumsum(sizes[kept])]).astype(np.int32)
-        return Design(
-            _compact(self.token_rows[tokens]), self.row_features, _compact(self.token_features[tokens]), bounds
-        )
-
-    def without(self, dropped: NDArray[np.bool_]) -> Design:
-        """The same columns, with the `dropped` ones empty."""
-        kept = sparse.diags_array((~dropped).astype(np.float32))
-        return Design(
-            self.token_rows, _compact(self.row_features @ kept), _compact(self.token_features @ kept), self.bounds
-        )
+        return Design(as_csr(self.token_rows[tokens]), self.row_features, as_csr(self.token_features[tokens]), bounds)
 
     @cached_property
     def merged(self) -> tuple[Design, sparse.csr_array]:
@@ -96,9 +87,9 @@ class Design:
         )
         groups_in_order = np.argsort(np.argsort(firsts))[groups]  # neighbours stay neighbours in memory
         shares = (1 / np.sqrt(sizes[groups])).astype(np.float32)
-        spread = _compact(sparse.coo_array((shares, (present, groups_in_order)), (self.features, len(sizes))))
+        spread = as_csr(sparse.coo_array((shares, (present, groups_in_order)), (self.features, len(sizes))))
         factors = self.token_rows[:, used], row_features @ spread, self.token_features @ spread
-        return Design(_compact(factors[0]), _compact(factors[1]), _compact(factors[2]), self.bounds), spread
+        return Design(as_csr(factors[0]), as_csr(factors[1]), as_csr(factors[2]), self.bounds), spread
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,10 +160,10 @@ class _Entries:
 
     def matrix(self, height: int, width: int) -> sparse.csr_array:
         rows, columns, values = map(np.concatenate, zip(*self._parts, strict=True))
-        return _compact(sparse.coo_array((values, (rows, columns)), (height, width)))
+        return as_csr(sparse.coo_array((values, (rows, columns)), (height, width)))
 
 
-def _compact(matrix: sparse.sparray) -> sparse.csr_array:
+def as_csr(matrix: sparse.sparray) -> sparse.csr_array:
     """CSR with the types that the kernels and scikit-learn take."""
     csr = matrix.tocsr()
     indices, starts = csr.indices.astype(np.int32, copy=False), csr.indptr.astype(np.int32, casting="unsafe")

@@ -11,14 +11,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from genepipe.records import FOUND, GIVEN, Document, Layer, Mention
+from genepipe.text.stop_words import STOP_WORDS
 from genepipe.text.tokenizer import sentence_spans
 
-STOP_WORDS = frozenset(
-    "a an the this that these those its their our both each all any some no not of in on at to by for from with "  # noqa: SIM905
-    "without into onto as than via between among within during after before through and or but nor if whether "
-    "which who whose when where while whereas because is are was were be been being has have had do does did can "
-    "could may might will would should we it they also".split()
-)
 REACH = 200  # characters that a repair may add on either side
 _BRACKET = re.compile(r"[()\[\]]")
 _PARTNER = {")": "(", "]": "["}

@@ -32,13 +32,10 @@ class Policy:
     pair_brackets: bool = True
     link: bool = False  # give the mentions gene ids
     floor: float = 0.01  # the least posterior of a candidate
-    certain: float | None = None  # see Lattice.span_posteriors
 
     def __post_init__(self) -> None:
         if self.merge not in (AVERAGE, *SET_RULES) or not (0 <= self.threshold <= 1 and 1e-4 <= self.floor <= 1):
             raise ValueError("an impossible merge rule, threshold or floor")
-        if self.certain is not None and not self.certain > 0:
-            raise ValueError("an impossible margin")
 
 
 @dataclass(frozen=True, eq=False)

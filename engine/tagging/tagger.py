@@ -74,10 +74,10 @@ class Tagger:
         scores, types, facts = model.scorer.from_tokens(batch, given)
         abbreviations = [find_abbreviations(text) for text in batch.texts] if model.reranker or self._linker else []
         if policy.merge == AVERAGE:
+            table = layers.candidates(model.members(scores), batch, policy)
+            del scores  # a third of the memory that a book takes
             context = None if facts is None else Context(batch, types, facts, abbreviations)
-            found = stages.choose(
-                model, layers.candidates(model.members(scores), batch, policy), context, self.threshold
-            )
+            found = stages.choose(model, table, context, self.threshold)
         else:
             directions = [list(model.members(scores, backward)) for backward in (False, True)]
             sources = [layers.layers(members, batch, policy) for members in directions if members]

@@ -14,7 +14,7 @@ from genepipe.text._tokens import Vocabulary as Vocabulary
 Indices = NDArray[np.int32]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class TokenBatch:
     """The tokens of several documents, end to end."""
 

@@ -12,6 +12,7 @@ from genepipe.text.tokenizer import Indices, TokenBatch, Vocabulary
 Tables = dict[str, NDArray[Any]]  # a row for each word type
 
 CACHE_BYTES = 96 << 20
+_WORDS_AT_ONCE = 1024  # their cells take far more room than their rows, and should stay in the CPU's cache
 
 
 class TypeCache(threading.local):
@@ -31,8 +32,9 @@ class TypeCache(threading.local):
         if self._filled > self._capacity or self._filled != len(self._vocabulary):
             self._clear()
         types, words = batch.word_types(self._vocabulary)
-        if words or not self._tables:
-            self._append(describe(words), len(words))
+        for first in range(0, max(len(words), not self._tables), _WORDS_AT_ONCE):
+            some = words[first : first + _WORDS_AT_ONCE]
+            self._append(describe(some), len(some))
         return types, self._tables
 
     def _append(self, new: Tables, count: int) -> None:
@@ -44,7 +46,7 @@ class TypeCache(threading.local):
             table = self._tables.get(name, rows[:0])
             if len(table) < filled:
                 # Untouched pages cost nothing, so the whole capacity and a batch's overshoot are reserved at once.
-                grown = np.empty((max(filled, self._capacity * 5 // 4), *rows.shape[1:]), rows.dtype)
+                grown = np.empty((max(len(self._vocabulary), self._capacity * 5 // 4), *rows.shape[1:]), rows.dtype)
                 grown[: self._filled] = table[: self._filled]
                 table = grown
             table[self._filled : filled] = rows

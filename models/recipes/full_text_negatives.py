@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from genepipe.merging.brackets import STOP_WORDS
 from genepipe.records import Document, as_spans
+from genepipe.text.stop_words import STOP_WORDS
 
 _AUTHOR = r"[A-Z][a-zäöüé-]+"
 _YEAR = r"(?:19|20)\d\d[ab]?"
@@ -25,7 +25,8 @@ _PATTERNS = {
     r"(?:—(?:figure supplement|source data) \d[A-Z]?)?\)": 300,
     rf"(?<=\. )\({_PANEL}\)": 150,
     r"5[′']-?[ACGTU ]{12,40}-?3[′']|\([ACGT]{15,40}\)": 150,
-    rf"\((?:{_SUPPLIER})(?:-Aldrich)?(?:,? #?[A-Z][a-z]+\.?|, [A-Z]{{2,3}}|,? #?(?:ab|sc-|[A-Z])?\d{{4,}}){{0,4}}\)": 400,
+    rf"\((?:{_SUPPLIER})(?:-Aldrich)?"
+    rf"(?:,? #?[A-Z][a-z]+\.?|, [A-Z]{{2,3}}|,? #?(?:ab|sc-|[A-Z])?\d{{4,}}){{0,4}}\)": 400,
     r"\b(?:[A-Z]{2}|GSE|GSM|SRR|SRX)\d{6,}\b|PDB(?: ID| code|:)? \d[A-Z][A-Z\d]{2}\b|https?://[\w./-]{8,40}": 300,
     rf"(?<= )(?:{_RESIDUE})-?\d{{2,4}}(?=[ ,])": 250,
     rf"(?<= ){_AMINO_ACID}\d{{2,4}}{_AMINO_ACID}(?=[ ,])": 250,

@@ -14,15 +14,6 @@ from genepipe.training.corpus import Corpus
 from genepipe.training.reranked import Member, Plan, train_reranked
 from genepipe.training.resources import featurizer_for
 
-# A name's type is told by its last word, which may be far to the right.
-FEATURES = (
-    "include standard",
-    "lower[3..4] * 0.6",
-    "lower[-3] * 0.5",
-    "bag(lower[1..7]) * 0.4",
-    "lower[1]/lower[2] * 0.6",
-)
-
 
 def main() -> None:
     documents = list(formats.read(CORPORA / "jnlpba/train.iob2"))
@@ -30,7 +21,7 @@ def main() -> None:
     sources = public_sources(CORPORA / "lexicons")
     lexicon = Lexicon.build({name: sources[name] for name in ("human", "family", "protein")})  # the corpus is human
     plan = Plan(
-        Corpus(documents, featurizer_for(FeatureSet.parse(*FEATURES), [lexicon])),
+        Corpus(documents, featurizer_for(FeatureSet.load("phrases"), [lexicon])),
         sorted({mention.type for mentions in gold for mention in mentions}),
         [
             Member(gold, everything, Options(l2=1.5, iterations=70, threads=THREADS)),
@@ -39,8 +30,8 @@ def main() -> None:
         judged=everything,
         answers=[gold],
         rank_weights=[1],
-        policy=Policy(threshold=0.38),
-        most_features=100_000,
+        policy=Policy(threshold=0.4),
+        most_features=120_000,
         folds=3,
     )
     model, tagged = train_reranked(plan, print)

@@ -34,6 +34,11 @@ def column(name, text, *lines, resources=()):
         ("suffix3", "kinase of", ["ase", "_"]),
         ("spacing", "IL-2 (x)", ["right", "both", "left", "right", "both", "left"]),
         ("spacing", "a\u200b- b", ["right", "left", "none"]),
+        ("chunk", "IL-2 (x)", ["il-2", "il-2", "il-2", "(", "x", ")"]),
+        ("chunk_after", "TNF-α binds. It", ["binds", "binds", "binds", ".", "_", "_"]),
+        ("chunk_head", "human T-cell lines of mice", ["lines", "lines", "lines", "lines", "lines", "_", "mice"]),
+        ("chunk_head", "", []),
+        ("chunk_before", " ", []),
         ("joints", "IL-2 (x)", ["right", "both", "left", "none", "none", "none"]),
         (
             "brackets",

@@ -52,6 +52,11 @@ def test_a_cut_stream_is_an_error_and_the_output_is_cut_too(command, tagged):
     assert "cut" in failure("convert", stdin=done.stdout)
 
 
+@pytest.mark.parametrize("flags", [("absent.txt",), ("--model", "absent"), ("--to", "msgpack", "absent.txt")])
+def test_a_stage_that_fails_before_it_writes_is_an_error_downstream(flags):
+    assert "cut" in failure("featurize", stdin=run("tokenize", *flags).stdout)
+
+
 @pytest.mark.parametrize("command", FILTERS)
 def test_what_a_filter_does_not_understand_is_passed_on(command, tagged):
     before = output("convert", "--to", "conll", stdin=tagged).replace(b'{"id":"1",', b'{"id":"1","meta":{"own":7},')
