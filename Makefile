@@ -19,7 +19,8 @@ lint: $(VENV)/installed-dev
 	cp -R engine build/types/genepipe && cp -R filters build/types/genepipe/
 	mkdir build/types/genepipe/models && cp models/__init__.py build/types/genepipe/models/
 	cd build/types && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml -p genepipe
-	cd build/types && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml ../../models/recipes ../../benchmarks
+	cp -R models/recipes benchmarks build/types/
+	cd build/types && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml recipes benchmarks
 
 # Builds the source archive, a wheel from that, and uses the wheel far from the checkout.
 wheel-check: $(VENV)/installed-dev

@@ -16,9 +16,12 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import msgpack
 import psutil
@@ -27,6 +30,7 @@ import zmq
 from genepipe import Client, Document, Tagger
 from genepipe.formats.jsonl import to_record
 from genepipe.records.batching import batches
+from genepipe.serving.sockets import Socket
 from genepipe.tagging.model import TaggerModel
 
 GENEPIPE = [sys.executable, "-m", "genepipe"]
@@ -36,7 +40,7 @@ MEMORY_SAMPLES = 100
 
 
 @contextmanager
-def serving(*arguments):
+def serving(*arguments: object) -> Iterator[tuple[psutil.Process, str]]:
     """The server's process and endpoint."""
     with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w") as log:
         endpoint = f"ipc://{folder}/socket"
@@ -51,36 +55,37 @@ def serving(*arguments):
             raise RuntimeError(f"the server ended with {process.returncode}: {Path(log.name).read_text()}")
 
 
-def connect(endpoint, kind):
-    socket = zmq.Context.instance().socket(kind)
+def connect(endpoint: str, kind: int) -> Socket:
+    socket: Socket = zmq.Context.instance().socket(kind)
     socket.linger, socket.rcvtimeo = 0, PATIENCE * 1000
     socket.connect(endpoint)
     return socket
 
 
-def request(texts):
-    return msgpack.packb({"op": "tag", "documents": [{"id": str(n), "text": text} for n, text in enumerate(texts)]})
+def request(texts: Iterable[str]) -> bytes:
+    documents = [{"id": str(n), "text": text} for n, text in enumerate(texts)]
+    return bytes(msgpack.packb({"op": "tag", "documents": documents}))
 
 
-def cpu_seconds(server):
+def cpu_seconds(server: psutil.Process | None) -> float:
     """Of the server, this process, and the children of both."""
     own = (resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     processes = [server, *server.children()] if server else []
     return sum(usage.ru_utime + usage.ru_stime for usage in own) + sum(sum(p.cpu_times()[:2]) for p in processes)
 
 
-def latency(abstracts, model):
+def latency(abstracts: list[str], model: str) -> bool:
     """A plain REQ client. No abstract is sent twice, since its words would then all be cached."""
     earlier, timed = abstracts[:-1000], abstracts[-1000:]
     tagger = Tagger(model)
     list(tagger.pipe(earlier))
     with serving("--model", model) as (_, endpoint), connect(endpoint, zmq.REQ) as socket:
 
-        def round_trip(texts):
+        def round_trip(texts: list[str]) -> None:
             socket.send(request(texts))
             assert msgpack.unpackb(socket.recv())["ok"]
 
-        def milliseconds(work, texts):
+        def milliseconds(work: Callable[[str], object], texts: list[str]) -> list[float]:
             times = []
             for text in texts:
                 start = time.perf_counter()
@@ -103,14 +108,14 @@ def latency(abstracts, model):
     return warm[49] <= 2
 
 
-def throughput(paragraphs, model, workers):
+def throughput(paragraphs: list[str], model: str, workers: int) -> bool:
     """Every run starts with empty caches. Where cores are scarce, the client's CPU time comes out of the workers'."""
 
-    def tag(*arguments):
+    def tag(*arguments: str) -> bytes:
         command = [*GENEPIPE, "tag", "--from", "lines", "--model", model, *arguments, file.name]
         return subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
 
-    def plain_dealer(endpoint):
+    def plain_dealer(endpoint: str) -> None:
         with connect(endpoint, zmq.DEALER) as socket:
             under_way = 0
             for batch in batches(Document("", text) for text in paragraphs):
@@ -120,7 +125,7 @@ def throughput(paragraphs, model, workers):
                     under_way -= msgpack.unpackb(socket.recv())["ok"]
             assert all(msgpack.unpackb(socket.recv())["ok"] for _ in range(under_way))
 
-    def timed(work, server=None):
+    def timed(work: Callable[[], object], server: psutil.Process | None = None) -> tuple[object, float, float]:
         start, cpu = time.perf_counter(), cpu_seconds(server)
         return work(), time.perf_counter() - start, cpu_seconds(server) - cpu
 
@@ -129,12 +134,13 @@ def throughput(paragraphs, model, workers):
         expected, local_wall, local_cpu = timed(lambda: tag("--jobs", str(workers)))
         print(f"{f'tag --jobs {workers}':16} {local_wall:6.1f} s, {local_cpu:6.1f} s of CPU")
         passed = True
-        for name, work in (
-            ("tag --server", lambda endpoint: tag("--server", endpoint)),
-            ("plain DEALER", plain_dealer),
-        ):
+        clients: dict[str, Callable[[str], object]] = {
+            "tag --server": partial(tag, "--server"),
+            "plain DEALER": plain_dealer,
+        }
+        for name, work in clients.items():
             with serving("--model", model, "--workers", workers) as (server, endpoint):
-                output, wall, cpu = timed(lambda work=work: work(endpoint), server)
+                output, wall, cpu = timed(partial(work, endpoint), server)
             assert output in (None, expected)
             shares = f"{local_wall / wall:.0%} of tag's throughput, {local_cpu / cpu:.0%} by CPU time"
             print(f"{name:16} {wall:6.1f} s, {cpu:6.1f} s of CPU: {shares}")
@@ -142,7 +148,9 @@ def throughput(paragraphs, model, workers):
     return passed
 
 
-def soak(texts, model, requests, clients=32, kills=200, reloads=40):
+def soak(
+    texts: list[str], model: str, requests: int, clients: int = 32, kills: int = 200, reloads: int = 40
+) -> Counter[str]:
     """Plain DEALER clients, while workers are killed and the model file is overwritten in place and reloaded.
 
     The file holds by turns two models that disagree, and a cut one. Returns the counts.
@@ -154,21 +162,21 @@ def soak(texts, model, requests, clients=32, kills=200, reloads=40):
             version.save(path)
             contents.append(path.read_bytes())
             answers.append([to_record(d) for d in Tagger(version).pipe(Document("0", text) for text in texts)])
-        contents = itertools.cycle([contents[0], contents[0][:-1000], contents[1]])
-        counts, replies, memory, choose = Counter(), Counter(), [], random.Random(0).choice
+        overwrites = itertools.cycle([contents[0], contents[0][:-1000], contents[1]])
+        counts, replies, memory, choose = Counter[str](), Counter[int](), list[list[int]](), random.Random(0).choice
         with serving("--model", path, "--workers", 2) as (server, endpoint), Client(endpoint) as observer:
 
-            def disturb(done):
+            def disturb(done: int) -> None:
                 if done % (requests // MEMORY_SAMPLES) == 0:
                     memory.append([server.memory_info().rss, largest_worker(server)])
                 if kills and done % (requests // kills) == 2:
                     with suppress(psutil.NoSuchProcess):
                         choose(server.children()).kill()
                 if reloads and done % (requests // reloads) == 1:
-                    path.write_bytes(next(contents))
+                    path.write_bytes(next(overwrites))
                     server.send_signal(signal.SIGHUP)
 
-            def check(number, reply):
+            def check(number: int, reply: dict[str, Any]) -> None:
                 replies[number] += 1
                 if not reply["ok"]:
                     counts[reply["error"]["code"]] += 1
@@ -178,9 +186,13 @@ def soak(texts, model, requests, clients=32, kills=200, reloads=40):
                 if sum(agrees) == 1:
                     counts[f"only model {agrees.index(True) + 1}'s"] += 1
 
-            sockets, poller, numbers = [connect(endpoint, zmq.DEALER) for _ in range(clients)], zmq.Poller(), {}
+            sockets, poller, numbers = (
+                [connect(endpoint, zmq.DEALER) for _ in range(clients)],
+                zmq.Poller(),
+                dict[int, Socket](),
+            )
 
-            def ask(socket):
+            def ask(socket: Socket) -> None:
                 if (number := len(numbers)) < requests:
                     numbers[number] = socket
                     socket.send_multipart([b"%d" % number, request([texts[number % len(texts)]])])
@@ -210,7 +222,7 @@ def soak(texts, model, requests, clients=32, kills=200, reloads=40):
     return counts
 
 
-def largest_worker(server):
+def largest_worker(server: psutil.Process) -> int:
     sizes = [0]
     for worker in server.children():
         with suppress(psutil.NoSuchProcess):
@@ -218,7 +230,7 @@ def largest_worker(server):
     return max(sizes)
 
 
-def report_soak(counts):
+def report_soak(counts: Counter[str]) -> bool:
     print(*(f"{name:28} {count:,}" for name, count in counts.items()), sep="\n")
     faults = sum(counts[name] for name in ("wrong", "misdelivered", "unanswered", "answered twice"))
     return not faults and all(
@@ -227,12 +239,12 @@ def report_soak(counts):
     )
 
 
-def lines(name, most=None):
+def lines(name: str, most: int | None = None) -> list[str]:
     with lzma.open(Path(os.environ["GENEPIPE_DATA"], "corpora/unlabelled", name), "rt", encoding="utf-8") as file:
         return [line.rstrip("\n") for line in itertools.islice(file, most)]
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["latency", "throughput", "soak", "calm"])
     parser.add_argument("--model", default="gene")
@@ -242,7 +254,7 @@ def main():
     args = parser.parse_args()
     abstracts = [line.partition("\t")[2] for line in lines("abstracts.tsv.xz")]
     openings = [text[:400] for text in abstracts]
-    parts = {
+    parts: dict[str, Callable[[], bool]] = {
         "latency": lambda: latency(abstracts, args.model),
         "throughput": lambda: throughput(lines("elife.txt.xz", args.paragraphs), args.model, args.workers),
         "soak": lambda: report_soak(soak(openings, args.model, args.requests)),

@@ -84,7 +84,7 @@ def on_dask(address: str) -> Runner:
     try:
         distributed: Any = import_module("distributed")
     except ImportError:
-        raise UsageError("--scheduler needs Dask; install it with: pip install 'genepipe[dask]'") from None
+        raise UsageError("--scheduler needs Dask; install it with: pip install distributed") from None
 
     def run(job: Job, tasks: Sequence[Task]) -> Results:
         try:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SUFFIXES = (".svg", ".png", ".pdf")
-NO_MATPLOTLIB = "plots need matplotlib; install genepipe[plot]"
+NO_MATPLOTLIB = "plots need matplotlib; install it with: pip install matplotlib"
 _BLUE, _ORANGE, _GREEN = "#0072B2", "#D55E00", "#009E73"
 
 
