@@ -99,8 +99,10 @@ class Featurizer:
         batch = gather(documents)
         self.given_columns(documents)
         table = {self.stream_names[name]: column for name, column in self.columns(batch).items()}
-        for document, own in zip(documents, columns.split(table, batch.document_bounds.tolist()), strict=True):
-            document.columns = document.columns | own
+        for document, share in zip(
+            documents, columns.Block(table, batch.document_bounds.tolist()).shares(), strict=True
+        ):
+            document.columns = {**document.columns, **share} if document.columns else share
 
     def read_columns(self, documents: Sequence[Document]) -> dict[str, Column]:
         """The columns as a stream has them."""
@@ -122,6 +124,8 @@ def _collect(documents: Sequence[Document], names: Mapping[str, str], remedy: st
     if not names:
         return {}
     needed = set(names.values())
+    if (block := columns.whole_block([document.columns for document in documents])) and needed <= block.stored.keys():
+        return {name: block.column(stored) for name, stored in names.items()}
     filled = [document for document in documents if document.text.strip()]
     for document in filled:
         if missing := needed - document.columns.keys():

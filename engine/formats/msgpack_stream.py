@@ -10,7 +10,7 @@ import numpy as np
 from genepipe.errors import DataError
 from genepipe.formats.source import Source
 from genepipe.formats.writer import BaseWriter
-from genepipe.records import Column, Document, columns
+from genepipe.records import Document, columns
 from genepipe.records.fields import MALFORMED, from_fields, in_order, to_fields
 
 VERSION = 1
@@ -64,11 +64,16 @@ def _documents(message: dict[str, Any]) -> list[Document]:
     needed = [int(codes.max(initial=-1)) + 1 for codes in arrays]
     table = {}
     for name, values, which in message["columns"]:
-        if not isinstance(values, list) or len(values) < needed[which] or not set(map(type, values)) <= {str}:
+        if isinstance(values, str):
+            count = values.count(columns.SEPARATOR) + 1
+        else:
+            count = len(values) if isinstance(values, list) and set(map(type, values)) <= {str} else -1
+        if count < needed[which]:
             raise ValueError(f"column {name} lacks values")
-        table[str(name)] = Column(values, arrays[which])
-    for document, own in zip(documents, columns.split(table, bounds), strict=True):
-        document.columns = own
+        table[str(name)] = values, arrays[which]
+    if table:
+        for document, share in zip(documents, columns.Block(table, bounds).shares(), strict=True):
+            document.columns = share
     return documents
 
 
@@ -89,14 +94,17 @@ class Writer(BaseWriter):
 
 
 def _batch(documents: list[Document], names: list[str]) -> dict[str, Any]:
-    records = [to_fields(document) for document in documents]
+    records = [to_fields(document, binary=True) for document in documents]
     for document, fields in zip(documents, records, strict=True):
         if document.tokens is not None:
             fields["tokens"] = document.tokens.astype("<i4", copy=False).tobytes()
-    table = columns.concatenate([document.columns for document in documents], names)
-    arrays = {id(column.codes): column.codes for column in table.values()}
+    tables = [document.columns for document in documents]
+    table = block.stored if (block := columns.whole_block(tables)) else columns.concatenate(tables, names)
+    arrays = {id(codes): codes for _, codes in table.values()}
     return {
         "documents": records,
         "codes": [codes.astype("<i4", copy=False).tobytes() for codes in arrays.values()],
-        "columns": [[name, column.values, list(arrays).index(id(column.codes))] for name, column in table.items()],
+        "columns": [
+            [name, columns.packed(values), list(arrays).index(id(codes))] for name, (values, codes) in table.items()
+        ],
     }

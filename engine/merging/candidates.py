@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +50,7 @@ class CandidateTable(NamedTuple):
         origins = np.cumsum([0, *(len(text) + 1 for text in texts)], dtype=np.int32)
         offsets = np.concatenate([part.spans for part in parts])
         offsets += np.repeat(origins[:-1], [len(part.types) for part in parts])[:, None]
-        names, types = Column.of(name for part in parts for name in part.types)
+        names, types = Column.of(chain.from_iterable(part.types for part in parts))
         width = widths.pop()
         posteriors = np.concatenate([part.posteriors.reshape(len(part.types), width) for part in parts])
         order = np.argsort(offsets[:, 0], kind="stable")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from genepipe.records.columns import block_of
 from genepipe.records.document import Document
 
 BATCH_CHARS = 500_000
@@ -17,6 +18,8 @@ class Batcher:
         self._chars = 0
 
     def add(self, document: Document) -> None:
+        if self._held and block_of(document.columns) is not block_of(self._held[-1].columns):
+            self.flush()  # a batch that is just the one that came in can be passed on as it came
         self._held.append(document)
         self._chars += len(document.text) + _RECORD_CHARS
         if self._chars >= self._size:
@@ -33,7 +36,7 @@ def batches(documents: Iterable[Document], size: int = BATCH_CHARS) -> Iterator[
     batcher = Batcher(ready.append, size)
     for document in documents:
         batcher.add(document)
-        if ready:
-            yield ready.pop()
+        while ready:
+            yield ready.pop(0)
     batcher.flush()
     yield from ready

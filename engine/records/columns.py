@@ -6,7 +6,7 @@ array. So a word type's features are stored, sent and scored once.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,13 +19,90 @@ class Column(NamedTuple):
 
     @classmethod
     def of(cls, cells: Iterable[str]) -> Column:
-        index: dict[str, int] = {}
-        codes = np.array([index.setdefault(cell, len(index)) for cell in cells], dtype=np.int32)
-        return cls(list(index), codes)
+        listed = list(cells)
+        index = {cell: code for code, cell in enumerate(dict.fromkeys(listed))}
+        return cls(list(index), np.fromiter(map(index.__getitem__, listed), np.int32, len(listed)))
 
     def cells(self) -> list[str]:
         values = self.values
         return [values[code] for code in self.codes.tolist()]
+
+
+SEPARATOR = "\0"
+Values = list[str] | str  # a column's values, or all of them joined by SEPARATOR
+
+
+def packed(values: Values) -> Values:
+    """One string is far cheaper to send than many."""
+    if isinstance(values, str):
+        return values
+    joined = SEPARATOR.join(values)
+    return joined if joined.count(SEPARATOR) == len(values) - 1 else values
+
+
+class Block:
+    """The columns of a whole batch. Packed values stay packed until somebody reads them."""
+
+    def __init__(self, stored: Mapping[str, tuple[Values, NDArray[np.int32]]], bounds: Sequence[int]) -> None:
+        self.stored, self.bounds = stored, bounds
+        self._columns: dict[str, Column] = {}
+
+    def column(self, name: str) -> Column:
+        if name not in self._columns:
+            values, codes = self.stored[name]
+            self._columns[name] = Column(values.split(SEPARATOR) if isinstance(values, str) else values, codes)
+        return self._columns[name]
+
+    def shares(self) -> list[Share]:
+        return [Share(self, number) for number in range(len(self.bounds) - 1)]
+
+
+class Share(MutableMapping[str, Column]):
+    """One document's part of a block. It is cut out only when read, so a stage pays nothing to pass it on."""
+
+    __slots__ = ("_own", "block", "number")
+
+    def __init__(self, block: Block, number: int) -> None:
+        self.block: Block | None = block  # None once it has been changed
+        self.number = number
+        self._own: dict[str, Column] = {}
+
+    def _cut(self) -> dict[str, Column]:
+        if self.block and not self._own:
+            tokens = slice(*self.block.bounds[self.number : self.number + 2])
+            views = {id(codes): codes[tokens] for _, codes in self.block.stored.values()}
+            columns = {name: self.block.column(name) for name in self.block.stored}
+            self._own = {name: Column(values, views[id(codes)]) for name, (values, codes) in columns.items()}
+        return self._own
+
+    def __getitem__(self, name: str) -> Column:
+        return self._cut()[name]
+
+    def __setitem__(self, name: str, column: Column) -> None:
+        self._cut()[name], self.block = column, None
+
+    def __delitem__(self, name: str) -> None:
+        del self._cut()[name]
+        self.block = None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.block.stored if self.block else self._own)
+
+    def __len__(self) -> int:
+        return len(self.block.stored if self.block else self._own)
+
+
+def block_of(table: Mapping[str, Column]) -> Block | None:
+    return table.block if type(table) is Share else None
+
+
+def whole_block(tables: Sequence[Mapping[str, Column]]) -> Block | None:
+    """The block that `tables` are, if they are all of it, in order and unchanged."""
+    block = block_of(tables[0]) if tables else None
+    if block is None or len(tables) != len(block.bounds) - 1:
+        return None
+    intact = all(type(t) is Share and t.block is block and t.number == n for n, t in enumerate(tables))
+    return block if intact else None
 
 
 def concatenate(tables: Sequence[Mapping[str, Column]], names: Iterable[str]) -> dict[str, Column]:
@@ -50,14 +127,3 @@ def concatenate(tables: Sequence[Mapping[str, Column]], names: Iterable[str]) ->
         kept, codes = done[key]
         joined[name] = Column(values if len(kept) == len(values) else [values[i] for i in kept], codes)
     return joined
-
-
-def split(columns: Mapping[str, Column], bounds: Sequence[int]) -> list[dict[str, Column]]:
-    """Cut a batch's columns at token `bounds`: the inverse of `concatenate`."""
-    arrays = {id(column.codes): column.codes for column in columns.values()}
-    plan = [(name, column.values, id(column.codes)) for name, column in columns.items()]
-    tables = []
-    for position in range(len(bounds) - 1):
-        views = {key: codes[bounds[position] : bounds[position + 1]] for key, codes in arrays.items()}
-        tables.append({name: Column(values, views[key]) for name, values, key in plan})
-    return tables

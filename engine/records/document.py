@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, MutableMapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -86,7 +86,7 @@ class Document:
     sentences: Spans | None = None
     words: Spans | None = None  # the input's own tokens, if it came tokenized
     tokens: Spans | None = None
-    columns: dict[str, Column] = field(default_factory=dict)  # a value for each token
+    columns: MutableMapping[str, Column] = field(default_factory=dict)  # a value for each token
     layers: dict[str, Layer] = field(default_factory=dict)  # oldest first
     trees: list[Parse] = field(default_factory=list)
     meta: dict[str, Any] = field(default_factory=dict)  # JSON values, passed on untouched

@@ -6,14 +6,17 @@ Both stream encodings store this, and each stores tokens and columns in its own 
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from genepipe.records.document import Candidates, Document, Layer, Mention, Parse, Section, Solution, Spans, as_spans
 
+MAX_TAGGERS = 1000
 # What `from_fields` raises on a record that this module did not write.
 MALFORMED = (ValueError, TypeError, KeyError, IndexError, AttributeError, OverflowError, RecursionError)
 
 
-def to_fields(document: Document) -> dict[str, Any]:
+def to_fields(document: Document, binary: bool = False) -> dict[str, Any]:
+    """With `binary`, the candidates' arrays are little-endian bytes."""
     fields: dict[str, Any] = {"id": document.id, "text": document.text}
     if document.sections:
         fields["sections"] = [[s.start, s.end, s.name, s.meta] for s in document.sections]
@@ -21,7 +24,7 @@ def to_fields(document: Document) -> dict[str, Any]:
         if spans is not None:
             fields[name] = spans.ravel().tolist()
     if document.layers:
-        fields["layers"] = {name: _layer_fields(layer) for name, layer in document.layers.items()}
+        fields["layers"] = {name: _layer_fields(layer, binary) for name, layer in document.layers.items()}
     if document.trees:
         fields["trees"] = [[parse.tree, parse.words, parse.fallback] for parse in document.trees]
     if document.meta:
@@ -29,13 +32,19 @@ def to_fields(document: Document) -> dict[str, Any]:
     return fields
 
 
-def _layer_fields(layer: Layer) -> dict[str, Any]:
+def _layer_fields(layer: Layer, binary: bool) -> dict[str, Any]:
     fields: dict[str, Any] = {
         "mentions": [[m.start, m.end, m.type, m.score, m.ids, m.symbol, m.meta] for m in layer.mentions]
     }
     if (found := layer.candidates) is not None:
-        posteriors = found.posteriors
-        fields["candidates"] = [found.spans.ravel().tolist(), found.types, posteriors.T.tolist()]
+        arrays = found.spans.astype("<i4", copy=False), found.posteriors.astype("<f4", copy=False)
+        offsets, posteriors = (array.tobytes() if binary else array.ravel().tolist() for array in arrays)
+        fields["candidates"] = [
+            offsets,
+            found.types[0] if len(set(found.types)) == 1 else found.types,
+            found.posteriors.shape[1],
+            posteriors,
+        ]
     if layer.nbest is not None:
         fields["nbest"] = [[list(solution) for solution in solutions] for solutions in layer.nbest]
     return fields
@@ -65,19 +74,20 @@ def _layer(fields: dict[str, Any], text: str) -> Layer:
     size = len(text)
     layer = Layer()
     for start, end, kind, score, ids, symbol, meta in fields["mentions"]:
-        _span(start, end, size)
+        if not (0 <= start <= end <= size and type(kind) is str):
+            raise ValueError(f"the mention at {start!r}–{end!r} lies outside the text, or has no type")
         confidence = None if score is None else float(score)
-        names = tuple([_typed(name, str) for name in ids])
-        layer.mentions.append(Mention(start, end, text[start:end], _typed(kind, str), confidence, names, symbol, meta))
+        names = tuple([_typed(name, str) for name in ids]) if ids else ()
+        layer.mentions.append(Mention(start, end, text[start:end], kind, confidence, names, symbol, meta))
     if "candidates" in fields:
-        offsets, types, posteriors = fields["candidates"]
-        if offsets and not 0 <= min(offsets) <= max(offsets) <= size:
+        offsets, types, taggers, posteriors = fields["candidates"]
+        spans = _array(offsets, "<i4", (-1, 2))
+        types = [types] * len(spans) if isinstance(types, str) else [_typed(name, str) for name in types]
+        if np.count_nonzero(spans.view(np.uint32) > size):  # a negative offset is a huge one
             raise ValueError("a candidate lies outside the text")
-        spans = as_spans(offsets)
-        table = np.array(posteriors, dtype=np.float32, ndmin=2).T
-        if not len(spans) == len(types) == len(table):
-            raise ValueError("the candidates' spans, types and posteriors differ in number")
-        layer.candidates = Candidates(spans, types, table)
+        if not 0 < taggers <= MAX_TAGGERS or len(types) != len(spans):
+            raise ValueError("the candidates lack their types or their posteriors")
+        layer.candidates = Candidates(spans, types, _array(posteriors, "<f4", (len(types), taggers)))
     if "nbest" in fields:
         layer.nbest = [
             [Solution(float(cost), [(*_span(s, e, size), kind) for s, e, kind in spans]) for cost, spans in solutions]
@@ -86,10 +96,14 @@ def _layer(fields: dict[str, Any], text: str) -> Layer:
     return layer
 
 
+def _array(stored: bytes | list[float], dtype: str, shape: tuple[int, int]) -> NDArray[Any]:
+    return (np.frombuffer(stored, dtype) if isinstance(stored, bytes) else np.array(stored, dtype)).reshape(shape)
+
+
 def in_order(spans: Spans, size: int) -> Spans:
     """`spans`, once it is certain that they follow each other inside a text of `size` characters."""
     edges = spans.ravel()
-    if len(edges) and (edges[0] < 0 or edges[-1] > size or (edges[1:] < edges[:-1]).any()):
+    if len(edges) and (edges.item(0) < 0 or edges.item(-1) > size or np.count_nonzero(edges[1:] < edges[:-1])):
         raise ValueError("offsets overlap or lie outside the text")
     return spans
 

@@ -68,6 +68,7 @@ class Scorer:
             for template, seed, step in joined
         ]
         self._cache = TypeCache()
+        self._stream_cache = TypeCache()  # by all of a word's cells, since a stream may have been edited
 
     def from_tokens(self, batch: TokenBatch, given: Mapping[str, Column]) -> Scored:
         types, known = self._cache.lookup(batch, self._describe)
@@ -77,8 +78,17 @@ class Scorer:
     def from_columns(self, columns: Mapping[str, Column], bounds: Indices) -> Floats:
         names = list(self._featurizer.word_attributes)
         types, cells = _distinct_rows([columns[name] for name in names], int(bounds[-1]))
-        known = self._sum_words(dict(zip(names, cells, strict=True)), len(cells[0]) if cells else 1)
-        return self._sum(bounds, types, known, columns)
+        keys = np.zeros(len(cells[0]) if cells else 1, np.uint64)
+        for own in cells:
+            keys = _hashing.combine(keys, _hashing.hash_cells(own))
+
+        def describe(rows: list[int]) -> dict[str, NDArray[Any]]:
+            return self._sum_words(
+                {name: [own[row] for row in rows] for name, own in zip(names, cells, strict=True)}, len(rows)
+            )
+
+        numbers, known = self._stream_cache.lookup_keys(keys, describe)
+        return self._sum(bounds, numbers[types], known, columns)
 
     def _describe(self, words: list[str]) -> dict[str, NDArray[Any]]:
         plain = normalize_all(words)

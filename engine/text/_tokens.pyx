@@ -41,7 +41,7 @@ cdef Py_ssize_t cut(
             i += 1
             stop = i
         spans[2 * count + 1] = stop
-        keys[count] = key | 1
+        keys[count] = key
         count += 1
     return count
 
@@ -74,7 +74,7 @@ def cut_ranges(list texts, const int32_t[:, ::1] ranges, const int32_t[::1] text
                 key = HASH_SEED
                 for i in range(ranges[r, 0], ranges[r, 1]):
                     key = absorb(key, at(text, i))
-                spans[count, 0], spans[count, 1], keys[count] = ranges[r, 0], ranges[r, 1], key | 1
+                spans[count, 0], spans[count, 1], keys[count] = ranges[r, 0], ranges[r, 1], key
                 count += 1
             else:
                 count = cut(text, ranges[r, 0], ranges[r, 1], &spans[0, 0], &keys[0], count)
@@ -110,24 +110,34 @@ cdef class Vocabulary:
                 slot = self.find(old[i, 0])
                 self.slots[slot, 0], self.slots[slot, 1] = old[i, 0], old[i, 1]
 
-    def number(self, list texts, const int32_t[::1] text_tokens, const int32_t[:, ::1] spans, const uint64_t[::1] keys):
-        """Each token's type, and the words of the types not seen before."""
+    def number(self, const uint64_t[::1] keys):
+        """Each key's number, and the place of each key that was not seen before."""
         type_array = np.empty(keys.shape[0], np.int32)
         cdef int32_t[::1] types = type_array
-        cdef list new_words = []
-        cdef Py_ssize_t d, t, slot
-        for d in range(len(texts)):
-            for t in range(text_tokens[d], text_tokens[d + 1]):
-                if t + 16 < keys.shape[0]:
-                    __builtin_prefetch(&self.slots[(keys[t + 16] >> 20) & (self.slots.shape[0] - 1), 0])
-                slot = self.find(keys[t])
-                if self.slots[slot, 0]:
-                    types[t] = self.slots[slot, 1]
-                    continue
-                self.slots[slot, 0], self.slots[slot, 1] = keys[t], self.size
-                types[t] = self.size
-                new_words.append((<str> texts[d])[spans[t, 0]:spans[t, 1]])
-                self.size += 1
-                if 2 * self.size > self.slots.shape[0]:
-                    self.grow()
-        return type_array, new_words
+        cdef list new = []
+        cdef Py_ssize_t t, slot
+        for t in range(keys.shape[0]):
+            if t + 16 < keys.shape[0]:
+                __builtin_prefetch(&self.slots[(keys[t + 16] >> 20) & (self.slots.shape[0] - 1), 0])
+            slot = self.find(keys[t] | 1)
+            if self.slots[slot, 0]:
+                types[t] = self.slots[slot, 1]
+                continue
+            self.slots[slot, 0], self.slots[slot, 1] = keys[t] | 1, self.size
+            types[t] = self.size
+            new.append(t)
+            self.size += 1
+            if 2 * self.size > self.slots.shape[0]:
+                self.grow()
+        return type_array, new
+
+
+def words_at(list texts, const int32_t[::1] text_tokens, const int32_t[:, ::1] spans, list tokens):
+    """The text of each of `tokens`, which are in order."""
+    cdef Py_ssize_t d = 0, t
+    cdef list words = []
+    for t in tokens:
+        while text_tokens[d + 1] <= t:
+            d += 1
+        words.append((<str> texts[d])[spans[t, 0]:spans[t, 1]])
+    return words

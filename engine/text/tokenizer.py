@@ -30,7 +30,8 @@ class TokenBatch:
 
     def word_types(self, vocabulary: Vocabulary) -> tuple[Indices, list[str]]:
         """Each token's number in `vocabulary`, and the words that were new to it."""
-        return vocabulary.number(self.texts, self.document_bounds, self.spans, self.keys)
+        types, new = vocabulary.number(self.keys)
+        return types, _tokens.words_at(self.texts, self.document_bounds, self.spans, new)
 
     def words(self) -> Column:
         codes, values = self.word_types(Vocabulary())

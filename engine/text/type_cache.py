@@ -2,13 +2,14 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from genepipe.text.tokenizer import Indices, TokenBatch, Vocabulary
 
+Item = TypeVar("Item")
 Tables = dict[str, NDArray[Any]]  # a row for each word type
 
 CACHE_BYTES = 96 << 20
@@ -28,14 +29,26 @@ class TypeCache(threading.local):
         self._filled = self._capacity = 0
 
     def lookup(self, batch: TokenBatch, describe: Callable[[list[str]], Tables]) -> tuple[Indices, Tables]:
+        """Each token's row in the tables. `describe` is given the words that are new."""
+        return self._complete(*batch.word_types(self._with_room()), describe)
+
+    def lookup_keys(self, keys: NDArray[np.uint64], describe: Callable[[list[int]], Tables]) -> tuple[Indices, Tables]:
+        """Each key's row in the tables. `describe` is given the places of the keys that are new."""
+        return self._complete(*self._with_room().number(keys), describe)
+
+    def _with_room(self) -> Vocabulary:
         # The counts differ if the last call was interrupted.
         if self._filled > self._capacity or self._filled != len(self._vocabulary):
             self._clear()
-        types, words = batch.word_types(self._vocabulary)
-        for first in range(0, max(len(words), not self._tables), _WORDS_AT_ONCE):
-            some = words[first : first + _WORDS_AT_ONCE]
+        return self._vocabulary
+
+    def _complete(
+        self, rows: Indices, new: list[Item], describe: Callable[[list[Item]], Tables]
+    ) -> tuple[Indices, Tables]:
+        for first in range(0, max(len(new), not self._tables), _WORDS_AT_ONCE):
+            some = new[first : first + _WORDS_AT_ONCE]
             self._append(describe(some), len(some))
-        return types, self._tables
+        return rows, self._tables
 
     def _append(self, new: Tables, count: int) -> None:
         if not self._tables:
