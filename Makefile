@@ -38,8 +38,10 @@ $(BIN)/python:
 
 $(VENV)/installed: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
 	$(BIN)/pip install -q -e .
+	$(BIN)/python -m compileall -q engine filters
 	touch $@
 
 $(VENV)/installed-dev: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
 	$(BIN)/pip install -q -e '.[dev]'
+	$(BIN)/python -m compileall -q engine filters
 	touch $@ $(VENV)/installed

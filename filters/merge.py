@@ -128,7 +128,7 @@ def _of_files(
                 raise DataError(f"{name}: document {document.id} is missing or differs; merge needs the same in each")
             versions[-1].append(twin)
     layers = {
-        f"m{number}": [next(reversed(document.layers.values()), Layer()) for document in version]
+        f"m{number}": [document.layers.get(document.newest, Layer()) for document in version]
         for number, version in enumerate(versions, 1)
     }
     if unknown := [name for name in chosen or [] if name not in layers]:

@@ -16,6 +16,7 @@ from genepipe.features.context_attributes import CONTEXT_ATTRIBUTES, ContextAttr
 from genepipe.features.feature_set import FeatureSet
 from genepipe.features.word_attributes import WORD_ATTRIBUTES, WordAttribute, matching
 from genepipe.records import Column, Document, columns
+from genepipe.records.columns import StoredColumn
 from genepipe.storage.container import Arrays, nested, part
 from genepipe.text.normalize import normalize_all
 from genepipe.text.tokenizer import Indices, TokenBatch, gather
@@ -104,9 +105,12 @@ class Featurizer:
         ):
             document.columns = {**document.columns, **share} if document.columns else share
 
-    def read_columns(self, documents: Sequence[Document]) -> dict[str, Column]:
+    def read_columns(self, documents: Sequence[Document]) -> Mapping[str, StoredColumn]:
         """The columns as a stream has them."""
-        return _collect(documents, self.stream_names, "run featurize with the same --model before this stage")
+        block, names = columns.whole_block([document.columns for document in documents]), self.stream_names
+        if block and block.stored.keys() >= set(names.values()):
+            return {name: block.stored[stored] for name, stored in names.items()}
+        return _collect(documents, names, "run featurize with the same --model before this stage")
 
     @cached_property
     def stream_names(self) -> dict[str, str]:
@@ -124,8 +128,6 @@ def _collect(documents: Sequence[Document], names: Mapping[str, str], remedy: st
     if not names:
         return {}
     needed = set(names.values())
-    if (block := columns.whole_block([document.columns for document in documents])) and needed <= block.stored.keys():
-        return {name: block.column(stored) for name, stored in names.items()}
     filled = [document for document in documents if document.text.strip()]
     for document in filled:
         if missing := needed - document.columns.keys():

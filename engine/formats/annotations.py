@@ -17,7 +17,7 @@ _NO_ID = ("", "-", "-1", "None")
 
 def is_tagged(document: Document) -> bool:
     """Whether `document.mentions` are predictions. There may be none."""
-    return next(reversed(document.layers), GIVEN) != GIVEN
+    return document.newest != GIVEN
 
 
 def is_deletion(document: Document) -> bool:

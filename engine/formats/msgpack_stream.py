@@ -1,6 +1,7 @@
 """`msgpack`: a header, batches of documents with their columns as packed arrays, and an end marker."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -10,8 +11,9 @@ import numpy as np
 from genepipe.errors import DataError
 from genepipe.formats.source import Source
 from genepipe.formats.writer import BaseWriter
-from genepipe.records import Document, columns
-from genepipe.records.fields import MALFORMED, from_fields, in_order, to_fields
+from genepipe.records import Document, Layer, columns
+from genepipe.records.fields import MALFORMED, from_fields, in_order, layer_fields, layer_from, to_fields
+from genepipe.records.packed_layers import PackedLayers
 
 VERSION = 1
 _END = {"end": True}
@@ -37,7 +39,7 @@ def read(source: Source) -> Iterator[Document]:
                 elif "genepipe" in message:
                     raise source.error(f"record {number}: a stream starts before the last one ended, which was cut")
                 else:
-                    yield from _documents(message)
+                    yield from _documents(source.name, message)
         except (*MALFORMED, msgpack.UnpackException) as error:
             raise source.error(f"the msgpack stream is damaged near byte {consumed} ({error})") from None
     if inside or consumed != fed:
@@ -51,8 +53,26 @@ def _check_header(source: Source, message: Any) -> None:
         raise source.error(f"stream format {message['genepipe']} is newer than this genepipe reads; upgrade genepipe")
 
 
-def _documents(message: dict[str, Any]) -> list[Document]:
-    documents = [from_fields(fields) for fields in message["documents"]]
+def _unpack_layer(place: str, text: str, packed: bytes) -> Layer:
+    try:
+        return layer_from(msgpack.unpackb(packed), text)
+    except (*MALFORMED, msgpack.UnpackException) as error:
+        raise DataError(f"{place}: the msgpack stream is damaged in a layer ({error})") from None
+
+
+def _document(source_name: str, fields: dict[str, Any]) -> Document:
+    layers = fields.pop("layers", None)
+    document = from_fields(fields)
+    if layers:
+        if not all(type(name) is str and type(packed) is bytes for name, packed in layers.items()):
+            raise ValueError("a layer is not packed")
+        unpack = partial(_unpack_layer, f"{source_name}, document {document.id}", document.text)
+        document.layers = PackedLayers(layers, unpack)
+    return document
+
+
+def _documents(source_name: str, message: dict[str, Any]) -> list[Document]:
+    documents = [_document(source_name, fields) for fields in message["documents"]]
     bounds = [0]
     for document, fields in zip(documents, message["documents"], strict=True):
         if "tokens" in fields:
@@ -93,8 +113,18 @@ class Writer(BaseWriter):
         return bytes(msgpack.packb(_END))
 
 
+def _packed_layers(document: Document, packer: msgpack.Packer) -> dict[str, bytes]:
+    layers = document.layers
+    stored = layers.stored if type(layers) is PackedLayers else layers
+    return {
+        name: own if isinstance(own, bytes) else packer.pack(layer_fields(own, binary=True))
+        for name, own in stored.items()
+    }
+
+
 def _batch(documents: list[Document], names: list[str]) -> dict[str, Any]:
-    records = [to_fields(document, binary=True) for document in documents]
+    packer = msgpack.Packer()
+    records = [to_fields(document, _packed_layers(document, packer)) for document in documents]
     for document, fields in zip(documents, records, strict=True):
         if document.tokens is not None:
             fields["tokens"] = document.tokens.astype("<i4", copy=False).tobytes()

@@ -35,7 +35,7 @@ def fix_parens(documents: Sequence[Document]) -> None:
     """Repair the newest layer. The input's own annotations stay as they are, and their repair is a new layer."""
     for document in documents:
         if any(_BRACKET.search(m.text) and unpaired(m.text) for m in document.mentions):
-            name, layer = next(reversed(document.layers.items()))
+            name, layer = document.newest, document.layers[document.newest]
             repaired = _repaired(document, layer.mentions)
             document.set_layer(
                 *((FOUND, Layer(repaired)) if name == GIVEN else (name, replace(layer, mentions=repaired)))

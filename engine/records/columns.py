@@ -30,6 +30,12 @@ class Column(NamedTuple):
 
 SEPARATOR = "\0"
 Values = list[str] | str  # a column's values, or all of them joined by SEPARATOR
+StoredColumn = tuple[Values, NDArray[np.int32]]
+
+
+def unpacked(stored: StoredColumn) -> Column:
+    values, codes = stored
+    return Column(values.split(SEPARATOR) if isinstance(values, str) else values, codes)
 
 
 def packed(values: Values) -> Values:
@@ -43,14 +49,13 @@ def packed(values: Values) -> Values:
 class Block:
     """The columns of a whole batch. Packed values stay packed until somebody reads them."""
 
-    def __init__(self, stored: Mapping[str, tuple[Values, NDArray[np.int32]]], bounds: Sequence[int]) -> None:
+    def __init__(self, stored: Mapping[str, StoredColumn], bounds: Sequence[int]) -> None:
         self.stored, self.bounds = stored, bounds
         self._columns: dict[str, Column] = {}
 
     def column(self, name: str) -> Column:
         if name not in self._columns:
-            values, codes = self.stored[name]
-            self._columns[name] = Column(values.split(SEPARATOR) if isinstance(values, str) else values, codes)
+            self._columns[name] = unpacked(self.stored[name])
         return self._columns[name]
 
     def shares(self) -> list[Share]:

@@ -87,7 +87,7 @@ class Document:
     words: Spans | None = None  # the input's own tokens, if it came tokenized
     tokens: Spans | None = None
     columns: MutableMapping[str, Column] = field(default_factory=dict)  # a value for each token
-    layers: dict[str, Layer] = field(default_factory=dict)  # oldest first
+    layers: MutableMapping[str, Layer] = field(default_factory=dict)  # oldest first
     trees: list[Parse] = field(default_factory=list)
     meta: dict[str, Any] = field(default_factory=dict)  # JSON values, passed on untouched
 
@@ -111,9 +111,14 @@ class Document:
         return cls(id, "\n".join(map(" ".join, sentences)), sentences=bounds, words=words, tokens=words)
 
     @property
+    def newest(self) -> str:
+        """The newest layer's name; GIVEN if there is none."""
+        return [GIVEN, *self.layers][-1]
+
+    @property
     def mentions(self) -> list[Mention]:
         """The newest layer's mentions: the result so far."""
-        return next(reversed(self.layers.values())).mentions if self.layers else []
+        return self.layers[self.newest].mentions if self.layers else []
 
     @property
     def given(self) -> list[Mention]:
@@ -123,7 +128,7 @@ class Document:
     @property
     def found(self) -> list[Mention]:
         """The newest layer's mentions, unless they are the input's own."""
-        return [] if next(reversed(self.layers), GIVEN) == GIVEN else self.mentions
+        return [] if self.newest == GIVEN else self.mentions
 
     def set_layer(self, name: str, layer: Layer) -> None:
         """Add or replace a layer, and make it the newest."""

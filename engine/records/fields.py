@@ -3,6 +3,7 @@
 Both stream encodings store this, and each stores tokens and columns in its own way.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,8 @@ MAX_TAGGERS = 1000
 MALFORMED = (ValueError, TypeError, KeyError, IndexError, AttributeError, OverflowError, RecursionError)
 
 
-def to_fields(document: Document, binary: bool = False) -> dict[str, Any]:
-    """With `binary`, the candidates' arrays are little-endian bytes."""
+def to_fields(document: Document, layers: Mapping[str, object] | None = None) -> dict[str, Any]:
+    """`layers` takes the place of the layers' own fields."""
     fields: dict[str, Any] = {"id": document.id, "text": document.text}
     if document.sections:
         fields["sections"] = [[s.start, s.end, s.name, s.meta] for s in document.sections]
@@ -24,7 +25,7 @@ def to_fields(document: Document, binary: bool = False) -> dict[str, Any]:
         if spans is not None:
             fields[name] = spans.ravel().tolist()
     if document.layers:
-        fields["layers"] = {name: _layer_fields(layer, binary) for name, layer in document.layers.items()}
+        fields["layers"] = layers or {name: layer_fields(layer) for name, layer in document.layers.items()}
     if document.trees:
         fields["trees"] = [[parse.tree, parse.words, parse.fallback] for parse in document.trees]
     if document.meta:
@@ -32,7 +33,8 @@ def to_fields(document: Document, binary: bool = False) -> dict[str, Any]:
     return fields
 
 
-def _layer_fields(layer: Layer, binary: bool) -> dict[str, Any]:
+def layer_fields(layer: Layer, binary: bool = False) -> dict[str, Any]:
+    """With `binary`, the candidates' arrays are little-endian bytes."""
     fields: dict[str, Any] = {
         "mentions": [[m.start, m.end, m.type, m.score, m.ids, m.symbol, m.meta] for m in layer.mentions]
     }
@@ -62,7 +64,7 @@ def from_fields(fields: dict[str, Any]) -> Document:
         document.sentences = in_order(as_spans(fields["sentences"]), size)
     if "words" in fields:
         document.words = in_order(as_spans(fields["words"]), size)
-    document.layers = {name: _layer(layer, document.text) for name, layer in fields.get("layers", {}).items()}
+    document.layers = {name: layer_from(layer, document.text) for name, layer in fields.get("layers", {}).items()}
     document.trees = [
         Parse(_typed(tree, str), [_span(start, end, size) for start, end in words], bool(fallback))
         for tree, words, fallback in fields.get("trees", ())
@@ -70,7 +72,7 @@ def from_fields(fields: dict[str, Any]) -> Document:
     return document
 
 
-def _layer(fields: dict[str, Any], text: str) -> Layer:
+def layer_from(fields: dict[str, Any], text: str) -> Layer:
     size = len(text)
     layer = Layer()
     for start, end, kind, score, ids, symbol, meta in fields["mentions"]:

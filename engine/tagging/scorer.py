@@ -11,8 +11,10 @@ from genepipe.features import _hashing
 from genepipe.features.featurizer import Featurizer
 from genepipe.features.templates import Conjunction, Window, seeds
 from genepipe.records import Column
+from genepipe.records.columns import StoredColumn, unpacked
 from genepipe.tagging._scores import Summer
 from genepipe.tagging.weights import WeightTable
+from genepipe.tagging.word_rows import WordRows
 from genepipe.text.normalize import normalize_all
 from genepipe.text.tokenizer import Indices, TokenBatch
 from genepipe.text.type_cache import TypeCache
@@ -75,20 +77,14 @@ class Scorer:
         columns = {**given, **self._featurizer.context_columns(batch, types, known)}
         return Scored(self._sum(batch.sentence_bounds, types, known, columns), types, known.get(_FACTS))
 
-    def from_columns(self, columns: Mapping[str, Column], bounds: Indices) -> Floats:
-        names = list(self._featurizer.word_attributes)
-        types, cells = _distinct_rows([columns[name] for name in names], int(bounds[-1]))
-        keys = np.zeros(len(cells[0]) if cells else 1, np.uint64)
-        for own in cells:
-            keys = _hashing.combine(keys, _hashing.hash_cells(own))
-
-        def describe(rows: list[int]) -> dict[str, NDArray[Any]]:
-            return self._sum_words(
-                {name: [own[row] for row in rows] for name, own in zip(names, cells, strict=True)}, len(rows)
-            )
-
-        numbers, known = self._stream_cache.lookup_keys(keys, describe)
-        return self._sum(bounds, numbers[types], known, columns)
+    def from_columns(self, stored: Mapping[str, StoredColumn], bounds: Indices) -> Floats:
+        by_word = self._featurizer.word_attributes
+        words = WordRows({name: stored[name] for name in by_word}, int(bounds[-1]))
+        numbers, known = self._stream_cache.lookup_keys(
+            words.keys, lambda rows: self._sum_words(words.cells(rows), len(rows))
+        )
+        others = {name: unpacked(column) for name, column in stored.items() if name not in by_word}
+        return self._sum(bounds, numbers[words.types], known, others)
 
     def _describe(self, words: list[str]) -> dict[str, NDArray[Any]]:
         plain = normalize_all(words)
@@ -113,14 +109,3 @@ class Scorer:
             for name in self._joined_columns
         ]
         return self._summer.scores(bounds, groups, hashed, self._conjunctions)
-
-
-def _distinct_rows(columns: list[Column], tokens: int) -> tuple[Indices, list[list[str]]]:
-    """Each token's number among the distinct rows of `columns`, and those rows' cells by column."""
-    if columns and all(c.codes is columns[0].codes and len(c.values) == len(columns[0].values) for c in columns):
-        return columns[0].codes, [column.values for column in columns]
-    keys = np.zeros(tokens, np.uint64)
-    for values, codes in columns:
-        keys = _hashing.combine(keys, _hashing.hash_cells(values)[codes])
-    _, firsts, types = np.unique(keys, return_index=True, return_inverse=True)
-    return types.astype(np.int32), [Column(values, codes[firsts]).cells() for values, codes in columns]

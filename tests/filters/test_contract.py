@@ -117,6 +117,10 @@ def test_the_taggers_really_read_the_columns():
     ]
 
 
+def test_a_damaged_layer_is_an_error_where_it_is_read(tagged):
+    assert "damaged" in failure("merge", stdin=tagged.replace(b"mentions", b"nonsense"))
+
+
 def test_a_missing_stage_is_named():
     assert "run featurize" in failure("tag-fwd", stdin=output("tokenize", stdin="p53"))
     assert "run featurize" in failure(

@@ -15,6 +15,7 @@ from genepipe.learners.interface import Fitted
 from genepipe.lexicons.lexicon import Lexicon
 from genepipe.merging._selection import join, mentions
 from genepipe.records import FOUND, Column, Document, Layer, Mention
+from genepipe.records.columns import packed
 from genepipe.tagging.model import Policy
 from genepipe.text.tokenizer import scan
 from genepipe.text.type_cache import TypeCache
@@ -62,7 +63,9 @@ def test_scores_from_a_streams_columns_are_the_same_to_the_last_bit(texts):
     corpus, _, model = random_model(texts, True)
     direct = model.scorer.from_tokens(corpus.batch, {})[0]
     shared = FEATURIZER.columns(corpus.batch)
-    for columns in (shared, {name: Column.of(column.cells()) for name, column in shared.items()}):
+    apart = {name: Column.of(column.cells()) for name, column in shared.items()}
+    sent = [{name: (packed(values), codes) for name, (values, codes) in table.items()} for table in (shared, apart)]
+    for columns in (*sent, shared, apart):
         assert np.array_equal(model.scorer.from_columns(columns, corpus.batch.sentence_bounds), direct)
 
 

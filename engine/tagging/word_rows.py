@@ -1,0 +1,45 @@
+"""The distinct rows of a stream's word columns, told apart by hash so that few of their cells are ever made."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+import numpy as np
+
+from genepipe.features import _hashing
+from genepipe.features.key_index import Keys
+from genepipe.records.columns import StoredColumn, Values
+
+
+class WordRows:
+    def __init__(self, stored: Mapping[str, StoredColumn], tokens: int) -> None:
+        self._values = {name: _hashed(values) for name, (values, _) in stored.items()}
+        hashes, codes = [own for own, _ in self._values.values()], [own for _, own in stored.values()]
+        if (
+            len({(id(own), len(values)) for own, values in zip(codes, hashes, strict=True)}) == 1
+        ):  # as featurize wrote them
+            self.keys, self.types = _combined(hashes, len(hashes[0])), codes[0]
+            self._places = dict.fromkeys(stored, np.arange(len(self.keys), dtype=np.int32))
+        else:
+            by_token = _combined([values[own] for own, values in zip(codes, hashes, strict=True)], tokens)
+            self.keys, firsts, types = np.unique(by_token, return_index=True, return_inverse=True)
+            self.types = types.astype(np.int32)
+            self._places = {name: own[firsts] for name, own in zip(stored, codes, strict=True)}
+
+    def cells(self, rows: list[int]) -> dict[str, list[str]]:
+        wanted = np.array(rows, np.intp)
+        return {name: pick(self._places[name][wanted].tolist()) for name, (_, pick) in self._values.items()}
+
+
+def _hashed(values: Values) -> tuple[Keys, Callable[[list[int]], list[str]]]:
+    """The values' hashes, and a function that picks some of the values."""
+    if isinstance(values, str):
+        hashes, starts = _hashing.hash_packed(values)
+        return hashes, partial(_hashing.cells_at, values, starts)
+    return _hashing.hash_cells(values), lambda rows: [values[row] for row in rows]
+
+
+def _combined(hashes: list[Keys], count: int) -> Keys:
+    keys = np.zeros(count, np.uint64)
+    for own in hashes:
+        keys = _hashing.combine(keys, own)
+    return keys
