@@ -43,6 +43,8 @@ if __name__ == "__main__":
         package_dir=FOLDERS,
         include_package_data=False,
         package_data={"": ["py.typed", "*.pyi", "*.model", "*.md", "*.features", "*.css", "*.html", "*.txt"]},
-        ext_modules=cythonize(kernels, build_dir="build/cython", compiler_directives=DIRECTIVES),
+        ext_modules=cythonize(
+            kernels, build_dir="build/cython", compiler_directives=DIRECTIVES, nthreads=os.cpu_count()
+        ),
         options={"build_ext": {"parallel": os.cpu_count()}},
     )
