@@ -60,7 +60,7 @@ class Lattice:
         bounds = self.bounds
         if size != len(self.chain.states) or (size > 1 and tokens and self.emissions.strides[1] != 4):
             raise ValueError("the emissions do not fit the states")
-        if bounds[0] < 0 or bounds[-1] > tokens or (bounds[1:] < bounds[:-1]).any():
+        if bounds.item(0) < 0 or bounds.item(-1) > tokens or np.count_nonzero(bounds[1:] < bounds[:-1]):
             raise ValueError("the sentences do not fit the emissions")
 
     def viterbi(self) -> Indices:

@@ -36,6 +36,7 @@ class Lexicon:
         self._bloom = checked(arrays, "bloom", np.uint64, None)
         if not len(self._bloom):
             raise ValueError("the lexicon has no filter")
+        self._latest: tuple[list[str], NDArray[np.uint64]] = ([], np.empty((0, 4), np.uint64))
         self._cell = lru_cache(maxsize=None)(self._describe)
         self.word_attributes: dict[str, WordAttribute] = {}
         self.context_attributes = {"lexicon": ContextAttribute(self.facts, self._column)}
@@ -62,8 +63,12 @@ class Lexicon:
         return cls({"sources": list(sources)}, arrays)
 
     def facts(self, words: list[str]) -> NDArray[np.uint64]:
-        facts = _matching.word_facts(words)
-        return np.column_stack([facts, _matching.own_entries(self.index, self.entries, self._bloom, facts)])
+        latest, facts = self._latest
+        if latest is not words:  # the column and the reranker ask about the same list in turn
+            spelled = _matching.word_facts(words)
+            entries = _matching.own_entries(self.index, self.entries, self._bloom, spelled)
+            _, facts = self._latest = words, np.concatenate([spelled, entries[:, None]], axis=1)
+        return facts
 
     def _column(self, batch: TokenBatch, types: Indices, facts: NDArray[np.uint64]) -> Column:
         codes = _matching.longest_matches(self.index, self.entries, self._bloom, batch.sentence_bounds, types, facts)

@@ -46,7 +46,8 @@ class WordTable:
         latest, known, rows = self._latest
         if latest is not words:  # every field is asked about the same list in turn
             found = self._index.find(_hashing.hash_cells([word.lower() for word in words]))
-            _, known, rows = self._latest = words, np.flatnonzero(found >= 0).tolist(), found[found >= 0]
+            places = (found >= 0).nonzero()[0]
+            _, known, rows = self._latest = words, places.tolist(), found.take(places)
         stored = self._fields[name].take(rows, axis=0)
         text = (_CHARACTERS.take(stored, axis=0) if name == VECTOR else stored).tobytes().decode("latin-1")
         cells, width = [NONE] * len(words), len(text) // max(len(known), 1)

@@ -34,7 +34,8 @@ def unpaired(text: str) -> list[int]:
 def fix_parens(documents: Sequence[Document]) -> None:
     """Repair the newest layer. The input's own annotations stay as they are, and their repair is a new layer."""
     for document in documents:
-        if any(_BRACKET.search(m.text) and unpaired(m.text) for m in document.mentions):
+        texts = [mention.text for mention in document.mentions]
+        if _BRACKET.search("".join(texts)) and any(map(unpaired, filter(_BRACKET.search, texts))):
             name, layer = document.newest, document.layers[document.newest]
             repaired = _repaired(document, layer.mentions)
             document.set_layer(
