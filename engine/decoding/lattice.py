@@ -14,7 +14,7 @@ from genepipe.text.tokenizer import Indices
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 _LANES = 8
-_MAX_TRANSITION = 25  # beyond this, products of weights would leave the range of a float
+MAX_TRANSITION = 25  # beyond this, products of weights would leave the range of a float
 
 
 class Chain:
@@ -24,7 +24,7 @@ class Chain:
         if transitions.shape != states.allowed.shape or np.isnan(transitions).any():
             raise ValueError("the transitions do not fit the states")
         self.states = states
-        bounded = np.clip(transitions, -_MAX_TRANSITION, _MAX_TRANSITION)
+        bounded = np.clip(transitions, -MAX_TRANSITION, MAX_TRANSITION)
         self.transitions: Floats = np.where(states.allowed, bounded, -np.inf).astype(np.float32)
 
     @cached_property

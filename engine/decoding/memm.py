@@ -8,12 +8,10 @@ import numpy as np
 
 from genepipe.decoding.decoder import Decoder
 from genepipe.decoding.history import Histories
-from genepipe.decoding.lattice import Floats, Lattice
+from genepipe.decoding.lattice import MAX_TRANSITION, Floats, Lattice
 from genepipe.decoding.states import States
 from genepipe.storage.container import Arrays, checked
 from genepipe.text.tokenizer import Indices
-
-_BOUND = 25  # a Chain clips its transitions here, and the normalisers must see the same numbers
 
 
 class HistoryDecoder(Decoder):
@@ -46,7 +44,7 @@ class LocalModel:
 
     def __init__(self, histories: Histories, weights: Floats) -> None:
         self._histories = histories
-        bounded = np.clip(weights, -_BOUND, _BOUND)
+        bounded = np.clip(weights, -MAX_TRANSITION, MAX_TRANSITION)  # the normalisers must see what a Chain sees
         self._chain = histories.chain(bounded)
         self._factors = (np.exp(bounded, dtype=np.float64) * (histories.after >= 0))[1:].T
 

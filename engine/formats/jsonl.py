@@ -9,7 +9,7 @@ from genepipe.formats.annotations import is_deletion, is_tagged, set_layers
 from genepipe.formats.source import Source
 from genepipe.formats.writer import DocumentWriter
 from genepipe.records import GIVEN, MAX_DOCUMENT_CHARS, Document, Mention, Parse, Section, as_spans
-from genepipe.records.fields import MALFORMED, in_order
+from genepipe.records.fields import MALFORMED, checked_span, in_order
 
 _SPANS = ("sentences", "words", "tokens")
 _FIELDS = {"id", "text", "mentions", "given", "annotations", "sections", "trees", "meta", *_SPANS}
@@ -83,13 +83,17 @@ def _document(record: Any, default_id: str, annotations: bool) -> Document:
     document = Document(name, _field(record, "text", str, ""), meta=_meta(record, _FIELDS))
     size = len(document.text)
     document.sections = [
-        Section(*_span(item["start"], item["end"], size), _field(item, "name", str, ""), _field(item, "meta", dict, {}))
+        Section(
+            *checked_span(item["start"], item["end"], size),
+            _field(item, "name", str, ""),
+            _field(item, "meta", dict, {}),
+        )
         for item in _objects(record, "sections")
     ]
     document.trees = [
         Parse(
             _field(item, "tree", str, ""),
-            [_span(start, end, size) for start, end in item["words"]],
+            [checked_span(start, end, size) for start, end in item["words"]],
             bool(item.get("fallback")),
         )
         for item in _objects(record, "trees")
@@ -119,7 +123,7 @@ def _add_layers(document: Document, record: dict[str, Any]) -> None:
 
 def _mention(document: Document, item: dict[str, Any]) -> Mention:
     mention = document.mention(
-        *_span(item["start"], item["end"], len(document.text)), _field(item, "type", str, "gene")
+        *checked_span(item["start"], item["end"], len(document.text)), _field(item, "type", str, "gene")
     )
     if _field(item, "text", str, mention.text) != mention.text:
         raise ValueError(
@@ -152,12 +156,6 @@ def _objects(record: dict[str, Any], key: str) -> list[dict[str, Any]]:
     if not all(isinstance(item, dict) for item in items):
         raise TypeError(f'"{key}" must be a list of objects')
     return items
-
-
-def _span(start: Any, end: Any, size: int) -> tuple[int, int]:
-    if not (type(start) is type(end) is int and 0 <= start <= end <= size):
-        raise ValueError(f"offsets {start!r}–{end!r} are not whole numbers inside the text")
-    return start, end
 
 
 def check_unicode(value: Any, written: str) -> None:

@@ -57,7 +57,7 @@ def from_fields(fields: dict[str, Any]) -> Document:
     size = len(document.text)
     document.meta = _typed(fields.get("meta", {}), dict)
     document.sections = [
-        Section(*_span(start, end, size), _typed(name, str), _typed(meta, dict))
+        Section(*checked_span(start, end, size), _typed(name, str), _typed(meta, dict))
         for start, end, name, meta in fields.get("sections", ())
     ]
     if "sentences" in fields:
@@ -66,7 +66,7 @@ def from_fields(fields: dict[str, Any]) -> Document:
         document.words = in_order(as_spans(fields["words"]), size)
     document.layers = {name: layer_from(layer, document.text) for name, layer in fields.get("layers", {}).items()}
     document.trees = [
-        Parse(_typed(tree, str), [_span(start, end, size) for start, end in words], bool(fallback))
+        Parse(_typed(tree, str), [checked_span(start, end, size) for start, end in words], bool(fallback))
         for tree, words, fallback in fields.get("trees", ())
     ]
     return document
@@ -76,11 +76,10 @@ def layer_from(fields: dict[str, Any], text: str) -> Layer:
     size = len(text)
     layer = Layer()
     for start, end, kind, score, ids, symbol, meta in fields["mentions"]:
-        if not (0 <= start <= end <= size and type(kind) is str):
-            raise ValueError(f"the mention at {start!r}–{end!r} lies outside the text, or has no type")
+        checked_span(start, end, size)
         confidence = None if score is None else float(score)
         names = tuple([_typed(name, str) for name in ids]) if ids else ()
-        layer.mentions.append(Mention(start, end, text[start:end], kind, confidence, names, symbol, meta))
+        layer.mentions.append(Mention(start, end, text[start:end], _typed(kind, str), confidence, names, symbol, meta))
     if "candidates" in fields:
         offsets, types, taggers, posteriors = fields["candidates"]
         spans = _array(offsets, "<i4", (-1, 2))
@@ -92,7 +91,10 @@ def layer_from(fields: dict[str, Any], text: str) -> Layer:
         layer.candidates = Candidates(spans, types, _array(posteriors, "<f4", (len(types), taggers)))
     if "nbest" in fields:
         layer.nbest = [
-            [Solution(float(cost), [(*_span(s, e, size), kind) for s, e, kind in spans]) for cost, spans in solutions]
+            [
+                Solution(float(cost), [(*checked_span(s, e, size), kind) for s, e, kind in spans])
+                for cost, spans in solutions
+            ]
             for solutions in fields["nbest"]
         ]
     return layer
@@ -110,9 +112,9 @@ def in_order(spans: Spans, size: int) -> Spans:
     return spans
 
 
-def _span(start: int, end: int, size: int) -> tuple[int, int]:
+def checked_span(start: Any, end: Any, size: int) -> tuple[int, int]:
     if not (type(start) is type(end) is int and 0 <= start <= end <= size):
-        raise ValueError(f"offsets {start!r}–{end!r} lie outside the text")
+        raise ValueError(f"offsets {start!r}–{end!r} are not whole numbers inside the text")
     return start, end
 
 

@@ -14,9 +14,8 @@ class WordRows:
     def __init__(self, stored: Mapping[str, StoredColumn], tokens: int) -> None:
         self._values = {name: _hashed(values) for name, (values, _) in stored.items()}
         hashes, codes = [own for own, _ in self._values.values()], [own for _, own in stored.values()]
-        if (
-            len({(id(own), len(values)) for own, values in zip(codes, hashes, strict=True)}) == 1
-        ):  # as featurize wrote them
+        share_codes = len({(id(own), len(values)) for own, values in zip(codes, hashes, strict=True)}) == 1
+        if share_codes:  # as featurize wrote them
             self.keys, self.types = _combined(hashes, len(hashes[0])), codes[0]
             self._places = dict.fromkeys(stored, np.arange(len(self.keys), dtype=np.int32))
         else:
