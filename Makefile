@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-KERNELS := $(shell find engine -name '*.pyx' -o -name '*.pxi' -o -name '*.h')
+KERNELS := $(shell find engine -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi' -o -name '*.h')
 
 .PHONY: demo test lint wheel-check benchmark
 

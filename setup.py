@@ -7,6 +7,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 FOLDERS = {"genepipe": "engine", "genepipe.filters": "filters", "genepipe.models": "models"}
+HEADERS = sorted(map(str, Path("engine").rglob("*.h")))
 CHECKED = os.environ.get("GENEPIPE_BOUNDS_CHECKS") == "1"
 DIRECTIVES = {
     "language_level": 3,
@@ -22,7 +23,7 @@ def kernel(source: Path) -> Extension:
         ".".join(["genepipe", *source.with_suffix("").parts[1:]]),
         [str(source)],
         include_dirs=["engine", str(source.parent)],
-        depends=[str(header) for folder in (source.parent, Path("engine")) for header in folder.glob("*.h")],
+        depends=HEADERS,
         # Without fused multiply-adds, a kernel gives the same bits whichever instructions the CPU offers.
         extra_compile_args=["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"],
     )
@@ -44,7 +45,11 @@ if __name__ == "__main__":
         include_package_data=False,
         package_data={"": ["py.typed", "*.pyi", "*.model", "*.md", "*.features", "*.css", "*.html", "*.txt"]},
         ext_modules=cythonize(
-            kernels, build_dir="build/cython", compiler_directives=DIRECTIVES, nthreads=os.cpu_count()
+            kernels,
+            include_path=["engine"],
+            build_dir="build/cython",
+            compiler_directives=DIRECTIVES,
+            nthreads=os.cpu_count(),
         ),
         options={"build_ext": {"parallel": os.cpu_count()}},
     )

@@ -17,12 +17,12 @@ from itertools import islice
 from pathlib import Path
 
 from genepipe import Linker, Tagger, formats
-from genepipe.lexicons.gene_info import read_gene_info
+from genepipe.core import FOUND, Document, Layer
+from genepipe.core.text._abbreviations import find_abbreviations
 from genepipe.linking.training import FAMILY, FOLDS, gene_mentions
-from genepipe.records import FOUND, Document, Layer
 from genepipe.scoring.counts import percent
 from genepipe.scoring.links import bare_ids
-from genepipe.text._abbreviations import find_abbreviations
+from genepipe.vocabulary.gene_info import read_gene_info
 
 CORPORA = Path(os.environ["GENEPIPE_DATA"]) / "corpora"
 NAMES = ("nlm-gene", "biored", "gnormplus")

@@ -28,8 +28,8 @@ import psutil
 import zmq
 
 from genepipe import Client, Document, Tagger
+from genepipe.core.batching import batches
 from genepipe.formats.jsonl import to_record
-from genepipe.records.batching import batches
 from genepipe.serving.sockets import Socket
 from genepipe.tagging.model import TaggerModel
 

@@ -14,15 +14,15 @@ from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from genepipe.experiments.bench import Bc2gm
-from genepipe.experiments.workspace import Workspace
-from genepipe.features.feature_set import FeatureSet
-from genepipe.learners import crf_crfsuite, crf_lbfgs
-from genepipe.learners.interface import Fitted, Options, Progress, fit
-from genepipe.tagging import Tagger
+from genepipe.papers.bench import Bc2gm
+from genepipe.papers.workspace import Workspace
+from genepipe.pipeline import Tagger
+from genepipe.pipeline.resources import featurizer_for
+from genepipe.tagging.features.feature_set import FeatureSet
+from genepipe.tagging.learners import crf_crfsuite, crf_lbfgs
+from genepipe.tagging.learners.interface import Fitted, Options, Progress, fit
 from genepipe.tagging.model import Policy
-from genepipe.training.corpus import Corpus
-from genepipe.training.resources import featurizer_for
+from genepipe.tagging.training.corpus import Corpus
 
 
 def main() -> None:

@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from genepipe.core import Document as Document
+    from genepipe.core import Mention as Mention
     from genepipe.errors import GenepipeError as GenepipeError
-    from genepipe.records import Document as Document
-    from genepipe.records import Mention as Mention
 
 __version__ = "0.1.0"
 
@@ -14,12 +14,12 @@ __version__ = "0.1.0"
 _HOMES = {
     "AsyncClient": "serving.client",
     "Client": "serving.client",
-    "Document": "records",
+    "Document": "core",
     "GenepipeError": "errors",
     "Linker": "linking",
-    "Mention": "records",
+    "Mention": "core",
     "Parser": "parsing",
-    "Tagger": "tagging",
+    "Tagger": "pipeline",
 }
 
 

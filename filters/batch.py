@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from genepipe.batch import Job, Outcome, on_dask, on_processes, open_batch
+from genepipe.core.model_file import shipped_models
 from genepipe.errors import UsageError
 from genepipe.filters import options
 from genepipe.filters.cli import FAILED, describe
 from genepipe.filters.progress import progress
 from genepipe.filters.tagging_options import add_tagging, tagger_settings
-from genepipe.storage.container import shipped_models
 
 TREE_FORMATS = ("jsonl", "ptb", "conll", "msgpack")
 

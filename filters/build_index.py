@@ -16,9 +16,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from genepipe.core.model_file import write_model
     from genepipe.linking.index import KIND
     from genepipe.linking.sources import index_from_files
-    from genepipe.storage.container import write_model
 
     names, output = endpoints.input_names(args), Path(args.output)
     if args.output == "-" or (output.exists() and any(name != "-" and output.samefile(name) for name in names)):

@@ -3,11 +3,11 @@
 import argparse
 from dataclasses import replace
 
+from genepipe.core import GIVEN
 from genepipe.errors import UsageError
 from genepipe.filters import options
 from genepipe.filters.streaming import run_filter
 from genepipe.filters.tagging_options import add_threshold
-from genepipe.records import GIVEN
 from genepipe.tagging.model import TaggerModel
 from genepipe.tagging.stages import add_layer
 

@@ -10,16 +10,15 @@ from typing import Any
 
 from genepipe import formats
 from genepipe.errors import UsageError
-from genepipe.experiments import plots
-from genepipe.experiments.table import Table
 from genepipe.filters import options
 from genepipe.filters.training_options import amount
+from genepipe.papers import plots, transitions
+from genepipe.papers.divergence import Unions
+from genepipe.papers.table import Table
+from genepipe.pipeline import Tagger
 from genepipe.scoring.entity_types import parse_types
 from genepipe.scoring.mentions import Score
 from genepipe.scoring.scorer import Rules, Scorer
-from genepipe.tagging import Tagger
-from genepipe.training import transitions
-from genepipe.training.divergence import Unions
 
 MAX_SYSTEMS = 20
 

@@ -2,11 +2,11 @@
 
 import argparse
 
-from genepipe.features.feature_set import FeatureSet, named_sets
 from genepipe.filters import options
 from genepipe.filters.streaming import run_filter
+from genepipe.pipeline.resources import featurizer_for
+from genepipe.tagging.features.feature_set import FeatureSet, named_sets
 from genepipe.tagging.model import TaggerModel
-from genepipe.training.resources import featurizer_for
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

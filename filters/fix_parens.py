@@ -2,13 +2,13 @@
 
 import argparse
 
+from genepipe.core import Document
 from genepipe.filters import options
 from genepipe.filters.streaming import run_filter
 from genepipe.filters.tagging_options import add_link_choice
-from genepipe.merging.brackets import fix_parens
-from genepipe.records import Document
+from genepipe.pipeline.tagger import linker_for
+from genepipe.tagging.merging.brackets import fix_parens
 from genepipe.tagging.model import TaggerModel
-from genepipe.tagging.tagger import linker_for
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,16 +6,16 @@ from contextlib import contextmanager
 from functools import partial
 
 from genepipe import formats
+from genepipe.core import FOUND, GIVEN, Document, Layer, Mention
+from genepipe.core.workers import in_order
 from genepipe.errors import DataError, UsageError
 from genepipe.filters import options
 from genepipe.filters.streaming import Outcome, Queue, run_filter
 from genepipe.filters.tagging_options import add_threshold
-from genepipe.merging.expression import Expression
-from genepipe.merging.rules import SET_RULES, vote
-from genepipe.records import FOUND, GIVEN, Document, Layer, Mention
 from genepipe.tagging import stages
+from genepipe.tagging.merging.expression import Expression
+from genepipe.tagging.merging.rules import SET_RULES, vote
 from genepipe.tagging.model import Policy, TaggerModel
-from genepipe.workers import in_order
 
 # From a batch and each layer's name and its part of every document, to each document's mentions.
 Rule = Callable[[list[Document], dict[str, list[Layer]]], list[list[Mention]]]
@@ -92,7 +92,7 @@ def _rule(args: argparse.Namespace) -> Rule:
 
 
 def _kuo(path: str | None, threshold: float) -> Rule:
-    from genepipe.merging import kuo
+    from genepipe.tagging.merging import kuo
 
     dictionary = kuo.read_dictionary(path)
     return lambda documents, sources: [

@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from genepipe.storage.container import ModelFile, shipped_models
+from genepipe.core.model_file import ModelFile, shipped_models
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -4,6 +4,7 @@ import argparse
 import sys
 from datetime import UTC, datetime
 
+from genepipe.core.atomic import atomic_write
 from genepipe.errors import GenepipeError
 from genepipe.filters.cli import FAILED, GATE_FAILED, describe
 from genepipe.filters.progress import progress
@@ -11,7 +12,6 @@ from genepipe.monitoring import config, report
 from genepipe.monitoring.history import ACCEPTED, History, locked
 from genepipe.monitoring.run import Failure, Result
 from genepipe.monitoring.run import run as run_checks
-from genepipe.storage.atomic import atomic_write
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

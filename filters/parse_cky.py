@@ -3,12 +3,12 @@
 import argparse
 import os
 
+from genepipe.core.model_file import ModelFile
 from genepipe.errors import UsageError
 from genepipe.filters import options
 from genepipe.filters.streaming import run_filter, target_format
 from genepipe.parsing.parser import BEST_MENTIONS, DEFAULT_MODEL, MENTION_MODES, Parser
 from genepipe.parsing.sentence import KIND
-from genepipe.storage.container import ModelFile
 
 _HOLD_TREES = ("ptb", "jsonl", "conll", "msgpack")
 _BATCH_CHARS = 30_000  # about 200 sentences: half a second of work for the default model

@@ -6,14 +6,14 @@ from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 
+from genepipe.core.model_file import ModelFile
+from genepipe.core.workers import InOrder
 from genepipe.errors import GenepipeError, UsageError
 from genepipe.filters import endpoints
 from genepipe.filters.streaming import Runner
 from genepipe.serving import protocol
 from genepipe.serving.client import TIMEOUT, Client
 from genepipe.serving.protocol import Message, ServerError
-from genepipe.storage.container import ModelFile
-from genepipe.workers import InOrder
 
 
 @contextmanager

@@ -6,11 +6,11 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+from genepipe.core.atomic import atomic_write
 from genepipe.errors import UsageError
-from genepipe.experiments import EXPERIMENTS
-from genepipe.experiments.workspace import Workspace
 from genepipe.filters import options
-from genepipe.storage.atomic import atomic_write
+from genepipe.papers import EXPERIMENTS
+from genepipe.papers.workspace import Workspace
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> None:
     caveat = " (development part)" * args.dev + f" (at most {args.limit} documents)" * bool(args.limit)
     for name in dict.fromkeys(names):
         module, function = EXPERIMENTS[name]
-        tables = getattr(import_module(f"genepipe.experiments.{module}"), function)(workspace)
+        tables = getattr(import_module(f"genepipe.papers.{module}"), function)(workspace)
         text = "".join(table._replace(title=table.title + caveat).markdown() + "\n" for table in tables)
         args.out_dir.mkdir(parents=True, exist_ok=True)
         with atomic_write(args.out_dir / f"{name}.md") as stream:

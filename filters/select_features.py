@@ -10,17 +10,17 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from genepipe.core.atomic import atomic_write
 from genepipe.errors import GenepipeError, UsageError
-from genepipe.experiments.table import Cell, Table
-from genepipe.features.feature_set import FeatureSet
 from genepipe.filters import options
 from genepipe.filters.progress import progress
 from genepipe.filters.training_options import add_corpus, add_learner, check_output, read_corpus, recipe_of
-from genepipe.storage.atomic import atomic_write
-from genepipe.training import selection
-from genepipe.training.resources import featurizer_for
-from genepipe.training.trial_log import TrialLog
-from genepipe.training.trials import Subset, Trials
+from genepipe.papers import selection
+from genepipe.papers.table import Cell, Table
+from genepipe.papers.trial_log import TrialLog
+from genepipe.papers.trials import Subset, Trials
+from genepipe.pipeline.resources import featurizer_for
+from genepipe.tagging.features.feature_set import FeatureSet
 
 _HOLDOUT, _TRIALS = 0.1, 100
 

@@ -5,11 +5,11 @@ import logging
 import signal
 from pathlib import Path
 
+from genepipe.core.model_file import SUFFIX, shipped_models
 from genepipe.errors import UsageError
 from genepipe.filters import endpoints, options
 from genepipe.formats.source import display_name
 from genepipe.serving.addresses import DEFAULT_ENDPOINT
-from genepipe.storage.container import SUFFIX, shipped_models
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

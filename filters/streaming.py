@@ -2,12 +2,15 @@
 
 import argparse
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from io import BytesIO
 from typing import BinaryIO
 
 from genepipe import formats
+from genepipe.core import Document
+from genepipe.core.batching import BATCH_CHARS, Batcher
+from genepipe.core.workers import InOrder, in_order
 from genepipe.errors import DataError, GenepipeError, UsageError
 from genepipe.filters.endpoints import input_names, open_input, open_output
 from genepipe.filters.options import read_options
@@ -15,11 +18,8 @@ from genepipe.filters.progress import progress
 from genepipe.formats import BaseWriter
 from genepipe.formats.folders import uncompressed_name
 from genepipe.formats.sink import open_folder
-from genepipe.records import Document
-from genepipe.records.batching import BATCH_CHARS, Batcher
-from genepipe.workers import InOrder, in_order
 
-Stage = Callable[[list[Document]], None]  # changes a batch in place
+Stage = Callable[[list[Document]], Sequence[Document] | None]  # returns the result, or changes its input in place
 Outcome = list[Document] | bytes  # a finished batch, or its output if a worker rendered it
 Queue = InOrder[list[Document], Outcome]
 Runner = Callable[[Callable[[Outcome], None]], AbstractContextManager[Queue]]
@@ -45,9 +45,8 @@ def run_filter(
     with open_target(args, default_target) as output, progress(" documents", quiet=output.is_terminal) as advance:
 
         def work(batch: list[Document]) -> Outcome:
-            if stage:
-                stage(batch)
-            return output.writer.render(batch) if output.writer.stateless else batch
+            done = (stage and stage(batch)) or batch
+            return output.writer.render(done) if output.writer.stateless else list(done)
 
         def submit(batch: list[Document]) -> None:
             queue.submit(batch)

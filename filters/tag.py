@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> None:
         with remote_runner(args) as runner:
             run_filter(args, default_source="text", default_target=target, runner=runner)
         return
-    from genepipe.tagging import Tagger
+    from genepipe.pipeline import Tagger
 
     args.model = args.model or options.default_model()
     run_filter(args, Tagger(**tagger_settings(args)).annotate, default_source="text", default_target=target)

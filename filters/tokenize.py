@@ -2,10 +2,10 @@
 
 import argparse
 
+from genepipe.core.text.tokenizer import tokenize
 from genepipe.filters import options
 from genepipe.filters.streaming import run_filter
 from genepipe.tagging.model import TaggerModel
-from genepipe.text.tokenizer import tokenize
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

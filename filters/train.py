@@ -8,19 +8,19 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from genepipe import formats
+from genepipe.core import Document
 from genepipe.errors import UsageError
-from genepipe.features.feature_set import FeatureSet
 from genepipe.filters import options
 from genepipe.filters.training_options import add_corpus, add_learner, check_output, read_corpus, recipe_of
-from genepipe.learners import LEARNERS
-from genepipe.merging.rules import SET_RULES
-from genepipe.records import Document
+from genepipe.pipeline import Tagger
+from genepipe.pipeline.resources import featurizer_for
+from genepipe.pipeline.train import Step, train
 from genepipe.scoring import score_documents
-from genepipe.tagging import Tagger
+from genepipe.tagging.features.feature_set import FeatureSet
+from genepipe.tagging.learners import LEARNERS
+from genepipe.tagging.merging.rules import SET_RULES
 from genepipe.tagging.model import AVERAGE, TaggerModel
-from genepipe.training.induction import Induction
-from genepipe.training.resources import featurizer_for
-from genepipe.training.train import Step, train
+from genepipe.tagging.training.induction import Induction
 
 _REPORT_EVERY = 10  # iterations
 
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
     documents, development, plain = read_corpus(args)
     own = []
     if args.vectors_from:
-        from genepipe.lexicons import word_vectors
+        from genepipe.tagging.features import word_vectors
 
         own.append(word_vectors.learn(formats.read(args.vectors_from, default="lines"), seed=args.seed))
     recipe = replace(

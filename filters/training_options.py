@@ -7,21 +7,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from genepipe import formats
-from genepipe.decoding.states import SCHEMES
+from genepipe.core import GIVEN, Document, Layer
 from genepipe.errors import DataError, UsageError
-from genepipe.features.feature_set import named_sets
 from genepipe.filters import options
 from genepipe.filters.endpoints import open_input
 from genepipe.filters.streaming import input_files
 from genepipe.formats import ReadOptions, bc2gm
 from genepipe.formats.conll_plain import LABEL
 from genepipe.formats.source import open_source
-from genepipe.learners import LEARNERS
-from genepipe.learners.interface import Options
-from genepipe.records import GIVEN, Document, Layer
+from genepipe.pipeline.train import Recipe, label_words
 from genepipe.scoring.entity_types import parse_types
 from genepipe.scoring.files import read_ids
-from genepipe.training.train import Recipe, label_words
+from genepipe.tagging.decoding.states import SCHEMES
+from genepipe.tagging.features.feature_set import named_sets
+from genepipe.tagging.learners import LEARNERS
+from genepipe.tagging.learners.interface import Options
 
 
 def add_corpus(parser: argparse.ArgumentParser) -> None:

@@ -4,10 +4,10 @@ import argparse
 from collections.abc import Iterator, Sequence
 
 from genepipe import formats
+from genepipe.core.trees.tree import Tree
+from genepipe.core.trees.treebank import trees_of
 from genepipe.filters.endpoints import open_input
 from genepipe.filters.options import read_options
-from genepipe.parsing.tree import Tree
-from genepipe.parsing.treebank import trees_of
 
 
 def read_treebanks(args: argparse.Namespace, names: Sequence[str], format: str | None) -> Iterator[Tree]:

@@ -2,11 +2,11 @@
 
 import random
 
-from genepipe.features.feature_set import FeatureSet
-from genepipe.features.featurizer import Featurizer
-from genepipe.records import GIVEN, Document, Layer
-from genepipe.records.labels import spans_from_labels
-from genepipe.training.corpus import Corpus
+from genepipe.core import GIVEN, Document, Layer
+from genepipe.core.labels import spans_from_labels
+from genepipe.tagging.features.feature_set import FeatureSet
+from genepipe.tagging.features.featurizer import Featurizer
+from genepipe.tagging.training.corpus import Corpus
 
 FEATURES = ("word[-1..1]", "suffix3", "shape")
 TYPES = ["disease", "drug"]

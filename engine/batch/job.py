@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Protocol
 
 from genepipe import __version__, formats
+from genepipe.core import Document
+from genepipe.core.batching import batches
 from genepipe.errors import DataError, ModelError
 from genepipe.formats import BaseWriter, ReadOptions
 from genepipe.formats.sink import open_folder, open_sink
 from genepipe.formats.source import open_source
-from genepipe.records import Document
-from genepipe.records.batching import batches
 
 
 class Annotator(Protocol):
@@ -98,7 +98,7 @@ def _key(job: Job) -> str:
 def _load(job: Job) -> list[Annotator]:
     tools: list[Annotator] = []
     if job.tagger is not None:
-        from genepipe.tagging import Tagger
+        from genepipe.pipeline import Tagger
 
         tools.append(Tagger(**job.tagger, snapshot=True))
     if job.parser is not None:

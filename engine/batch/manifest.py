@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from genepipe.batch.job import Fingerprint
+from genepipe.core.atomic import atomic_write
+from genepipe.core.fields import MALFORMED
 from genepipe.errors import DataError
-from genepipe.records.fields import MALFORMED
-from genepipe.storage.atomic import atomic_write
 
 VERSION = 1
 

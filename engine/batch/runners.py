@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from genepipe import __version__
 from genepipe.batch.job import Job, Product, Task, process
+from genepipe.core.workers import exit_with_parent
 from genepipe.errors import DataError, GenepipeError, UsageError
-from genepipe.workers import exit_with_parent
 
 if TYPE_CHECKING:
     from concurrent.futures import Future

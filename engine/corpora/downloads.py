@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from genepipe import __version__
+from genepipe.core.atomic import atomic_write
 from genepipe.errors import DataError
-from genepipe.storage.atomic import atomic_write
 
 MAX_DOWNLOAD_BYTES = 4 << 30
 MAX_MEMBER_BYTES = 200 << 20

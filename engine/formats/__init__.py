@@ -6,13 +6,13 @@ from dataclasses import replace
 from importlib import import_module
 from typing import NamedTuple
 
+from genepipe.core import Document
 from genepipe.errors import UsageError
 from genepipe.formats import detection
 from genepipe.formats.detection import STREAM_MARKS
 from genepipe.formats.folders import expand, uncompressed_name
 from genepipe.formats.source import ReadOptions, Source, open_source
 from genepipe.formats.writer import BaseWriter
-from genepipe.records import Document
 
 __all__ = [
     "FORMATS",

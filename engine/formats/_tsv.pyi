@@ -1,6 +1,6 @@
 from collections.abc import Callable
 
-from genepipe.records import Mention
+from genepipe.core import Mention
 
 class Rows:
     def __init__(self, escape: Callable[[str], str]) -> None: ...

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from genepipe.records import FOUND, GIVEN, Document, Layer, Mention
-from genepipe.text.normalize import normalize
+from genepipe.core import FOUND, GIVEN, Document, Layer, Mention
+from genepipe.core.text.normalize import normalize
 
 ANNOTATOR = "genepipe"  # how a prediction is signed in a file that may hold other people's annotations too
 DRIFT = 20  # how many characters an annotation may lie from its stated offsets

@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
+from genepipe.core import Document, Mention, as_spans
 from genepipe.errors import DataError
 from genepipe.formats.source import Source
 from genepipe.formats.writer import BaseWriter
-from genepipe.records import Document, Mention, as_spans
 
 _MENTION = re.compile(r"([^|\s]+)\|\s*(\d{1,9})\s+(\d{1,9})\s*(\|.*)?")
 

@@ -8,13 +8,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from genepipe.core import MAX_DOCUMENT_CHARS, Document
 from genepipe.errors import DataError
 from genepipe.formats.bioc_reading import Node, to_document
 from genepipe.formats.bioc_writing import collection_of, from_document
 from genepipe.formats.jsonl import check_unicode
 from genepipe.formats.source import Source
 from genepipe.formats.writer import DocumentWriter
-from genepipe.records import MAX_DOCUMENT_CHARS, Document
 
 _TOKEN = re.compile(r"\S")
 _MAX_VALUE_CHARS = 10 * MAX_DOCUMENT_CHARS

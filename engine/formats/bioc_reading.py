@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from genepipe.core import MAX_DOCUMENT_CHARS, Document, Mention, Section, as_spans
+from genepipe.core.fields import MALFORMED
 from genepipe.errors import DataError
 from genepipe.formats import annotations
 from genepipe.formats.annotations import ANNOTATOR
 from genepipe.formats.sections import separator
 from genepipe.formats.source import Source
-from genepipe.records import MAX_DOCUMENT_CHARS, Document, Mention, Section, as_spans
-from genepipe.records.fields import MALFORMED
 
 Node = dict[str, Any]  # a collection, document, passage, sentence or annotation
 

@@ -5,10 +5,10 @@ from bisect import bisect_right
 from itertools import count
 from typing import Any
 
+from genepipe.core import Document, Mention, Section
 from genepipe.formats import annotations
 from genepipe.formats.annotations import ANNOTATOR
 from genepipe.formats.bioc_reading import GENE_ID_INFONS, UNTYPED, Node, Piece, byte_offsets
-from genepipe.records import Document, Mention, Section
 
 _OTHER_FORMATS = ("pubtator", "brat")
 

@@ -7,12 +7,12 @@ from typing import Any
 
 from lxml import etree
 
+from genepipe.core import Document
 from genepipe.formats.bioc_reading import Node, to_document
 from genepipe.formats.bioc_writing import collection_of, from_document
 from genepipe.formats.markup import Element, MarkupError, check_depth, elements, exact_text, local_name
 from genepipe.formats.source import Source
 from genepipe.formats.writer import DocumentWriter
-from genepipe.records import Document
 
 _VALUES = ("source", "date", "key", "id", "offset", "text")
 _LISTS = ("passage", "sentence", "annotation", "relation", "location", "node")

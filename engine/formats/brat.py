@@ -9,12 +9,12 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
+from genepipe.core import Document, Mention
 from genepipe.errors import DataError, UsageError
 from genepipe.formats import annotations, jsonl
 from genepipe.formats.annotations import ANNOTATOR
 from genepipe.formats.source import Source, display_name, open_source
 from genepipe.formats.writer import BaseWriter, writing
-from genepipe.records import Document, Mention
 
 VERSION = 1  # of the third file
 _ENTITY = re.compile(r"(T\S*)\t(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*) *\t(.*)")

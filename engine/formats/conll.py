@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from genepipe.core import Document
 from genepipe.formats import conll_plain, conll_stream
 from genepipe.formats.conll_stream import Writer as Writer
 from genepipe.formats.detection import stream_format
 from genepipe.formats.source import Source
-from genepipe.records import Document
 
 
 def read(source: Source) -> Iterator[Document]:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
+from genepipe.core import GIVEN, Column, Document, Layer
+from genepipe.core.labels import SPAN_LABEL, spans_from_labels
 from genepipe.formats.source import Source
-from genepipe.records import GIVEN, Column, Document, Layer
-from genepipe.records.labels import SPAN_LABEL, spans_from_labels
 
 LABEL = "label"  # the column that keeps labels which are not chunks, such as parts of speech
 _MARKER = re.compile(r"-DOCSTART-(?:\s.*)?|###MEDLINE:(\S*)\s*|# newdoc(?:\s+id\s*=\s*(.*))?\s*")

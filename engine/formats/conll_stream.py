@@ -11,13 +11,13 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
+from genepipe.core import MAX_DOCUMENT_CHARS, Column, Document, Layer, Spans, as_spans
+from genepipe.core.fields import MALFORMED, from_fields, in_order, to_fields
+from genepipe.core.labels import SPAN_LABEL, iob2_labels, spans_from_labels
+from genepipe.core.text.tokenizer import tokenize
 from genepipe.formats.jsonl import check_unicode
 from genepipe.formats.source import Source
 from genepipe.formats.writer import BaseWriter
-from genepipe.records import MAX_DOCUMENT_CHARS, Column, Document, Layer, Spans, as_spans
-from genepipe.records.fields import MALFORMED, from_fields, in_order, to_fields
-from genepipe.records.labels import SPAN_LABEL, iob2_labels, spans_from_labels
-from genepipe.text.tokenizer import tokenize
 
 VERSION = 1
 _START, _DOCUMENT, _COLUMNS, _END = "# genepipe = ", "# document = ", "# columns = ", "# end"

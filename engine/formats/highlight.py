@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Sequence
 
+from genepipe.core import Document
 from genepipe.formats.writer import BaseWriter
-from genepipe.records import Document
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 

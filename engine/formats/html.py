@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from html import escape
 from itertools import pairwise
 
+from genepipe.core import Document, Mention, Section
 from genepipe.formats.annotations import GENE_PREFIX, is_deletion
 from genepipe.formats.writer import DocumentWriter
-from genepipe.records import Document, Mention, Section
 
 TOP_GENES = 25
 _LEVELS = ((0.9, "high"), (0.7, "medium"), (0.0, "low"))

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from genepipe.core import Document
 from genepipe.formats.markup import Element, MarkupError, Prose, check_depth, elements, local_name, plain_text
 from genepipe.formats.sections import Part, assemble
 from genepipe.formats.source import Source
-from genepipe.records import Document
 
 ROOTS = ("article", "pmc-articleset", "OAI-PMH")
 

@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
+from genepipe.core import GIVEN, MAX_DOCUMENT_CHARS, Document, Mention, Parse, Section, as_spans
+from genepipe.core.fields import MALFORMED, checked_span, in_order
 from genepipe.errors import DataError
 from genepipe.formats.annotations import is_deletion, is_tagged, set_layers
 from genepipe.formats.source import Source
 from genepipe.formats.writer import DocumentWriter
-from genepipe.records import GIVEN, MAX_DOCUMENT_CHARS, Document, Mention, Parse, Section, as_spans
-from genepipe.records.fields import MALFORMED, checked_span, in_order
 
 _SPANS = ("sentences", "words", "tokens")
 _FIELDS = {"id", "text", "mentions", "given", "annotations", "sections", "trees", "meta", *_SPANS}

@@ -8,12 +8,12 @@ from typing import Any
 import msgpack
 import numpy as np
 
+from genepipe.core import Document, Layer, columns
+from genepipe.core.fields import MALFORMED, from_fields, in_order, layer_fields, layer_from, to_fields
+from genepipe.core.packed_layers import PackedLayers
 from genepipe.errors import DataError
 from genepipe.formats.source import Source
 from genepipe.formats.writer import BaseWriter
-from genepipe.records import Document, Layer, columns
-from genepipe.records.fields import MALFORMED, from_fields, in_order, layer_fields, layer_from, to_fields
-from genepipe.records.packed_layers import PackedLayers
 
 VERSION = 1
 _END = {"end": True}

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from genepipe.core import Document, Parse
+from genepipe.core.trees.treebank import EMPTY, is_fallback, read_trees
+from genepipe.core.trees.words import sentence_words
 from genepipe.errors import DataError
 from genepipe.formats.source import Source
 from genepipe.formats.writer import BaseWriter
-from genepipe.parsing.treebank import EMPTY, is_fallback, read_trees
-from genepipe.parsing.words import sentence_words
-from genepipe.records import Document, Parse
 
 
 def read(source: Source) -> Iterator[Document]:

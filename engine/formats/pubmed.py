@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from genepipe.core import Document
 from genepipe.formats.markup import Element, MarkupError, elements, local_name, plain_text
 from genepipe.formats.sections import Part, assemble
 from genepipe.formats.source import Source
-from genepipe.records import Document
 
 _CITATIONS = ("PubmedArticle", "PubmedBookArticle")
 _DELETIONS = ("DeleteCitation", "DeleteDocument")

@@ -9,12 +9,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from genepipe.core import GIVEN, Document, Mention
 from genepipe.formats import annotations
 from genepipe.formats.annotations import ANNOTATOR
 from genepipe.formats.sections import assemble
 from genepipe.formats.source import Source
 from genepipe.formats.writer import DocumentWriter
-from genepipe.records import GIVEN, Document, Mention
 
 _TEXT = re.compile(r"([^\t|]+)\|([ta])\|")
 _ANNOTATED = re.compile(rb"\t\d+\t\d+\t")

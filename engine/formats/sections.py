@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from genepipe.records import Document, Section
+from genepipe.core import Document, Section
 
 Part = tuple[str, str, dict[str, Any]]  # name, text, meta
 _RUN_ON = ("title", "abstract")

@@ -7,9 +7,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO, cast
 
+from genepipe.core.atomic import PARTIAL_SUFFIX, atomic_write
 from genepipe.errors import UsageError
 from genepipe.formats.source import COMPRESSED_SUFFIXES
-from genepipe.storage.atomic import PARTIAL_SUFFIX, atomic_write
 
 
 @contextmanager

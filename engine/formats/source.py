@@ -13,8 +13,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from genepipe.core import MAX_DOCUMENT_CHARS
 from genepipe.errors import DataError, UsageError
-from genepipe.records import MAX_DOCUMENT_CHARS
 
 COMPRESSED_SUFFIXES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _MAGIC = {

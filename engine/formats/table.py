@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
+from genepipe.core import MAX_DOCUMENT_CHARS, Document
 from genepipe.formats.sections import assemble
 from genepipe.formats.source import ReadOptions, Source
-from genepipe.records import MAX_DOCUMENT_CHARS, Document
 
 HEADER_LINES = 30  # how far down the header may stand
 _DELIMITERS = "\t,;"

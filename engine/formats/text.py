@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from genepipe.core import Document
 from genepipe.formats.source import Source
-from genepipe.records import Document
 
 
 def read(source: Source) -> Iterator[Document]:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from genepipe.core import Document, as_spans
+from genepipe.core.text.tokenizer import gather
 from genepipe.formats.source import Source
 from genepipe.formats.writer import BaseWriter
-from genepipe.records import Document, as_spans
-from genepipe.text.tokenizer import gather
 
 _WORD = re.compile(r"\S+")
 

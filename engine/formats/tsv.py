@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from genepipe.core import Document
 from genepipe.formats import _tsv
 from genepipe.formats.annotations import is_deletion
 from genepipe.formats.writer import BaseWriter
-from genepipe.records import Document
 
 _BREAKS = re.compile("\r\n|[\0\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 _ACTIVE_STARTS = ("=", "+", "-", "@", '"')

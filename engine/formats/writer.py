@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import ClassVar
 
+from genepipe.core import Document
+from genepipe.core.fields import MALFORMED
 from genepipe.errors import DataError
-from genepipe.records import Document
-from genepipe.records.fields import MALFORMED
 
 
 class BaseWriter:

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from genepipe.core import Mention
+from genepipe.core.model_file import Arrays
 from genepipe.linking.index import Rules
 from genepipe.linking.slots import Slots
-from genepipe.records import Mention
-from genepipe.storage.container import Arrays
 
 FEATURE_WIDTH: int
 HIDDEN_UNITS: int

@@ -15,7 +15,7 @@ import numpy as np
 
 from genepipe.linking import vocabulary
 from genepipe.linking.composites import split_composite
-from genepipe.text.normalize import normalize
+from genepipe.core.text.normalize import normalize
 
 cdef extern from "network.h":
     float network_score(const float *features, const float *weights)
@@ -23,7 +23,7 @@ cdef extern from "network.h":
     void prefetch(const void *address)
     int count_bits(uint64_t bits)
 
-include "../text/characters.pxi"
+include "core/text/characters.pxi"
 include "names.pxi"
 include "lookup.pxi"
 include "pools.pxi"

@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from genepipe.errors import DataError
-from genepipe.lexicons.gene_info import Gene
 from genepipe.linking._linking import RARE_LETTERS, RARE_SALT, Kind, Trait, keys_of
 from genepipe.linking.entries import (
     ENTRY,
@@ -27,6 +26,7 @@ from genepipe.linking.entries import (
 from genepipe.linking.index import LAYOUT, Index, Rules
 from genepipe.linking.orthologues import group_orthologues, shared_symbol
 from genepipe.linking.species import BY_TAXON, HUMAN
+from genepipe.vocabulary.gene_info import Gene
 
 NCBI_PREFIX = "NCBIGene:"
 MOST_MEANINGS = 12  # an alias of more groups than this names none of them

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from genepipe.text.normalize import normalize
+from genepipe.core.text.normalize import normalize
 
 LONGEST = 80
 _SEPARATOR = re.compile(r"\s*(?:,?\s(?:and/or|and|or|&)\s|/|,)\s*")

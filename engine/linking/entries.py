@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from genepipe.core.model_file import Arrays
 from genepipe.linking._linking import Kind, keys_of
 from genepipe.linking.index import BUCKETS
-from genepipe.storage.container import Arrays
 
 # From the lowest bit; the 28 above them hold the key's fingerprint.
 _FIELDS = {"detail": 5, "style": 2, "kind": 3, "member": 4, "group": 22}

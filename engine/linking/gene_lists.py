@@ -7,8 +7,8 @@ from itertools import chain, islice
 
 from genepipe.errors import UsageError
 from genepipe.formats.source import Source
-from genepipe.lexicons.gene_info import Gene
 from genepipe.linking.species import UNSPECIFIED, parse_species
+from genepipe.vocabulary.gene_info import Gene
 
 _HEADINGS = {
     "id": "id geneid identifier accession entrez uniprot entry",

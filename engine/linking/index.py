@@ -20,9 +20,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from genepipe.core.model_file import Arrays, ModelFile, checked
 from genepipe.errors import ModelError
 from genepipe.linking._linking import FEATURE_WIDTH, HIDDEN_UNITS, Stage, Trait
-from genepipe.storage.container import Arrays, ModelFile, checked
 
 KIND = "index"
 SHIPPED = "gene-ids"

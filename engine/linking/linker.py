@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import repeat
 
+from genepipe.core import Document, Mention
+from genepipe.core.text._abbreviations import find_abbreviations
 from genepipe.linking._linking import CueFinder, Reading, Resolver
 from genepipe.linking.index import Index
 from genepipe.linking.slots import arrange_slots
 from genepipe.linking.species import REAGENT_WORDS, SpeciesChoice, parse_species
-from genepipe.records import Document, Mention
-from genepipe.text._abbreviations import find_abbreviations
 
 Abbreviations = Sequence[tuple[int, int, int, int]]
 

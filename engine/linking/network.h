@@ -2,7 +2,7 @@
 #ifndef GENEPIPE_NETWORK_H
 #define GENEPIPE_NETWORK_H
 
-#include "simd.h"
+#include "core/simd.h"
 
 enum { NETWORK_WIDTH = 72, NETWORK_HIDDEN = 16 };
 typedef float Quad __attribute__((vector_size(16), aligned(4)));

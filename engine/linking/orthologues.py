@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from genepipe.lexicons.gene_info import Gene
 from genepipe.linking.index import MOST_MEMBERS
 from genepipe.linking.species import BY_TAXON, HUMAN, MOUSE, ZEBRAFISH
+from genepipe.vocabulary.gene_info import Gene
 
 
 def shared_symbol(taxon: int, symbol: str) -> tuple[int, str]:

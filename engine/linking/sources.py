@@ -6,11 +6,11 @@ from itertools import chain
 
 from genepipe.errors import DataError
 from genepipe.formats.source import ReadOptions, open_source
-from genepipe.lexicons.gene_info import Gene, is_gene_info, parse_gene_info
 from genepipe.linking.building import NCBI_PREFIX, build_index
 from genepipe.linking.gene_lists import read_gene_list
 from genepipe.linking.index import MOST_GENES, Index
 from genepipe.linking.species import UNSPECIFIED, SpeciesChoice, parse_species, species_name
+from genepipe.vocabulary.gene_info import Gene, is_gene_info, parse_gene_info
 
 
 def index_from_files(

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from genepipe.core import Document, Mention
+from genepipe.core.text._abbreviations import find_abbreviations
 from genepipe.linking._linking import Class, Kind, Reading, Stage, Trait
 from genepipe.linking.building import NCBI_PREFIX, Lexicon, scaled_counts
 from genepipe.linking.composites import split_composite
@@ -15,9 +17,7 @@ from genepipe.linking.entries import MOST_DETAIL, Entries, entries_for, run_star
 from genepipe.linking.index import WEIGHTS_SHAPE, Index, Rules
 from genepipe.linking.linker import Linker
 from genepipe.linking.networks import Example, Floats, fit_network
-from genepipe.records import Document, Mention
 from genepipe.scoring.links import bare_ids
-from genepipe.text._abbreviations import find_abbreviations
 
 FOLDS = 5
 BLANK_WEIGHT = 0.15

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from genepipe import formats
+from genepipe.core.model_file import shipped_models
 from genepipe.errors import UsageError
 from genepipe.formats import ReadOptions
 from genepipe.formats.source import open_source
 from genepipe.scoring.entity_types import parse_types
 from genepipe.scoring.scorer import SCHEMES, Rules
-from genepipe.storage.container import shipped_models
 
 # For each kind of table: its keys, and what each must hold.
 _TEXT, _NUMBER, _WHOLE = "text in quotes", "a number", "a whole number"

@@ -12,10 +12,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from genepipe.core.atomic import atomic_write
 from genepipe.errors import DataError, GenepipeError
 from genepipe.formats.source import open_source
 from genepipe.scoring import Counts
-from genepipe.storage.atomic import atomic_write
 
 VERSION = 1
 ACCEPTED, BELOW_FLOOR, REGRESSED = "accepted", "below floor", "regressed"

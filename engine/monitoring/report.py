@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from itertools import pairwise
 
+from genepipe.core import Mention
 from genepipe.monitoring.history import ACCEPTED, History
 from genepipe.monitoring.run import Result
 from genepipe.monitoring.trend import trend
-from genepipe.records import Mention
 from genepipe.scoring import Score
 from genepipe.scoring.mistakes import KINDS, Mistake, mistakes
 from genepipe.scoring.summary import facts, rows

@@ -7,11 +7,11 @@ from functools import cache
 from typing import Protocol
 
 from genepipe import __version__
+from genepipe.core import Document
+from genepipe.core.batching import batches
 from genepipe.errors import DataError, GenepipeError, UsageError
 from genepipe.monitoring.config import Config, Corpus, Model
 from genepipe.monitoring.history import ACCEPTED, BELOW_FLOOR, REGRESSED, History
-from genepipe.records import Document
-from genepipe.records.batching import batches
 from genepipe.scoring import Counts, Score
 from genepipe.scoring.bootstrap import compare
 from genepipe.scoring.scorer import AnyScore, Scorer
@@ -48,7 +48,7 @@ def load_model(model: Model) -> Annotator:
         from genepipe.parsing import Parser
 
         return Parser(model.source)
-    from genepipe.tagging import Tagger
+    from genepipe.pipeline import Tagger
 
     return Tagger(model.source, **model.settings)
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
+from genepipe.core.trees.tree import ROOT, Tree
+from genepipe.core.trees.treebank import FALLBACK, is_fallback
 from genepipe.parsing.sentence import Sentence
-from genepipe.parsing.tree import ROOT, Tree
-from genepipe.parsing.treebank import FALLBACK, is_fallback
 
 PIECE_WORDS = 50
 _PAUSES = {".": 3, "?": 3, "!": 3, ";": 2, ":": 2, ",": 1}

@@ -4,9 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 
+from genepipe.core import Mention
+from genepipe.core.trees.tree import Tree
 from genepipe.parsing.sentence import Sentence
-from genepipe.parsing.tree import Tree
-from genepipe.records import Mention
 
 Span = tuple[int, int]
 

@@ -4,15 +4,15 @@ import os
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
+from genepipe.core import Document, Parse
+from genepipe.core.model_file import ModelFile
+from genepipe.core.trees.tree import Tree
+from genepipe.core.trees.treebank import is_fallback, parse_tree
+from genepipe.core.trees.words import sentence_words
 from genepipe.errors import DataError, ModelError, UsageError
 from genepipe.parsing.fallback import PIECE_WORDS, cut_pieces, join_pieces
 from genepipe.parsing.mentions import align, parse_collapsed
 from genepipe.parsing.sentence import KIND, Model, Sentence
-from genepipe.parsing.tree import Tree
-from genepipe.parsing.treebank import is_fallback, parse_tree
-from genepipe.parsing.words import sentence_words
-from genepipe.records import Document, Parse
-from genepipe.storage.container import ModelFile
 
 DEFAULT_MODEL = "genia"
 MENTION_MODES = ("constrain", "collapse", "ignore")

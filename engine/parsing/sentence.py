@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.parsing.tree import Tree
+from genepipe.core.trees.tree import Tree
 
 if TYPE_CHECKING:
-    from genepipe.storage.container import Arrays
+    from genepipe.core.model_file import Arrays
 
 KIND = "parser"
 

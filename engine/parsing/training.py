@@ -8,6 +8,10 @@ from itertools import chain
 from typing import Any
 
 from genepipe import __version__
+from genepipe.core import Document
+from genepipe.core.model_file import write_model
+from genepipe.core.trees.tree import Tree
+from genepipe.core.trees.words import sentence_words
 from genepipe.errors import DataError
 from genepipe.parsing.neural.model import MAX_WORDS, SpanModel
 from genepipe.parsing.neural.training import Schedule, Trainer
@@ -16,10 +20,6 @@ from genepipe.parsing.pcfg.grammar import Grammar
 from genepipe.parsing.pcfg.training import estimate_grammar
 from genepipe.parsing.sentence import KIND
 from genepipe.parsing.transforms import Transform
-from genepipe.parsing.tree import Tree
-from genepipe.parsing.words import sentence_words
-from genepipe.records import Document
-from genepipe.storage.container import write_model
 
 Path = str | os.PathLike[str]
 

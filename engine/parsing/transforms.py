@@ -13,7 +13,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from genepipe.parsing.tree import Tree
+from genepipe.core.trees.tree import Tree
 
 PARENT, PARTIAL, SIBLING, CHAIN = "^", "@", "|", "+"
 _MARKS = re.compile(r"[%^@|+]")

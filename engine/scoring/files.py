@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import accumulate, groupby, tee
 
 from genepipe import formats
+from genepipe.core import FOUND, GIVEN, Document, Layer, Mention
+from genepipe.core.labels import SPAN_LABEL, spans_from_labels
 from genepipe.formats import Source, conll_plain, detection, tsv
-from genepipe.records import FOUND, GIVEN, Document, Layer, Mention
-from genepipe.records.labels import SPAN_LABEL, spans_from_labels
 
 MENTION_LINES = "mention-lines"  # BioCreative's `id|first last|text`
 EMPTY = "empty"

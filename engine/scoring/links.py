@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterable
 from typing import Any, NamedTuple
 
-from genepipe.records import Mention
+from genepipe.core import Mention
 from genepipe.scoring.counts import Counts, percent
 from genepipe.scoring.mentions import Pair, key
 

@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from genepipe.records import Mention
+from genepipe.core import Mention
 from genepipe.scoring.counts import Counts
 
 RULES_VERSION = 1  # part of every signature: raise it when the same files would get another score

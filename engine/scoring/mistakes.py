@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from genepipe.records import Mention
+from genepipe.core import Mention
 from genepipe.scoring.mentions import Overlaps, Pair, Score, Verdicts
 
 KINDS = ("missed", "spurious", "boundary", "type")

@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import accumulate, takewhile
 from operator import eq
 
+from genepipe.core import Document, Layer, Mention
 from genepipe.errors import DataError
 from genepipe.formats.bc2gm import mentions_at, offsets_of
-from genepipe.records import Document, Layer, Mention
 
 
 def squeezed(text: str) -> str:

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from itertools import accumulate, zip_longest
 from typing import Any, NamedTuple
 
+from genepipe.core import Document
+from genepipe.core.trees.spelling import plain
+from genepipe.core.trees.tree import Bracket, Tree
+from genepipe.core.trees.treebank import FALLBACK, trees_of
 from genepipe.errors import DataError
-from genepipe.parsing.spelling import plain
-from genepipe.parsing.tree import Bracket, Tree
-from genepipe.parsing.treebank import FALLBACK, trees_of
-from genepipe.records import Document
 
 PUNCTUATION = frozenset({",", ":", ".", "``", "''"})
 SHORT = 40  # EVALB's second table

@@ -6,9 +6,9 @@ from operator import attrgetter
 
 import numpy as np
 
+from genepipe.core import GIVEN, Document, Mention
 from genepipe.errors import DataError
 from genepipe.formats.bc2gm import Offsets, offsets_of
-from genepipe.records import GIVEN, Document, Mention
 from genepipe.scoring.entity_types import TypeMap, check_types, choose_types, describe, listed
 from genepipe.scoring.mentions import Pair, Score, key
 from genepipe.scoring.pairing import absence_note, by_id, chosen, moved, no_shared_ids, pair_documents

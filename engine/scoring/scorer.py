@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from genepipe import formats
+from genepipe.core import FOUND, GIVEN, Document, Layer
 from genepipe.errors import DataError, UsageError
 from genepipe.formats import ReadOptions, Source, bc2gm
 from genepipe.formats.source import COMPRESSED_SUFFIXES, open_source
-from genepipe.records import FOUND, GIVEN, Document, Layer
 from genepipe.scoring import files
 from genepipe.scoring.entity_types import TypeMap
 from genepipe.scoring.files import MENTION_LINES

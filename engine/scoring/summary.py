@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from genepipe.core import Mention
 from genepipe.formats.highlight import printable
 from genepipe.formats.tsv import cell
-from genepipe.records import Mention
 from genepipe.scoring.bootstrap import compare, intervals
 from genepipe.scoring.links import score_links
 from genepipe.scoring.mentions import Score

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from genepipe.records import Document
+from genepipe.core import Document
 from genepipe.scoring.counts import Counts
 from genepipe.scoring.mentions import signature
 from genepipe.scoring.pairing import chosen

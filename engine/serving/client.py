@@ -12,21 +12,21 @@ from typing import TYPE_CHECKING, Any, Self
 
 import zmq
 
+from genepipe.core import Document, Mention
+from genepipe.core.batching import batches
+from genepipe.core.workers import InOrder
 from genepipe.errors import UsageError
-from genepipe.records import Document, Mention
-from genepipe.records.batching import batches
 from genepipe.serving import wire
 from genepipe.serving.addresses import DEFAULT_ENDPOINT
 from genepipe.serving.connection import Call, Connection, Outcome, Patience
 from genepipe.serving.keys import KeyFile
 from genepipe.serving.protocol import Message, ServerError
 from genepipe.serving.sockets import Dialer
-from genepipe.workers import InOrder
 
 if TYPE_CHECKING:
     import asyncio
 
-    from genepipe.parsing.tree import Tree
+    from genepipe.core.trees.tree import Tree
 
 __all__ = ["AsyncClient", "Client", "ServerError"]
 
@@ -94,7 +94,7 @@ def _batches(texts: Iterable[str | Document], op: str) -> Iterator[list[Document
 
 
 def _trees(document: Document) -> list[Tree]:
-    from genepipe.parsing.treebank import parse_tree
+    from genepipe.core.trees.treebank import parse_tree
 
     return [parse_tree(parse.tree) for parse in document.trees]
 

@@ -9,16 +9,16 @@ from typing import Any
 
 import msgpack
 
+from genepipe.core import MAX_DOCUMENT_CHARS, Document
+from genepipe.core.model_file import ModelFile
 from genepipe.errors import DataError, ModelError, UsageError
 from genepipe.formats.jsonl import to_record
 from genepipe.linking.index import Index
 from genepipe.parsing import Parser
 from genepipe.parsing.sentence import KIND as PARSER
-from genepipe.records import MAX_DOCUMENT_CHARS, Document
+from genepipe.pipeline import Tagger
 from genepipe.serving import protocol, wire
 from genepipe.serving.protocol import MAX_DOCUMENTS, Message, Reply, ServerError
-from genepipe.storage.container import ModelFile
-from genepipe.tagging import Tagger
 from genepipe.tagging.model import TaggerModel
 
 log = logging.getLogger(__name__)

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from genepipe.core import FOUND, Column, Document, Layer, Mention, Parse
+from genepipe.core.fields import MALFORMED, in_order
 from genepipe.errors import DataError
 from genepipe.formats.jsonl import from_record
-from genepipe.records import FOUND, Column, Document, Layer, Mention, Parse
-from genepipe.records.fields import MALFORMED, in_order
 from genepipe.serving.protocol import Message
 
 _SPANS = ("sentences", "words", "tokens")

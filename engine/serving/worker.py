@@ -12,8 +12,8 @@ import struct
 from collections.abc import Callable
 from typing import NoReturn
 
+from genepipe.core.workers import exit_with_parent
 from genepipe.serving.protocol import Reply
-from genepipe.workers import exit_with_parent
 
 _REQUEST = struct.Struct("<Q")  # size
 _REPLY = struct.Struct("<QI16s")  # size, documents, error code

@@ -1,5 +1,1 @@
-"""Running a tagging model: as one step, or as the stages of a pipe."""
-
-from genepipe.tagging.tagger import Tagger
-
-__all__ = ["Tagger"]
+"""Finding mentions: features, learners, decoding, merging and reranking."""

@@ -6,9 +6,9 @@ from libc.string cimport memcpy, memset
 
 import numpy as np
 
-include "../hashing.pxi"
-include "../text/characters.pxi"
-include "../features/parts.pxi"
+include "core/hashing.pxi"
+include "core/text/characters.pxi"
+include "core/parts.pxi"
 
 cdef extern from "scores.h" nogil:
     const int BLOCK, REACH

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from genepipe.features.context_attributes import of_batch
-from genepipe.features.word_attributes import WordAttribute
-from genepipe.records import Column
-from genepipe.storage.container import Arrays
+from genepipe.core import Column
+from genepipe.core.model_file import Arrays
+from genepipe.core.text.tokenizer import TokenBatch
+from genepipe.tagging.features.context_attributes import of_batch
+from genepipe.tagging.features.word_attributes import WordAttribute
 from genepipe.tagging.model import TaggerModel
-from genepipe.text.tokenizer import TokenBatch
 
 
 class LabelColumn:

@@ -5,12 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from genepipe.decoding.decoder import Decoder
-from genepipe.decoding.lattice import Floats, Lattice
-from genepipe.merging.candidates import CandidateTable
-from genepipe.records import Layer, Solution
+from genepipe.core import Layer, Solution
+from genepipe.core.text.tokenizer import TokenBatch
+from genepipe.tagging.decoding.decoder import Decoder
+from genepipe.tagging.decoding.lattice import Floats, Lattice
+from genepipe.tagging.merging.candidates import CandidateTable
 from genepipe.tagging.model import Policy
-from genepipe.text.tokenizer import TokenBatch
 
 Member = tuple[Decoder, Floats]
 

@@ -8,12 +8,12 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
-from genepipe.decoding.decoder import Decoder, restore_decoder
-from genepipe.decoding.lattice import Floats
-from genepipe.features.featurizer import Featurizer
-from genepipe.merging.rules import SET_RULES
-from genepipe.reranking.reranker import Reranker
-from genepipe.storage.container import Arrays, ModelFile, nested, part, write_model
+from genepipe.core.model_file import Arrays, ModelFile, nested, part, write_model
+from genepipe.tagging.decoding.decoder import Decoder, restore_decoder
+from genepipe.tagging.decoding.lattice import Floats
+from genepipe.tagging.features.featurizer import Featurizer
+from genepipe.tagging.merging.rules import SET_RULES
+from genepipe.tagging.reranking.reranker import Reranker
 from genepipe.tagging.scorer import Scorer
 from genepipe.tagging.weights import WeightTable
 

@@ -6,18 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.decoding.lattice import Floats
-from genepipe.features import _hashing
-from genepipe.features.featurizer import Featurizer
-from genepipe.features.templates import Conjunction, Window, seeds
-from genepipe.records import Column
-from genepipe.records.columns import StoredColumn, unpacked
+from genepipe.core import Column, _hashing
+from genepipe.core.columns import StoredColumn, unpacked
+from genepipe.core.text.normalize import normalize_all
+from genepipe.core.text.tokenizer import Indices, TokenBatch
+from genepipe.core.text.type_cache import TypeCache
 from genepipe.tagging._scores import Summer
+from genepipe.tagging.decoding.lattice import Floats
+from genepipe.tagging.features.featurizer import Featurizer
+from genepipe.tagging.features.templates import Conjunction, Window, seeds
 from genepipe.tagging.weights import WeightTable
 from genepipe.tagging.word_rows import WordRows
-from genepipe.text.normalize import normalize_all
-from genepipe.text.tokenizer import Indices, TokenBatch
-from genepipe.text.type_cache import TypeCache
 
 WordFacts = Callable[[list[str]], NDArray[np.uint64]]
 _ROWS, _FACTS = " rows", " facts"  # no column can have these names

@@ -1,5 +1,5 @@
 /* Summing feature weights: once for each word type into rows, then the rows and conjunctions of each token. */
-#include "hashing.h"
+#include "core/hashing.h"
 
 typedef int8_t bytes __attribute__((vector_size(8), aligned(1), may_alias));
 typedef int16_t shorts __attribute__((vector_size(16), aligned(2), may_alias));

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 
-from genepipe.merging.candidates import CandidateTable
-from genepipe.merging.rules import SET_RULES
-from genepipe.records import Document, Layer, Mention
-from genepipe.reranking.evidence import Context
+from genepipe.core import Document, Layer, Mention
+from genepipe.core.text._abbreviations import find_abbreviations
+from genepipe.core.text.tokenizer import gather
 from genepipe.tagging import layers
+from genepipe.tagging.merging.candidates import CandidateTable
+from genepipe.tagging.merging.rules import SET_RULES
 from genepipe.tagging.model import AVERAGE, Policy, TaggerModel
-from genepipe.text._abbreviations import find_abbreviations
-from genepipe.text.tokenizer import gather
+from genepipe.tagging.reranking.evidence import Context
 
 LAYER_NAMES = {False: "fwd", True: "bwd"}
 

@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from genepipe.features import _hashing
-from genepipe.features.key_index import Keys
-from genepipe.records.columns import StoredColumn, Values
+from genepipe.core import _hashing
+from genepipe.core.columns import StoredColumn, Values
+from genepipe.core.key_index import Keys
 
 
 class WordRows:

@@ -3,13 +3,13 @@
 import numpy as np
 from tagger_parts import THREADS, bc2gm_offsets, bc2gm_training, build_resources, save, variants
 
-from genepipe.features.feature_set import FeatureSet
-from genepipe.features.featurizer import Featurizer
-from genepipe.learners.interface import Options
+from genepipe.pipeline.reranked import Member, Plan, train_reranked
 from genepipe.scoring import score_bc2gm
+from genepipe.tagging.features.feature_set import FeatureSet
+from genepipe.tagging.features.featurizer import Featurizer
+from genepipe.tagging.learners.interface import Options
 from genepipe.tagging.model import Policy
-from genepipe.training.corpus import Corpus
-from genepipe.training.reranked import Member, Plan, train_reranked
+from genepipe.tagging.training.corpus import Corpus
 
 
 def main() -> None:

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from genepipe.records import Document, as_spans
-from genepipe.text.stop_words import STOP_WORDS
+from genepipe.core import Document, as_spans
+from genepipe.core.text.stop_words import STOP_WORDS
 
 _AUTHOR = r"[A-Z][a-zäöüé-]+"
 _YEAR = r"(?:19|20)\d\d[ab]?"

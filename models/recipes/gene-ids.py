@@ -11,17 +11,17 @@ from pathlib import Path
 import numpy as np
 
 from genepipe import formats
+from genepipe.core import Document
+from genepipe.core.model_file import write_model
+from genepipe.core.text._abbreviations import find_abbreviations
 from genepipe.formats.source import open_source
-from genepipe.lexicons.gene_info import Gene, read_gene_info
 from genepipe.linking._linking import Kind
 from genepipe.linking.building import NCBI_PREFIX, Lexicon
 from genepipe.linking.entries import Entries, entries_for, run_starts, sorted_by
 from genepipe.linking.index import KIND
 from genepipe.linking.species import FLY, HUMAN, MOUSE, ZEBRAFISH
 from genepipe.linking.training import SPECIES_WEIGHT, Trainer
-from genepipe.records import Document
-from genepipe.storage.container import write_model
-from genepipe.text._abbreviations import find_abbreviations
+from genepipe.vocabulary.gene_info import Gene, read_gene_info
 
 CORPORA = Path(os.environ["GENEPIPE_DATA"]) / "corpora"
 SPECIES = {"Homo_sapiens": HUMAN, "Mus_musculus": MOUSE, "Drosophila_melanogaster": FLY, "Danio_rerio": ZEBRAFISH}

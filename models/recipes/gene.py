@@ -7,14 +7,14 @@ from full_text_negatives import negatives
 from tagger_parts import CORPORA, THREADS, bc2gm_training, elife, save, variants
 
 from genepipe import formats
-from genepipe.features.feature_set import FeatureSet
-from genepipe.learners.interface import Options
-from genepipe.records import GIVEN, Document, Layer
+from genepipe.core import GIVEN, Document, Layer
+from genepipe.pipeline.reranked import Member, Plan, train_reranked
+from genepipe.pipeline.resources import featurizer_for
 from genepipe.scoring import score_documents
+from genepipe.tagging.features.feature_set import FeatureSet
+from genepipe.tagging.learners.interface import Options
 from genepipe.tagging.model import Policy
-from genepipe.training.corpus import Corpus
-from genepipe.training.reranked import Member, Plan, train_reranked
-from genepipe.training.resources import featurizer_for
+from genepipe.tagging.training.corpus import Corpus
 
 ANNOTATED = ("nlm-gene", "biored", "gnormplus")
 CREDIT = (

@@ -4,15 +4,15 @@ import argparse
 from pathlib import Path
 
 from genepipe import formats
-from genepipe.features.feature_set import FeatureSet
-from genepipe.features.featurizer import Featurizer
-from genepipe.learners.interface import Options
-from genepipe.parsing.treebank import trees_of
-from genepipe.records import Column, Document
+from genepipe.core import Column, Document
+from genepipe.core.text.tokenizer import tokenize
+from genepipe.core.trees.treebank import trees_of
+from genepipe.pipeline import Tagger
+from genepipe.pipeline.train import Recipe, label_words, train
 from genepipe.scoring import score_documents
-from genepipe.tagging import Tagger
-from genepipe.text.tokenizer import tokenize
-from genepipe.training.train import Recipe, label_words, train
+from genepipe.tagging.features.feature_set import FeatureSet
+from genepipe.tagging.features.featurizer import Featurizer
+from genepipe.tagging.learners.interface import Options
 
 RECIPE = Recipe(Options(l2=0.15, iterations=50), plain=True, most_features=50_000)
 FINE_EVERY = 4  # every fourth sentence is also learnt in fine tokens

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from genepipe.lexicons.gene_info import read_gene_info
-from genepipe.merging.kuo import KIND, SHORTEST_TERM
-from genepipe.storage.container import write_model
-from genepipe.text.normalize import normalize
+from genepipe.core.model_file import write_model
+from genepipe.core.text.normalize import normalize
+from genepipe.tagging.merging.kuo import KIND, SHORTEST_TERM
+from genepipe.vocabulary.gene_info import read_gene_info
 
 
 def main() -> None:

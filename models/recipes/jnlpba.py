@@ -4,15 +4,15 @@ import numpy as np
 from tagger_parts import CORPORA, THREADS, save
 
 from genepipe import formats
-from genepipe.features.feature_set import FeatureSet
-from genepipe.learners.interface import Options
-from genepipe.lexicons.lexicon import Lexicon
-from genepipe.lexicons.names import public_sources
+from genepipe.pipeline.reranked import Member, Plan, train_reranked
+from genepipe.pipeline.resources import featurizer_for
 from genepipe.scoring import score_documents
+from genepipe.tagging.features.feature_set import FeatureSet
+from genepipe.tagging.features.lexicon import Lexicon
+from genepipe.tagging.learners.interface import Options
 from genepipe.tagging.model import Policy
-from genepipe.training.corpus import Corpus
-from genepipe.training.reranked import Member, Plan, train_reranked
-from genepipe.training.resources import featurizer_for
+from genepipe.tagging.training.corpus import Corpus
+from genepipe.vocabulary.names import public_sources
 
 
 def main() -> None:

@@ -10,14 +10,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from genepipe import formats
+from genepipe.core import GIVEN, Document, Layer, Mention
 from genepipe.formats import bc2gm
 from genepipe.formats.source import open_source
-from genepipe.lexicons import word_vectors
-from genepipe.lexicons.lexicon import Lexicon
-from genepipe.lexicons.names import public_sources
-from genepipe.lexicons.word_table import WordTable
-from genepipe.records import GIVEN, Document, Layer, Mention
+from genepipe.tagging.features import word_vectors
+from genepipe.tagging.features.lexicon import Lexicon
+from genepipe.tagging.features.word_table import WordTable
 from genepipe.tagging.model import TaggerModel
+from genepipe.vocabulary.names import public_sources
 
 CORPORA = Path(os.environ["GENEPIPE_DATA"]) / "corpora"
 THREADS = os.cpu_count() or 1

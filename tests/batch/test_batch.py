@@ -11,8 +11,8 @@ from support import failure, output, run
 
 from genepipe import formats
 from genepipe.batch import Job, on_processes, open_batch, runners
+from genepipe.core.model_file import locate
 from genepipe.errors import DataError
-from genepipe.storage.container import locate
 
 TEXT = "The BRCA1 protein binds p53."
 JOB = Job({"model": "bc2gm", "link": False})

@@ -7,10 +7,10 @@ import pytest
 from bioc import biocjson, biocxml, brat, pubtator
 
 from genepipe import formats
+from genepipe.core import FOUND, Document, Layer, Mention, Parse
 from genepipe.errors import DataError
 from genepipe.formats import jsonl
 from genepipe.formats.brat import FolderWriter
-from genepipe.records import FOUND, Document, Layer, Mention, Parse
 
 PUBTATOR = (
     "7|t|TNF-α binds p53.\n"

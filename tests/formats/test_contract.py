@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from genepipe import formats
+from genepipe.core import FOUND, GIVEN, Document, Layer, Mention, Parse
 from genepipe.errors import DataError
 from genepipe.formats.annotations import is_deletion, is_tagged
 from genepipe.formats.sections import assemble
-from genepipe.records import FOUND, GIVEN, Document, Layer, Mention, Parse
 
 WORDS = "TNF-α binds p53"
 SAMPLES = {

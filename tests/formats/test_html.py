@@ -1,6 +1,6 @@
 from lxml import html
 
-from genepipe.records import FOUND, GIVEN, Document, Layer, Mention
+from genepipe.core import FOUND, GIVEN, Document, Layer, Mention
 
 
 def test_text_stays_text_and_the_page_needs_nothing_else(dump):

@@ -3,9 +3,9 @@
 import pytest
 
 from genepipe import formats
+from genepipe.core import FOUND, Layer
 from genepipe.errors import DataError
 from genepipe.formats import Source, bc2gm
-from genepipe.records import FOUND, Layer
 
 
 def mentions(documents):

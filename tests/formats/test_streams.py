@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from genepipe.core import Candidates, Column, Document, Layer, Mention, Parse, Section, Solution, as_spans
+from genepipe.core.fields import to_fields
+from genepipe.core.text.tokenizer import tokenize
 from genepipe.errors import DataError
-from genepipe.records import Candidates, Column, Document, Layer, Mention, Parse, Section, Solution, as_spans
-from genepipe.records.fields import to_fields
-from genepipe.text.tokenizer import tokenize
 
 texts = st.text("ab1#\\eu0.-= \t\n\r\0α𝛽\xa0\x1c\u2028\ufeff", max_size=20)
 scores = st.floats(0, 1, width=32)

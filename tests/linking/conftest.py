@@ -3,7 +3,7 @@ import re
 import pytest
 
 from genepipe import Linker
-from genepipe.records import FOUND, Document, Layer
+from genepipe.core import FOUND, Document, Layer
 
 
 @pytest.fixture(scope="session")

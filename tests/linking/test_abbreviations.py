@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genepipe.text._abbreviations import find_abbreviations
-from genepipe.text.normalize import normalize
+from genepipe.core.text._abbreviations import find_abbreviations
+from genepipe.core.text.normalize import normalize
 
 
 def pairs(text):

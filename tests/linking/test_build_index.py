@@ -6,10 +6,10 @@ from support import failure, output
 from genepipe import Linker
 from genepipe.errors import DataError
 from genepipe.formats import Source
-from genepipe.lexicons.gene_info import Gene, read_gene_info
 from genepipe.linking.gene_lists import read_gene_list
 from genepipe.linking.orthologues import group_orthologues
 from genepipe.linking.sources import index_from_files
+from genepipe.vocabulary.gene_info import Gene, read_gene_info
 
 
 def line(taxon, id, symbol, synonyms="-", name="-", designations="-", type="protein-coding"):

@@ -6,11 +6,11 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from genepipe.core.text.normalize import normalize
 from genepipe.linking._linking import CueFinder, Reading, keys_of
 from genepipe.linking.entries import entries_for, pack, unpack
 from genepipe.linking.index import WEIGHTS_SHAPE
 from genepipe.linking.networks import Example, fit_network
-from genepipe.text.normalize import normalize
 
 GREEK = "alpha|beta|gamma|delta|epsilon|kappa|zeta|lambda"
 PIECES = ["a", "A", "b", "B", "k", "alpha", "Beta", "α", "κ", "1", "2", "-", " ", "NF"]

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from support import failure, output
 
 from genepipe import Linker, formats
+from genepipe.core import FOUND, Layer
+from genepipe.core.model_file import write_model
+from genepipe.core.text._abbreviations import find_abbreviations
 from genepipe.errors import ModelError, UsageError
 from genepipe.linking.composites import split_composite
 from genepipe.linking.index import KIND
-from genepipe.records import FOUND, Layer
 from genepipe.scoring.links import bare_ids
-from genepipe.storage.container import write_model
-from genepipe.text._abbreviations import find_abbreviations
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,11 @@
 import numpy as np
 
 from genepipe import Linker
-from genepipe.lexicons.gene_info import Gene
+from genepipe.core import GIVEN, Document, Layer, Mention
 from genepipe.linking.building import Lexicon
 from genepipe.linking.entries import ENTRY
 from genepipe.linking.training import Trainer
-from genepipe.records import GIVEN, Document, Layer, Mention
+from genepipe.vocabulary.gene_info import Gene
 
 
 def test_training_learns_new_names_and_species(symbols):

@@ -6,10 +6,10 @@ import pytest
 from lxml import html
 from support import run as run_command
 
+from genepipe.core import FOUND, Layer
 from genepipe.errors import ModelError
 from genepipe.filters.cli import main
 from genepipe.monitoring.history import locked
-from genepipe.records import FOUND, Layer
 
 CONFIG = '[models.m]\ntagger = "m.model"\n\n[corpora.c]\ngold = "gold.pubtator"\nfloor = 40\n'
 PERFECT, SLIGHTLY_WORSE, WORSE, BROKEN = r"G\d+", r"G(?!7\b)\d+", r"G[12]?\d\b", "nothing"

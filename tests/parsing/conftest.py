@@ -1,8 +1,8 @@
 import pytest
 
+from genepipe.core.trees.treebank import parse_tree
 from genepipe.parsing.training import train_pcfg
 from genepipe.parsing.transforms import Transform
-from genepipe.parsing.treebank import parse_tree
 
 TREEBANK = """\
 (TOP (S (NP (NN IL-2)) (VP (VBZ activates) (NP (NN T) (NNS cells))) (. .)))

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from genepipe.core.trees.tree import Bracket, Tree
 from genepipe.parsing import Parser
 from genepipe.parsing.neural import _spans
 from genepipe.parsing.neural.layers import Layers, Layout
 from genepipe.parsing.neural.training import Schedule, Trainer, tails
 from genepipe.parsing.neural.vectors import word_vectors
 from genepipe.parsing.training import train_neural
-from genepipe.parsing.tree import Bracket, Tree
 
 SEEDS = st.integers(0, 2**32 - 1)
 

@@ -7,15 +7,15 @@ from hypothesis import strategies as st
 
 import genepipe
 from genepipe import formats
+from genepipe.core import FOUND, Document, Layer
+from genepipe.core.model_file import ModelFile, write_model
+from genepipe.core.trees.treebank import trees_of
 from genepipe.errors import DataError, ModelError
 from genepipe.parsing import Parser, parse_tree
 from genepipe.parsing.fallback import cut_pieces
 from genepipe.parsing.parser import MENTION_MODES
 from genepipe.parsing.sentence import Sentence
-from genepipe.parsing.treebank import trees_of
-from genepipe.records import FOUND, Document, Layer
 from genepipe.scoring.parseval import score_trees
-from genepipe.storage.container import ModelFile, write_model
 
 
 @pytest.fixture(scope="module", params=["neural", "pcfg"])

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from genepipe.core.trees.treebank import is_fallback
 from genepipe.parsing import Parser, parse_tree
 from genepipe.parsing.pcfg._cky import IMPOSSIBLE
 from genepipe.parsing.pcfg.grammar import UNITS_PER_NAT, as_costs
@@ -13,7 +14,6 @@ from genepipe.parsing.pcfg.training import estimate_grammar
 from genepipe.parsing.sentence import Sentence
 from genepipe.parsing.training import train_pcfg
 from genepipe.parsing.transforms import Transform
-from genepipe.parsing.treebank import is_fallback
 
 
 def every_derivation(grammar, sentence):

@@ -3,11 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genepipe import formats
+from genepipe.core import Document
+from genepipe.core.trees.treebank import MAX_DEPTH, trees_of
 from genepipe.errors import DataError
 from genepipe.formats import Source
 from genepipe.parsing import Tree, parse_tree, transforms
-from genepipe.parsing.treebank import MAX_DEPTH, trees_of
-from genepipe.records import Document
 
 
 def rooted_trees(labels):

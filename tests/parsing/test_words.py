@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from genepipe.core import Document
+from genepipe.core.trees.words import cut_words, sentence_words
 from genepipe.parsing.mentions import align
-from genepipe.parsing.words import cut_words, sentence_words
-from genepipe.records import Document
 
 
 @pytest.mark.parametrize(

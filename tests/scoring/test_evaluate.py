@@ -6,8 +6,8 @@ import pytest
 from support import failure, output
 
 from genepipe import formats
+from genepipe.core import FOUND, Layer
 from genepipe.filters.cli import main
-from genepipe.records import FOUND, Layer
 
 SENTENCES = "s1 The  human p53 gene binds MDM2 .\ns2 No names here .\ns3 -x and IL-2 too\n"
 PUBTATOR = (

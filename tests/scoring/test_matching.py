@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from genepipe.core import FOUND, GIVEN, Document, Layer, Mention
 from genepipe.errors import DataError, UsageError
-from genepipe.records import FOUND, GIVEN, Document, Layer, Mention
 from genepipe.scoring import Pair, Score, score_bc2gm, score_documents
 from genepipe.scoring.entity_types import parse_types
 from genepipe.scoring.links import score_links

@@ -6,9 +6,9 @@ import sys
 import time
 from pathlib import Path
 
+from genepipe.core.workers import exit_with_parent
 from genepipe.filters.cli import main
-from genepipe.tagging import Tagger
-from genepipe.workers import exit_with_parent
+from genepipe.pipeline import Tagger
 
 annotate = Tagger.annotate
 

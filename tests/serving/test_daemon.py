@@ -10,7 +10,7 @@ from serving.harness import PATIENCE, TEXTS, has_ended, local_reply, receive, se
 from support import failure
 
 from genepipe import Tagger
-from genepipe.storage.container import locate
+from genepipe.core.model_file import locate
 
 SECRET = "Patient Zebulon has a BRCA1 variant."
 

@@ -5,21 +5,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genepipe.decoding.decoder import CrfDecoder
-from genepipe.decoding.states import States
-from genepipe.features.feature_set import FeatureSet
-from genepipe.features.featurizer import Featurizer
+from genepipe.core import FOUND, Column, Document, Layer, Mention
+from genepipe.core.columns import packed
+from genepipe.core.text.tokenizer import scan
+from genepipe.core.text.type_cache import TypeCache
 from genepipe.formats import tsv
-from genepipe.learners.design import build_design
-from genepipe.learners.interface import Fitted
-from genepipe.lexicons.lexicon import Lexicon
-from genepipe.merging._selection import join, mentions
-from genepipe.records import FOUND, Column, Document, Layer, Mention
-from genepipe.records.columns import packed
+from genepipe.tagging.decoding.decoder import CrfDecoder
+from genepipe.tagging.decoding.states import States
+from genepipe.tagging.features.feature_set import FeatureSet
+from genepipe.tagging.features.featurizer import Featurizer
+from genepipe.tagging.features.lexicon import Lexicon
+from genepipe.tagging.learners.design import build_design
+from genepipe.tagging.learners.interface import Fitted
+from genepipe.tagging.merging._selection import join, mentions
 from genepipe.tagging.model import Policy
-from genepipe.text.tokenizer import scan
-from genepipe.text.type_cache import TypeCache
-from genepipe.training.corpus import Corpus
+from genepipe.tagging.training.corpus import Corpus
 
 TEXTS = st.lists(
     st.lists(st.sampled_from(["IL", "-", "2", "κB", "binds", "(", ")", ". The", " "])).map("".join), max_size=4

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genepipe.merging.brackets import fix_parens, unpaired
-from genepipe.merging.rules import intersection, union, vote
-from genepipe.records import FOUND, GIVEN, Candidates, Document, Layer, as_spans
+from genepipe.core import FOUND, GIVEN, Candidates, Document, Layer, as_spans
+from genepipe.tagging.merging.brackets import fix_parens, unpaired
+from genepipe.tagging.merging.rules import intersection, union, vote
 from genepipe.tagging.stages import average
 
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from genepipe import GenepipeError, Tagger, formats
 from genepipe.formats import bc2gm
 from genepipe.formats.source import open_source
-from genepipe.merging.brackets import unpaired
 from genepipe.scoring import score_bc2gm, score_documents
+from genepipe.tagging.merging.brackets import unpaired
 
 PIECES = [
     "p53",

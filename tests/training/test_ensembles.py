@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genepipe import formats
+from genepipe.core import Document, Layer, Mention, Solution
 from genepipe.errors import UsageError
-from genepipe.merging import kuo
-from genepipe.merging.expression import Expression
-from genepipe.records import Document, Layer, Mention, Solution
+from genepipe.tagging.merging import kuo
+from genepipe.tagging.merging.expression import Expression
 
 expressions = st.recursive(
     st.sampled_from("abc"),

@@ -2,10 +2,10 @@
 
 import pytest
 
-from genepipe.features.feature_set import FeatureSet
-from genepipe.records import Document
-from genepipe.text.tokenizer import gather
-from genepipe.training.resources import featurizer_for
+from genepipe.core import Document
+from genepipe.core.text.tokenizer import gather
+from genepipe.pipeline.resources import featurizer_for
+from genepipe.tagging.features.feature_set import FeatureSet
 
 TABLE_1 = """InitCap Kinase EndCap kappaB AllCaps SOX LowerCase interlukin MixCase RalGDS SingleCap kDa TwoCap IL
 ThreeCap CSF MoreCap RESULT SingleDigit 1 TwoDigit 22 FourDigit 1983 MoreDigit 513256 Hyphen - BackSlash / OpenSquare [

@@ -8,9 +8,9 @@ import time
 import pytest
 from support import GENEPIPE
 
-from genepipe.features.feature_set import FeatureSet
-from genepipe.training import selection
-from genepipe.training.trials import Outcome
+from genepipe.papers import selection
+from genepipe.papers.trials import Outcome
+from genepipe.tagging.features.feature_set import FeatureSet
 
 SEARCH = ("select-features", "--features", "toy.features", "--dev", "dev.conll", "--iterations", "15", "train.conll")
 

@@ -8,14 +8,14 @@ import pytest
 import toy_corpus
 from support import output
 
-from genepipe.features.templates import Conjunction
-from genepipe.learners.interface import Options
-from genepipe.records import GIVEN, Document, Layer
+from genepipe.core import GIVEN, Document, Layer
+from genepipe.pipeline import Tagger
+from genepipe.pipeline.train import Recipe, train
 from genepipe.scoring import score_documents
-from genepipe.tagging import Tagger
+from genepipe.tagging.features.templates import Conjunction
+from genepipe.tagging.learners.interface import Options
 from genepipe.tagging.model import TaggerModel
-from genepipe.training.induction import Induction
-from genepipe.training.train import Recipe, train
+from genepipe.tagging.training.induction import Induction
 
 TOY = ("--features", "toy.features", "--jobs", 1)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 from dataclasses import dataclass
 
-from genepipe.parsing.tree import Tree
+from genepipe.core.trees.tree import Tree
 from genepipe.scoring.parseval import count_sentence, unmatched_nodes
 
 

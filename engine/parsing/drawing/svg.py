@@ -5,8 +5,8 @@ from html import escape
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from genepipe.core.trees.tree import Tree
 from genepipe.parsing.drawing.figure import Figure, columns, printable
-from genepipe.parsing.tree import Tree
 
 _CHAR, _LINE, _LEVEL, _MARGIN, _BRANCH = 7.3, 22, 34, 16, 18  # in pixels
 _STYLE = (

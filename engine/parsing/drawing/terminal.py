@@ -1,7 +1,7 @@
 """A tree on its side, a word to a line, so that a long sentence fits and two trees line up word by word."""
 
+from genepipe.core.trees.tree import Tree
 from genepipe.parsing.drawing.figure import Figure, columns, printable
-from genepipe.parsing.tree import Tree
 
 _GOLD, _PREDICTED, _PLAIN = "\x1b[1;32m", "\x1b[1;31m", "\x1b[0m"
 _GAP = 3

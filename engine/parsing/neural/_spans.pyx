@@ -4,7 +4,7 @@ import numpy as np
 
 from libc.math cimport exp, log, log1p
 
-cdef extern from "simd.h" nogil:
+cdef extern from "core/simd.h" nogil:
     float exp_nonpositive(float x)
 
 

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from genepipe.core.trees.spelling import folded, last_part, shape
 from genepipe.parsing.neural.layers import Floats, Indices
-from genepipe.parsing.spelling import folded, last_part, shape
 
 ABSENT = 0  # the row of zeros in both tables
 _MIN_WORD_COUNT = 2

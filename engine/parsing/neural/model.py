@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from genepipe.core.model_file import Arrays, ModelFile, checked
+from genepipe.core.trees.spelling import plain
+from genepipe.core.trees.tree import Bracket, Tree
 from genepipe.parsing.neural import _spans
 from genepipe.parsing.neural.layers import PANEL, Floats, Indices, Layers, Layout, Weights, softmax
 from genepipe.parsing.neural.lexicon import Lexicon
 from genepipe.parsing.neural.network import Scores, Sizes
 from genepipe.parsing.sentence import Sentence, check_labels, pack_names, unpack_names
-from genepipe.parsing.spelling import plain
-from genepipe.parsing.tree import Bracket, Tree
-from genepipe.storage.container import Arrays, ModelFile, checked
 
 MAX_WORDS = 300
 # A bracket raises the expected F if its posterior is above about half of that F.

@@ -1,5 +1,5 @@
 /* Matrix products in which a row's result never depends on the rows beside it, on threads or on the CPU. */
-#include "simd.h"
+#include "core/simd.h"
 
 #define BLOCK 60 /* rows that pass over the matrix together */
 #define PANEL 16

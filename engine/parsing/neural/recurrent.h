@@ -1,5 +1,5 @@
 /* LSTM cells, and the update of Adam. */
-#include "simd.h"
+#include "core/simd.h"
 
 /* tanh to within 1e-4, by Lambert's continued fraction. Clipping the bits leaves no branch to stop vectorisation. */
 INLINE float squash(float x) {

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genepipe.core.trees.spelling import plain
+from genepipe.core.trees.tree import Tree
 from genepipe.parsing.neural import _recurrent, _spans
 from genepipe.parsing.neural.layers import Floats, Indices, Layout, TrainingLayers, Weights, softmax, sum_rows
 from genepipe.parsing.neural.lexicon import ABSENT, Lexicon
 from genepipe.parsing.neural.network import Scores, Sizes
-from genepipe.parsing.spelling import plain
-from genepipe.parsing.tree import Tree
 
 _WARM_UP = 0.02  # of all steps
 _MAX_GRADIENT_NORM = 1.0  # per word

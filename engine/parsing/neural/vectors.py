@@ -6,8 +6,8 @@ from itertools import count
 
 import numpy as np
 
+from genepipe.core.trees.spelling import folded, plain
 from genepipe.parsing.neural.layers import Floats
-from genepipe.parsing.spelling import folded, plain
 
 DIMENSIONS = 64
 _WORDS = 36_000

@@ -1,6 +1,6 @@
 /* CKY, a width at a time. A symbol's row for a width holds its cost at each start, so that one vector instruction
    applies a rule to eight spans. Lanes past the last start may hold any cost, and no real span ever reads them. */
-#include "simd.h"
+#include "core/simd.h"
 
 #define IMPOSSIBLE (1 << 29)
 #define LANES 8

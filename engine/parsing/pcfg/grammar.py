@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from genepipe.core.model_file import Arrays, ModelFile, checked
+from genepipe.core.trees.tree import Tree
 from genepipe.parsing.fallback import fallback_tree
 from genepipe.parsing.pcfg._cky import IMPOSSIBLE, Chart
 from genepipe.parsing.pcfg.lexicon import Lexicon
 from genepipe.parsing.sentence import Sentence, check_labels, pack_names, unpack_names
 from genepipe.parsing.transforms import CHAIN, PARTIAL, Transform, without_ancestors
-from genepipe.parsing.tree import Tree
-from genepipe.storage.container import Arrays, ModelFile, checked
 
 Ints = NDArray[np.int32]
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.parsing.spelling import folded, plain
+from genepipe.core.trees.spelling import folded, plain
 from genepipe.parsing.transforms import without_ancestors
 
 Doubles = NDArray[np.float64]

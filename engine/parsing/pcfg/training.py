@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from genepipe.core.trees.spelling import plain
+from genepipe.core.trees.tree import ROOT, Tree
 from genepipe.parsing.pcfg.grammar import Grammar, Ints, as_costs
 from genepipe.parsing.pcfg.lexicon import Lexicon
-from genepipe.parsing.spelling import plain
 from genepipe.parsing.transforms import PARTIAL, Transform
-from genepipe.parsing.tree import ROOT, Tree
 
 # The kinds of symbol, in the order of their numbers. A treebank may use one label for a tag and for a phrase.
 _TAG, _PHRASE, _ROOT, _PARTIAL = range(4)

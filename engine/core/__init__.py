@@ -1,0 +1,33 @@
+"""What every other part stands on: documents, batches, text, trees, hashing, model files and workers."""
+
+from genepipe.core.columns import Column
+from genepipe.core.document import (
+    FOUND,
+    GIVEN,
+    MAX_DOCUMENT_CHARS,
+    Candidates,
+    Document,
+    Layer,
+    Mention,
+    Parse,
+    Section,
+    Solution,
+    Spans,
+    as_spans,
+)
+
+__all__ = [
+    "FOUND",
+    "GIVEN",
+    "MAX_DOCUMENT_CHARS",
+    "Candidates",
+    "Column",
+    "Document",
+    "Layer",
+    "Mention",
+    "Parse",
+    "Section",
+    "Solution",
+    "Spans",
+    "as_spans",
+]

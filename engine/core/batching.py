@@ -1,0 +1,42 @@
+"""Grouping documents into batches of bounded size."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from genepipe.core.columns import block_of
+from genepipe.core.document import Document
+
+BATCH_CHARS = 500_000
+_RECORD_CHARS = 50  # counted for each document, so that empty ones fill a batch too
+
+
+class Batcher:
+    """Collects documents and hands them on when there are enough, or when told to."""
+
+    def __init__(self, emit: Callable[[list[Document]], None], size: int = BATCH_CHARS) -> None:
+        self._emit, self._size = emit, size
+        self._held: list[Document] = []
+        self._chars = 0
+
+    def add(self, document: Document) -> None:
+        if self._held and block_of(document.columns) is not block_of(self._held[-1].columns):
+            self.flush()  # a batch that is just the one that came in can be passed on as it came
+        self._held.append(document)
+        self._chars += len(document.text) + _RECORD_CHARS
+        if self._chars >= self._size:
+            self.flush()
+
+    def flush(self) -> None:
+        held, self._held, self._chars = self._held, [], 0
+        if held:
+            self._emit(held)
+
+
+def batches(documents: Iterable[Document], size: int = BATCH_CHARS) -> Iterator[list[Document]]:
+    ready: list[list[Document]] = []
+    batcher = Batcher(ready.append, size)
+    for document in documents:
+        batcher.add(document)
+        while ready:
+            yield ready.pop(0)
+    batcher.flush()
+    yield from ready

@@ -1,0 +1,45 @@
+"""Token labels to spans and back. Reading follows conlleval, so IOB1, IOB2, IOE and IOBES all work."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from genepipe.core.document import Mention, Spans
+
+BARE_TYPE = "gene"  # the type of a bare B or I
+SPAN_LABEL = re.compile(r"O|[BIESLU](-\S+)?")
+
+
+def spans_from_labels(labels: Sequence[str]) -> list[tuple[int, int, str]]:
+    """(first token, token after the last, type) for each chunk of one sentence."""
+    spans: list[tuple[int, int, str]] = []
+    open_type = None
+    for position, label in enumerate(labels):
+        role, kind = label[0], label[2:] or BARE_TYPE
+        if role in "IEL" and kind == open_type:
+            spans[-1] = (spans[-1][0], position + 1, kind)
+        elif role != "O":
+            spans.append((position, position + 1, kind))
+        open_type = kind if role in "BI" else None
+    return spans
+
+
+def token_spans(tokens: Spans, mentions: Iterable[Mention]) -> list[tuple[int, int, str]]:
+    """The tokens that each mention touches. Of mentions that share a token, the first and longest stays."""
+    ordered = sorted(mentions, key=lambda mention: (mention.start, -mention.end))
+    firsts = np.searchsorted(tokens[:, 1], [mention.start for mention in ordered], side="right").tolist()
+    afters = np.searchsorted(tokens[:, 0], [mention.end for mention in ordered]).tolist()
+    spans: list[tuple[int, int, str]] = []
+    for first, after, mention in zip(firsts, afters, ordered, strict=True):
+        if first < after and (not spans or spans[-1][1] <= first):
+            spans.append((first, after, mention.type))
+    return spans
+
+
+def iob2_labels(tokens: Spans, mentions: Iterable[Mention]) -> list[str]:
+    labels = ["O"] * len(tokens)
+    for first, after, kind in token_spans(tokens, mentions):
+        name = "_".join(kind.split())
+        labels[first:after] = [f"B-{name}"] + [f"I-{name}"] * (after - first - 1)
+    return labels

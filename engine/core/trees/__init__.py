@@ -1,0 +1,1 @@
+"""Constituency trees, their Penn Treebank brackets, and the words at their leaves."""

@@ -1,0 +1,197 @@
+"""Chang et al.'s tables on BC2GM, with their own configurations. The `paper` figures are theirs.
+
+Their packages are imitated. MALLET ties each feature to a transition, which is the scheme `pairs`; CRF++ ties it to
+a label, which is `bio`. Every tagger gives its best path.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import combinations, combinations_with_replacement
+
+from genepipe.core import Layer, Mention
+from genepipe.papers import plots
+from genepipe.papers import transitions as by_transition
+from genepipe.papers.bench import Bc2gm, System, bc2gm_bench
+from genepipe.papers.divergence import Unions
+from genepipe.papers.table import Cell, Table
+from genepipe.papers.workspace import Workspace
+from genepipe.pipeline.train import Recipe
+from genepipe.scoring import bootstrap
+from genepipe.scoring.mentions import Score
+from genepipe.tagging.learners.interface import Options
+from genepipe.tagging.merging import kuo, rules
+from genepipe.tagging.merging.expression import Expression
+from genepipe.tagging.training.induction import Induction
+
+FIGURES = ["P", "R", "F", "Exact F"]
+_PAPER = ["Paper P", "Paper R", "Paper F"]
+LBFGS = Options("crf-lbfgs", l2=0.5, iterations=100)
+
+
+def _system(name: str, features: str, scheme: str, options: Options, backward: bool = False) -> System:
+    recipe = Recipe(options, (backward,), scheme, viterbi=True)
+    return System(f"{name}-{features}-{'bwd' if backward else 'fwd'}", (f"include {features}",), recipe)
+
+
+MALLET, MALLET_BACKWARD = (_system("mallet", "F1", "pairs", LBFGS, backward) for backward in (False, True))
+CRFPP, CRFPP_BACKWARD = (_system("crfpp", "F2-O", "bio", LBFGS, backward) for backward in (False, True))
+CTJPGIS = _system("ctjpgis", "F2-O", "bio", Options("crf-ctjpgis", l2=0.5, iterations=400))
+YAMCHA, OVO_BACKWARD = (_system("svm-ovo", "F2-O", "bio", Options("svm-ovo"), backward) for backward in (False, True))
+OVA_BACKWARD = _system("svm-ova", "F2-O", "bio", Options("svm-ova"), backward=True)
+
+
+def figures(score: Score) -> list[Cell]:
+    return [score.precision, score.recall, score.f1, score.exact.f1]
+
+
+def merged(rule: Callable[[Sequence[Layer]], list[Mention]], *sources: Sequence[Layer]) -> list[Layer]:
+    return [Layer(rule(layers)) for layers in zip(*sources, strict=True)]
+
+
+def p_value(system: Score, baseline: Score) -> Cell:
+    """Of the difference in F, by a paired bootstrap over sentences."""
+    comparison = bootstrap.compare(system.by_document, baseline.by_document)
+    return comparison and f"{comparison.p:.3f}"
+
+
+def _output(bench: Bc2gm, system: System) -> list[Layer]:
+    return bench.paired(bench.layers(system))
+
+
+def _mallet_intersection(bench: Bc2gm) -> list[Layer]:
+    return merged(rules.intersection, bench.layers(MALLET), bench.layers(MALLET_BACKWARD))
+
+
+def _beside_paper(title: str, bench: Bc2gm, runs: dict[str, tuple[list[Layer], float, float, float]]) -> list[Table]:
+    rows = [[name, *figures(bench.score(run[0])), *run[1:]] for name, run in runs.items()]
+    return [Table(title, ["System", *FIGURES, *_PAPER], rows)]
+
+
+def kuo_system(workspace: Workspace) -> list[Table]:
+    bench, dictionary = bc2gm_bench(workspace), kuo.read_dictionary()
+    tops = zip(bench.evaluation, bench.layers(MALLET, kuo.TOP), bench.layers(MALLET_BACKWARD, kuo.TOP), strict=True)
+    integrated = [Layer(kuo.integrate(document, layers, dictionary)) for document, *layers in tops]
+    forward, backward = _output(bench, MALLET), _output(bench, MALLET_BACKWARD)
+    runs = {
+        "Backward": (backward, 89.30, 83.83, 86.48),
+        "Union": (merged(rules.union, forward, backward), 86.10, 87.08, 86.58),
+        "Top ten + dictionary": (bench.paired(integrated), 89.30, 84.49, 86.83),
+    }
+    return _beside_paper("Chang, Table 2: Kuo et al.'s runs", bench, runs)
+
+
+def huang_system(workspace: Workspace) -> list[Table]:
+    bench = bc2gm_bench(workspace)
+    members = [_output(bench, system) for system in (OVA_BACKWARD, OVO_BACKWARD, CRFPP_BACKWARD)]
+
+    def run(text: str) -> list[Layer]:
+        expression = Expression(text)
+        return merged(lambda layers: expression.evaluate(dict(zip(("M1", "M2", "M3"), layers, strict=True))), *members)
+
+    runs = {
+        "M1∪M3": (run("M1∪M3"), 83.27, 89.34, 86.20),
+        "M2∪M3": (run("M2∪M3"), 82.98, 89.58, 86.15),
+        "(M1∩M2)∪M3": (run("(M1∩M2)∪M3"), 84.93, 88.28, 86.57),
+    }
+    return _beside_paper("Chang, Table 4: Huang et al.'s runs (backward svm-ova, svm-ovo and CRF)", bench, runs)
+
+
+def feature_sets(workspace: Workspace) -> list[Table]:
+    bench = bc2gm_bench(workspace)
+    runs = {
+        "MALLET, F1": (_output(bench, MALLET), 88.88, 83.57, 86.14),
+        "MALLET, F1−O": (_output(bench, _system("mallet", "F1-O", "pairs", LBFGS)), 79.80, 84.64, 82.15),
+        "CRF++, F2": (_output(bench, _system("crfpp", "F2", "bio", LBFGS)), 90.16, 84.13, 87.04),
+        "CRF++, F2−O": (_output(bench, CRFPP), 90.15, 84.28, 87.12),
+    }
+    return _beside_paper("Chang, Table 5: feature sets", bench, runs)
+
+
+def post_processing(workspace: Workspace) -> list[Table]:
+    bench = bc2gm_bench(workspace)
+    runs = {
+        "MALLET intersection": (_mallet_intersection(bench), 82.82, 83.10),
+        "CRF++": (bench.layers(CRFPP), 86.76, 87.12),
+        "MALLET": (bench.layers(MALLET), None, None),
+        "CTJPGIS": (bench.layers(CTJPGIS), None, None),
+        "YamCha": (bench.layers(YAMCHA), None, None),
+    }
+    rows: list[list[Cell]] = []
+    for name, (found, before, after) in runs.items():
+        rows.append([name, "no", *figures(bench.score(found)), before])
+        rows.append([name, "yes", *figures(bench.score(bench.paired(found))), after])
+    return [Table("Chang, Table 6: pairing brackets", ["System", "Paired", *FIGURES, "Paper F"], rows)]
+
+
+def transitions(workspace: Workspace) -> list[Table]:
+    bench, systems = bc2gm_bench(workspace), (MALLET, MALLET_BACKWARD)
+    predicates = [by_transition.predicates(bench.model(system)) for system in systems]
+    errors = [
+        by_transition.errors(bench.score(bench.layers(system)), bench.evaluation, system is MALLET_BACKWARD)
+        for system in systems
+    ]
+    rows: list[list[Cell]] = [
+        ["Predicates", *by_transition.differences(*predicates)],
+        ["Predicates, paper", -0.1, 25.6, -37.0, -6.7, -18.2, -8.3, 13.4, 3.5, -0.03],
+        ["Errors", *by_transition.differences(*errors)],
+        ["Errors, paper", 0.4, 1.5, 8.8, 21.7, -3.1, -3.7, 1.9, -4.0, -0.17],
+        ["Forward errors, counted", *(errors[0][name] for name in by_transition.TRANSITIONS), errors[0].total()],
+    ]
+    header = ["Δ%", *by_transition.TRANSITIONS, "Total"]
+    return [Table("Chang, Table 7: backward against forward MALLET, by transition", header, rows)]
+
+
+def directions(workspace: Workspace) -> list[Table]:
+    bench = bc2gm_bench(workspace)
+    packages = {
+        "MALLET": (MALLET, MALLET_BACKWARD, (86.14, 86.61, 83.10), (1028, 477, 0.47)),
+        "CRF++": (CRFPP, CRFPP_BACKWARD, (87.12, 87.07, 86.79), (100, 46, -0.05)),
+    }
+    rows: list[list[Cell]] = []
+    gaps: list[list[Cell]] = []
+    for name, (forward, backward, paper, paper_gaps) in packages.items():
+        both = bench.paired(merged(rules.intersection, bench.layers(forward), bench.layers(backward)))
+        scores = [bench.score(found) for found in (_output(bench, forward), _output(bench, backward), both)]
+        for direction, score, theirs in zip(("forward", "backward", "intersection"), scores, paper, strict=True):
+            rows.append([f"{name}, {direction}", score.total.tp, score.total.fp, *figures(score), theirs])
+        one, other, shared = (score.total for score in scores)
+        unshared = one.tp + other.tp - 2 * shared.tp, one.fp + other.fp - 2 * shared.fp
+        gaps.append([name, *unshared, other.f1 - one.f1, p_value(scores[1], scores[0]), *paper_gaps])
+    gap_header = ["System", "Unshared TP", "Unshared FP", "Backward's ΔF", "p", "Paper TP", "Paper FP", "Paper ΔF"]
+    return [
+        Table("Chang, Table 8: direction", ["System", "TP", "FP", *FIGURES, "Paper F"], rows),
+        Table("Chang, Table 8: the difference between directions", gap_header, gaps),
+    ]
+
+
+def unions(workspace: Workspace) -> list[Table]:
+    bench = bc2gm_bench(workspace)
+    members = {
+        "MALLET intersection": bench.paired(_mallet_intersection(bench)),
+        **{name: _output(bench, s) for name, s in {"CRF++": CRFPP, "CTJPGIS": CTJPGIS, "YamCha": YAMCHA}.items()},
+    }
+    paper = (83.10, 87.67, 87.51, 85.99, 87.12, 87.39, 86.05, 86.61, 86.03, 83.71)
+    rows: list[list[Cell]] = []
+    for (one, other), theirs in zip(combinations_with_replacement(members, 2), paper, strict=True):
+        score = bench.score(merged(rules.union, members[one], members[other]))
+        rows.append([one if one == other else f"{one} ∪ {other}", *figures(score), theirs])
+    analysis = Unions({name: bench.score(found) for name, found in members.items()})
+    ranked = sorted(members, key=lambda name: -analysis.counts([name]).f1)
+    increments = [analysis.increment([better], worse) for better, worse in combinations(ranked, 2)]
+    if plots.available():
+        plots.plot_divergence(increments, workspace.folder / "divergence.svg")
+    else:
+        workspace.say(plots.NO_MATPLOTLIB)
+    changes: list[list[Cell]] = [[row.base, row.added, row.tp, row.fp, row.divergence, row.gain] for row in increments]
+    return [
+        Table("Chang, Table 9: models and their unions", ["System", *FIGURES, "Paper F"], rows),
+        Table("Chang, Figure 2: what a union adds", ["Better", "Added", "ΔTP", "ΔFP", "ΔTP − ΔFP", "ΔF"], changes),
+    ]
+
+
+def induction(workspace: Workspace) -> list[Table]:
+    bench = bc2gm_bench(workspace)
+    induced = replace(MALLET, name="mallet-induced", recipe=replace(MALLET.recipe, induction=Induction()))
+    before, after = (bench.score(_output(bench, system)) for system in (MALLET, induced))
+    rows = [["MALLET, F1", *figures(before), None], ["with induction", *figures(after), p_value(after, before)]]
+    return [Table("Feature induction", ["System", *FIGURES, "p"], rows)]

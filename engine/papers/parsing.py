@@ -1,0 +1,160 @@
+"""Sullivan and Vantimitta, sections 3 and 4: CKY parsing of GENIA, alone and after a tagger."""
+
+import time
+from collections import defaultdict
+from functools import lru_cache
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from genepipe import formats
+from genepipe.core import Document
+from genepipe.core.trees.treebank import is_fallback, trees_of
+from genepipe.papers.table import Cell, Table
+from genepipe.papers.workspace import Workspace
+from genepipe.parsing import DEFAULT_MODEL, Parser, Tree
+from genepipe.parsing.training import train_pcfg
+from genepipe.parsing.transforms import Transform
+from genepipe.pipeline import Tagger
+from genepipe.pipeline.train import Recipe, train
+from genepipe.scoring import Counts
+from genepipe.scoring.bootstrap import compare
+from genepipe.scoring.parseval import Parseval, SentenceCounts, count_sentence, score_trees
+from genepipe.tagging.features.feature_set import FeatureSet
+from genepipe.tagging.features.featurizer import Featurizer
+from genepipe.tagging.learners.interface import Options
+
+TRAINING = "genia/train.ptb"
+SHORT = 20
+# The paper's F and seconds by vertical order, and its milliseconds by sentence length.
+PAPER_SHORT = {1: (75.36, 4), 2: (83.98, 6), 3: (84.28, 12), 4: (81.91, 20), 5: (81.34, 31), 6: (79.53, 33)}
+PAPER_ALL = {1: (68.91, 66), 2: (76.96, 123), 3: (77.23, 211), 4: (75.49, 325)}
+PAPER_MILLISECONDS = {6: 6, 10: 14, 15: 48, 20: 125, 25: 212, 30: 432, 35: 635, 40: 1319, 45: 1615, 51: 2034, 59: 3154}
+TAGGER_FEATURES, TAGGER_OPTIONS = "plain", Options(iterations=50)
+
+
+def speed(workspace: Workspace) -> list[Table]:
+    """The paper does not say which grammar it timed. The sum of its times fits order 1."""
+    runs = [_parsed(workspace, order, None) for order in (1, 2, 3)]
+    seconds: dict[int, list[tuple[float, ...]]] = defaultdict(list)
+    for counts, *times in zip(runs[0]["counts"], *(run["seconds"] for run in runs), strict=True):
+        seconds[SentenceCounts(*counts).length].append(tuple(times))
+    rows: list[list[Cell]] = [
+        [length, len(seconds[length]), paper, *(1000 * mean(times) for times in zip(*seconds[length], strict=True))]
+        for length, paper in PAPER_MILLISECONDS.items()
+        if length in seconds
+    ]
+    header = ["Words", "Sentences", "Paper", "Order 1", "Order 2", "Order 3"]
+    return [Table("Sullivan Table 3.1: CPU milliseconds to parse a sentence", header, rows)]
+
+
+def short_sentences(workspace: Workspace) -> list[Table]:
+    return [_by_order(workspace, f"Sullivan Table 3.3a: sentences of up to {SHORT} words", PAPER_SHORT, SHORT)]
+
+
+def all_sentences(workspace: Workspace) -> list[Table]:
+    return [_by_order(workspace, "Sullivan Table 3.3b: all sentences", PAPER_ALL, None)]
+
+
+def combination(workspace: Workspace) -> list[Table]:
+    tagger = Tagger(_tagger(workspace))
+    rows: list[list[Cell]] = []
+    for name, model in (("Order 2", _grammar(workspace, 2)), (DEFAULT_MODEL, DEFAULT_MODEL)):
+        scores = {
+            mode: _combined(workspace, tagger, Parser(model, mentions=mode))
+            for mode in ("ignore", "constrain", "collapse")
+        }
+        for mode, score in scores.items():
+            change = None if mode == "ignore" else compare(_by_sentence(score), _by_sentence(scores["ignore"]))
+            told = change and f"{change.difference:+.2f} ({change.interval[0]:+.2f} to {change.interval[1]:+.2f})"
+            rows.append([name, mode, *_rates(score), told])
+    header = ["Parser", "Mentions", "P", "R", "F", "Exact", "Change in F (95% interval)"]
+    return [Table("Sullivan section 4: parsing with a tagger's mentions", header, rows)]
+
+
+def _by_order(workspace: Workspace, title: str, paper: dict[int, tuple[float, int]], longest: int | None) -> Table:
+    rows: list[list[Cell]] = []
+    for order, published in paper.items():
+        run = _parsed(workspace, order, longest)
+        rows.append([order, *_rates(_score(run["counts"])), run["fallbacks"], float(sum(run["seconds"])), *published])
+    return Table(title, ["Order", "P", "R", "F", "Exact", "Fallbacks", "CPU s", "Paper F", "Paper s"], rows)
+
+
+def _rates(score: Parseval) -> list[Cell]:
+    rates = score.as_dict()
+    return [rates[key] for key in ("precision", "recall", "f1", "exact_match")]
+
+
+def _score(counts: list[list[int]]) -> Parseval:
+    return Parseval([SentenceCounts(*row) for row in counts])
+
+
+def _by_sentence(score: Parseval) -> dict[str, Counts]:
+    return {
+        str(n): Counts(s.matched, s.predicted - s.matched, s.gold - s.matched) for n, s in enumerate(score.sentences)
+    }
+
+
+def _part(workspace: Workspace) -> str:
+    return "genia/dev.ptb" if workspace.development else "genia/test.ptb"
+
+
+def _documents(workspace: Workspace, name: str) -> list[Document]:
+    return workspace.limited(list(formats.read(workspace.corpus_file(name))))
+
+
+@lru_cache(maxsize=2)
+def _trees(workspace: Workspace, name: str) -> list[Tree]:
+    return list(trees_of(_documents(workspace, name)))
+
+
+def _grammar(workspace: Workspace, order: int) -> Path:
+    transform = Transform(vertical=order)
+
+    def write(path: Path) -> None:
+        train_pcfg(path, _trees(workspace, TRAINING), transform)
+
+    return workspace.file(f"grammar-{order}", ".model", (transform, workspace.checksum(TRAINING)), write)
+
+
+def _parsed(workspace: Workspace, order: int, longest: int | None) -> Any:
+    parser = Parser(_grammar(workspace, order))
+
+    def compute() -> dict[str, Any]:
+        counts, seconds, fallbacks = [], [], 0
+        for gold in _trees(workspace, _part(workspace)):
+            words = gold.words()
+            if longest is None or len(words) <= longest:
+                start = time.process_time()
+                (tree,) = parser.parse_words([words])
+                seconds.append(time.process_time() - start)
+                counts.append(count_sentence(tree, gold))
+                fallbacks += is_fallback(tree)
+        return {"counts": counts, "seconds": seconds, "fallbacks": fallbacks}
+
+    settings = parser.checksum, longest, workspace.checksum(_part(workspace))
+    return workspace.result(f"parsed-{order}", settings, compute)
+
+
+def _tagger(workspace: Workspace) -> Path:
+    """A tagger of JNLPBA's five types, which has seen only abstracts of the treebank's training part."""
+    names = "jnlpba/train.iob2", "jnlpba/outside-treebank-train.ids"
+
+    def write(path: Path) -> None:
+        unseen = set(workspace.corpus_file(names[1]).read_text(encoding="utf-8").split())
+        documents = [document for document in _documents(workspace, names[0]) if document.id not in unseen]
+        train(documents, Featurizer(FeatureSet.load(TAGGER_FEATURES)), Recipe(TAGGER_OPTIONS)).save(path)
+
+    settings = TAGGER_FEATURES, TAGGER_OPTIONS, workspace.checksum(*names)
+    return workspace.file("tagger-for-parsing", ".model", settings, write)
+
+
+def _combined(workspace: Workspace, tagger: Tagger, parser: Parser) -> Parseval:
+    def compute() -> list[SentenceCounts]:
+        documents = _documents(workspace, _part(workspace))
+        tagger.annotate(documents)
+        parser.annotate(documents)
+        return list(score_trees(trees_of(documents), _trees(workspace, _part(workspace))).sentences)
+
+    settings = tagger.checksum, parser.checksum, parser.mentions, workspace.checksum(_part(workspace))
+    return _score(workspace.result(f"parsed-{parser.mentions}", settings, compute))

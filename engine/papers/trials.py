@@ -1,0 +1,76 @@
+"""Training and scoring one subset of a feature set's templates, on a corpus that is featurized once."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from genepipe.core import Document
+from genepipe.errors import DataError
+from genepipe.pipeline.train import Recipe, featurizer_of, provenance, types_of
+from genepipe.scoring.counts import Counts, percent
+from genepipe.tagging.decoding.states import TokenSpans
+from genepipe.tagging.features.featurizer import Featurizer
+from genepipe.tagging.learners.columns import only_columns
+from genepipe.tagging.learners.interface import fit
+from genepipe.tagging.training.corpus import Corpus
+
+Subset = frozenset[str]  # of templates
+
+
+class Outcome(NamedTuple):
+    """Exact matches of the best path, in percent."""
+
+    accuracy: float  # of each token's type
+    precision: float
+    recall: float
+    f1: float
+    by_type: tuple[float, ...]  # F
+
+
+class Trials:
+    def __init__(
+        self, documents: Sequence[Document], development: Sequence[Document], featurizer: Featurizer, recipe: Recipe
+    ) -> None:
+        if not any(document.given for document in development):
+            raise DataError("the development part has no annotations; see --dev, --dev-ids and --holdout")
+        self.types, self._options = types_of([*documents, *development]), replace(recipe.options, threads=1)
+        types_of(documents)  # refuses a training part with nothing to learn
+        featurizer = featurizer_of(featurizer, recipe.options)
+        self.features = featurizer.features
+        self.templates = list(map(str, self.features.templates))
+        corpus = Corpus([*documents, *development], featurizer, recipe.keep_words or recipe.plain)
+        training, spans = np.arange(len(corpus.documents)) < len(documents), corpus.spans(self.types)
+        labelling = {"backward": recipe.directions[0], "scheme": recipe.scheme, "plain": recipe.plain}
+        self._training = corpus.problem(spans, self.types, training, **labelling)
+        self._development = corpus.problem(spans, self.types, ~training)
+        self._template_of = corpus.index.templates
+        data = [provenance(part, self._options) for part in (documents, development)]
+        settings = repr((data, self.features.settings(), featurizer.stream_names, labelling, recipe.keep_words))
+        self.fingerprint = hashlib.sha256(settings.encode()).hexdigest()[:12]  # equal if outcomes can be compared
+
+    def run(self, subset: Subset) -> Outcome:
+        kept = np.array([template in subset for template in self.templates])[self._template_of]
+        weights, decoder = fit(replace(self._training, design=only_columns(self._training.design, kept)), self._options)
+        design, gold = only_columns(self._development.design, kept), self._development.spans
+        scores = design.scores(weights)
+        lattice = decoder.lattice(scores, design.bounds)
+        found = lattice.chain.states.spans(decoder.best_path(scores, lattice), design.bounds)
+        counts = [_counts(found[found[:, 2] == n], gold[gold[:, 2] == n]) for n in range(len(self.types))]
+        total, tokens = Counts.total(counts), len(scores)
+        accuracy = percent(int((_token_types(found, tokens) == _token_types(gold, tokens)).sum()), tokens)
+        return Outcome(accuracy, total.precision, total.recall, total.f1, tuple(own.f1 for own in counts))
+
+
+def _counts(found: TokenSpans, gold: TokenSpans) -> Counts:
+    right = len(set(map(tuple, found.tolist())) & set(map(tuple, gold.tolist())))
+    return Counts(right, len(found) - right, len(gold) - right)
+
+
+def _token_types(spans: TokenSpans, tokens: int) -> TokenSpans:
+    types = np.full(tokens, -1, np.int32)
+    for first, after, kind in spans.tolist():
+        types[first:after] = kind
+    return types

@@ -1,0 +1,67 @@
+"""Where experiments find their corpora, and keep finished work so that a killed run goes on where it stopped."""
+
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from genepipe import __version__
+from genepipe.core.atomic import atomic_write
+from genepipe.errors import DataError
+
+Item = TypeVar("Item")
+VERSION = 1  # of the files in a workspace. It is part of their names, so that no other version's are read
+
+
+@dataclass(frozen=True, eq=False)
+class Workspace:
+    corpora: Path
+    folder: Path
+    development: bool = False  # score the development part, and train without it
+    limit: int | None = None  # use at most this many documents of each part, for a quick look
+    jobs: int = 1
+    say: Callable[[str], None] = lambda message: None  # told of each long step
+
+    def corpus_file(self, name: str) -> Path:
+        """The file `name`, such as genia/train.ptb."""
+        path = self.corpora / name
+        if not path.is_file():
+            raise DataError(f"{path} is missing; run genepipe corpus fetch {name.partition('/')[0]}, or see --corpora")
+        return path
+
+    def limited(self, items: Sequence[Item]) -> list[Item]:
+        """At most `limit` of them, evenly spread."""
+        return list(items[:: -(-len(items) // self.limit) or 1] if self.limit else items)
+
+    def file(self, name: str, suffix: str, settings: object, write: Callable[[Path], None]) -> Path:
+        """A file that `write` makes, atomically, unless one was made from equal `settings` before.
+
+        `settings` is anything with a stable repr. It should cover the data too; see `checksum`.
+        """
+        identity = repr((VERSION, __version__, self.development, self.limit, settings))
+        path = self.folder / "work" / f"{name}.{hashlib.sha256(identity.encode()).hexdigest()[:12]}{suffix}"
+        if not path.exists():
+            self.say(name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write(path)
+        return path
+
+    def result(self, name: str, settings: object, compute: Callable[[], Any]) -> Any:
+        """The JSON value that `compute` gives, kept like a `file`."""
+
+        def write(path: Path) -> None:
+            content = json.dumps(compute()).encode()
+            with atomic_write(path) as stream:
+                stream.write(content)
+
+        path = self.file(name, ".json", settings, write)
+        try:
+            return json.loads(path.read_bytes())
+        except ValueError:
+            raise DataError(f"{path} is damaged; delete it, and it will be made again") from None
+
+    def checksum(self, *names: str) -> str:
+        """Of these corpus files."""
+        return hashlib.sha256(b"".join(self.corpus_file(name).read_bytes() for name in names)).hexdigest()

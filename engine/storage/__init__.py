@@ -1,1 +1,0 @@
-"""Files that must never be seen half written, and the container that holds every model."""

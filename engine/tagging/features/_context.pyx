@@ -1,0 +1,56 @@
+"""The loops behind context_attributes.py."""
+
+from libc.stdint cimport int8_t, int32_t, uint8_t
+
+import numpy as np
+
+include "core/text/characters.pxi"
+
+
+def touching(
+    list texts, const int32_t[::1] document_bounds, const int32_t[:, ::1] spans, const int32_t[::1] types,
+    const uint8_t[::1] loose,
+):
+    """1 for a token that touches its left neighbour, plus 2 if it touches its right one."""
+    result = np.zeros(types.shape[0], np.int32)
+    cdef int32_t[::1] sides = result
+    cdef Py_ssize_t d, t, i
+    cdef Text text
+    cdef int touches
+    for d in range(len(texts)):
+        text = view(texts[d])
+        for t in range(document_bounds[d] + 1, document_bounds[d + 1]):
+            i = spans[t - 1, 1]
+            if text.kind > 1 or text.size > i and at(text, i) > 127:
+                while i < spans[t, 0] and at(text, i) > 127 and character_class(at(text, i)) == INVISIBLE:
+                    i += 1
+            touches = (i == spans[t, 0]) & ((loose[types[t - 1]] | loose[types[t]]) == 0)
+            sides[t - 1] += 2 * touches
+            sides[t] = touches
+    return result
+
+
+def bracketed(
+    const int32_t[:, ::1] spans, const int32_t[::1] sentence_bounds, const int32_t[::1] types, const int8_t[::1] steps
+):
+    """0 outside brackets, 1 inside, and 2 inside brackets that hold no space."""
+    result = np.zeros(types.shape[0], np.int32)
+    cdef int32_t[::1] places = result
+    cdef Py_ssize_t s, t, u, solid_from
+    cdef int depth, step
+    with nogil:
+        for s in range(sentence_bounds.shape[0] - 1):
+            depth, solid_from = 0, -1
+            for t in range(sentence_bounds[s], sentence_bounds[s + 1]):
+                step = steps[types[t]]
+                if solid_from >= 0 and spans[t, 0] != spans[t - 1, 1]:
+                    solid_from = -1
+                if step < 0:
+                    if solid_from >= 0:
+                        for u in range(solid_from, t):
+                            places[u] = 2
+                    depth, solid_from = max(depth - 1, 0), -1
+                places[t] = depth > 0
+                if step > 0:
+                    depth, solid_from = depth + 1, t + 1
+    return result

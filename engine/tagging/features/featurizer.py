@@ -1,0 +1,138 @@
+"""Making the columns that a feature set reads."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from importlib import import_module
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genepipe.core import Column, Document, columns
+from genepipe.core.columns import StoredColumn
+from genepipe.core.model_file import Arrays, nested, part
+from genepipe.core.text.normalize import normalize_all
+from genepipe.core.text.tokenizer import Indices, TokenBatch, gather
+from genepipe.errors import DataError
+from genepipe.tagging.features.context_attributes import CONTEXT_ATTRIBUTES, ContextAttribute
+from genepipe.tagging.features.feature_set import FeatureSet
+from genepipe.tagging.features.word_attributes import WORD_ATTRIBUTES, WordAttribute, matching
+
+WORD = "word"  # the normalised word; in a stream it is the column `norm`, beside the word as written
+_RESOURCE_CLASSES = {
+    "Lexicon": "genepipe.tagging.features.lexicon",
+    "WordTable": "genepipe.tagging.features.word_table",
+    "LabelColumn": "genepipe.tagging.label_column",
+}
+
+
+class Resource(Protocol):
+    """Data that is stored in a model and gives columns: a lexicon, word vectors, or another tagger."""
+
+    def __init__(self, settings: dict[str, Any], arrays: Arrays) -> None: ...
+    @property
+    def settings(self) -> dict[str, Any]: ...
+    @property
+    def arrays(self) -> Arrays: ...
+    @property
+    def word_attributes(self) -> Mapping[str, WordAttribute]: ...
+    @property
+    def context_attributes(self) -> Mapping[str, ContextAttribute]: ...
+
+
+def columns_of(resource: Resource) -> set[str]:
+    return {*resource.word_attributes, *resource.context_attributes}
+
+
+class Featurizer:
+    def __init__(self, features: FeatureSet, resources: Sequence[Resource] = ()) -> None:
+        self.features = features
+        names = features.columns
+        self.resources = [resource for resource in resources if columns_of(resource) & set(names)]
+        by_word = {**WORD_ATTRIBUTES, WORD: WORD_ATTRIBUTES["norm"]}
+        by_context = dict(CONTEXT_ATTRIBUTES)
+        for resource in self.resources:
+            by_word |= resource.word_attributes
+            by_context |= resource.context_attributes
+        by_word |= {name: matching(pattern) for name, pattern in features.patterns.items()}
+        self.word_attributes = {name: by_word[name] for name in names if name in by_word}
+        self.context_attributes = {name: by_context[name] for name in names if name in by_context.keys() - by_word}
+        self.input_columns = [name for name in names if name not in by_word and name not in by_context]
+
+    @classmethod
+    def restore(cls, settings: dict[str, Any], arrays: Arrays) -> Featurizer:
+        resources = [
+            getattr(import_module(_RESOURCE_CLASSES[kind]), kind)(own, part(str(number), arrays))
+            for number, (kind, own) in enumerate(settings["resources"])
+        ]
+        return cls(FeatureSet.restore(settings), resources)
+
+    def stored(self) -> tuple[dict[str, Any], Arrays]:
+        resources = [[type(resource).__name__, resource.settings] for resource in self.resources]
+        arrays = {k: v for n, resource in enumerate(self.resources) for k, v in nested(str(n), resource.arrays).items()}
+        return {**self.features.settings(), "resources": resources}, arrays
+
+    def describe_words(self, plain: list[str]) -> tuple[dict[str, list[str]], dict[str, NDArray[Any]]]:
+        """All that is worked out once for each normalised word: its cells, and the facts that context columns need."""
+        cells = {name: attribute(plain) for name, attribute in self.word_attributes.items()}
+        return cells, {name: attribute.facts(plain) for name, attribute in self.context_attributes.items()}
+
+    def context_columns(self, batch: TokenBatch, types: Indices, facts: Arrays) -> dict[str, Column]:
+        return {
+            name: attribute.column(batch, types, facts[name]) for name, attribute in self.context_attributes.items()
+        }
+
+    def columns(self, batch: TokenBatch) -> dict[str, Column]:
+        """Every column that does not have to come with the input."""
+        words, types = batch.words()
+        cells, facts = self.describe_words(normalize_all(words))
+        return {name: Column(own, types) for name, own in cells.items()} | self.context_columns(batch, types, facts)
+
+    def given_columns(self, documents: Sequence[Document]) -> dict[str, Column]:
+        remedy = "it is no built-in column, so it must come with the input, or the feature file has a typing error"
+        return _collect(documents, {name: name for name in self.input_columns}, remedy)
+
+    def annotate(self, documents: Sequence[Document]) -> None:
+        """What `featurize` does."""
+        batch = gather(documents)
+        self.given_columns(documents)
+        table = {self.stream_names[name]: column for name, column in self.columns(batch).items()}
+        for document, share in zip(
+            documents, columns.Block(table, batch.document_bounds.tolist()).shares(), strict=True
+        ):
+            document.columns = {**document.columns, **share} if document.columns else share
+
+    def read_columns(self, documents: Sequence[Document]) -> Mapping[str, StoredColumn]:
+        """The columns as a stream has them."""
+        block, names = columns.whole_block([document.columns for document in documents]), self.stream_names
+        if block and block.stored.keys() >= set(names.values()):
+            return {name: block.stored[stored] for name, stored in names.items()}
+        return _collect(documents, names, "run featurize with the same --model before this stage")
+
+    @cached_property
+    def stream_names(self) -> dict[str, str]:
+        """A resource's columns carry its checksum, so that one model never reads another's lexicon matches."""
+        names = {name: "norm" if name == WORD else name for name in self.features.columns}
+        for resource in self.resources:
+            checksum = 0
+            for array in resource.arrays.values():
+                checksum = zlib.crc32(np.ascontiguousarray(array).data, checksum)
+            names |= {name: f"{name}.{checksum:08x}" for name in names if name in columns_of(resource)}
+        return names
+
+
+def _collect(documents: Sequence[Document], names: Mapping[str, str], remedy: str) -> dict[str, Column]:
+    if not names:
+        return {}
+    needed = set(names.values())
+    filled = [document for document in documents if document.text.strip()]
+    for document in filled:
+        if missing := needed - document.columns.keys():
+            raise DataError(f"document {document.id} has no column {min(missing)}; {remedy}")
+    if not filled:
+        return dict.fromkeys(names, Column.of([]))
+    joined = columns.concatenate([document.columns for document in filled], names.values())
+    return {name: joined[stored] for name, stored in names.items()}

@@ -1,0 +1,93 @@
+"""Lists of names, matched by their letters and digits alone: `IL-2`, `IL 2` and `il2` are one name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genepipe.core import Column
+from genepipe.core.key_index import KeyIndex, Keys
+from genepipe.core.model_file import Arrays, checked
+from genepipe.core.text.normalize import normalize
+from genepipe.core.text.tokenizer import Indices, TokenBatch
+from genepipe.errors import UsageError
+from genepipe.tagging.features.context_attributes import ContextAttribute
+from genepipe.tagging.features.word_attributes import NONE, WordAttribute
+from genepipe.vocabulary import _matching
+
+MAX_SOURCES = 12
+_PIECE = re.compile(r"[A-Z]+(?![a-z]{3})|[A-Z]?[a-z]+|[0-9]+")  # where text may put a space or hyphen in a name
+_KEYS_PER_FILTER_WORD = 8
+
+
+class Lexicon:
+    """Gives the column `lexicon`: where the token stands in the longest match, and what is known of that name."""
+
+    def __init__(self, settings: dict[str, Any], arrays: Arrays) -> None:
+        self.settings, self.arrays = settings, arrays
+        self.sources = [str(name) for name in settings["sources"]]
+        self.index = KeyIndex(arrays)
+        self.entries = checked(arrays, "entries", np.uint16, len(self.index))
+        self._bloom = checked(arrays, "bloom", np.uint64, None)
+        if not len(self._bloom):
+            raise ValueError("the lexicon has no filter")
+        self._latest: tuple[list[str], NDArray[np.uint64]] = ([], np.empty((0, 4), np.uint64))
+        self._cell = lru_cache(maxsize=None)(self._describe)
+        self.word_attributes: dict[str, WordAttribute] = {}
+        self.context_attributes = {"lexicon": ContextAttribute(self.facts, self._column)}
+
+    @classmethod
+    def build(cls, sources: Mapping[str, Iterable[str]]) -> Lexicon:
+        if len(sources) > MAX_SOURCES:
+            raise UsageError(f"{len(sources)} lexicons is past the limit of {MAX_SOURCES}; join some of the files")
+        keys, flags, prefixes = [], [], set[str]()
+        for number, listed in enumerate(sources.values()):
+            names = [normalize(name) for name in listed]
+            own_keys, cases = _matching.keys_and_cases(_matching.word_facts(names))
+            keys.append(own_keys)
+            flags.append(np.uint16(16 << number) | np.uint16(1) << cases)
+            prefixes.update(name[: piece.start()] for name in names for piece in _PIECE.finditer(name))
+        distinct, rows = np.unique(np.concatenate(keys), return_inverse=True)
+        entries = np.zeros(len(distinct), np.uint16)
+        np.bitwise_or.at(entries, rows, np.concatenate(flags))
+        arrays = {
+            **KeyIndex.build(distinct).arrays(),
+            "entries": entries,
+            "bloom": _bloom_filter(list(prefixes), distinct),
+        }
+        return cls({"sources": list(sources)}, arrays)
+
+    def facts(self, words: list[str]) -> NDArray[np.uint64]:
+        latest, facts = self._latest
+        if latest is not words:  # the column and the reranker ask about the same list in turn
+            spelled = _matching.word_facts(words)
+            entries = _matching.own_entries(self.index, self.entries, self._bloom, spelled)
+            _, facts = self._latest = words, np.concatenate([spelled, entries[:, None]], axis=1)
+        return facts
+
+    def _column(self, batch: TokenBatch, types: Indices, facts: NDArray[np.uint64]) -> Column:
+        codes = _matching.longest_matches(self.index, self.entries, self._bloom, batch.sentence_bounds, types, facts)
+        return Column(list(map(self._cell, _matching.renumber(codes))), codes)
+
+    def _describe(self, match: int) -> str:
+        if not match:
+            return NONE
+        code = match - 1
+        place, case, size = "SEBI"[code & 3], "=~"[not code & 4], ("2", "3", "4-6", "7+")[code >> 3 & 3]
+        sources = [name for number, name in enumerate(self.sources) if code >> 5 + number & 1]
+        return "|".join([place, f"{place}{case}{size}", *(f"{place}{case}{name}" for name in sources)])
+
+
+def _bloom_filter(prefixes: list[str], names: Keys) -> NDArray[np.uint64]:
+    """Small enough to stay in the cache, where it answers nearly every question; see `passes` in the kernel."""
+    starts = np.unique(_matching.keys_and_cases(_matching.word_facts(prefixes))[0])
+    words = np.zeros((len(starts) + len(names)) // _KEYS_PER_FILTER_WORD + 1, np.uint64)
+    for keys, shifts in ((starts, (0, 6, 12)), (names, (14, 20, 26))):
+        for shift in shifts:
+            np.bitwise_or.at(words, (keys >> 32) * len(words) >> 32, np.uint64(1) << (keys >> shift & 63))
+    return words

@@ -1,0 +1,56 @@
+"""What unlabelled text says about each word: its vector and its clusters."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genepipe.core import _hashing
+from genepipe.core.key_index import KeyIndex
+from genepipe.core.model_file import Arrays, checked
+from genepipe.tagging.features.context_attributes import ContextAttribute
+from genepipe.tagging.features.word_attributes import NONE
+
+VECTOR = "vector"
+VECTOR_LEVELS = 16
+# A stored byte is two dimensions. In a cell each is a character, 3/32 apart; see parts.pxi.
+_CHARACTERS = (ord("P") - 22 + 3 * np.array([divmod(byte, VECTOR_LEVELS) for byte in range(256)])).astype(np.uint8)
+
+
+class WordTable:
+    """Gives a column for each of its fields. A field is a fixed number of ASCII characters for each word."""
+
+    def __init__(self, settings: dict[str, Any], arrays: Arrays) -> None:
+        self.settings, self.arrays = settings, arrays
+        self._index = KeyIndex(arrays)
+        self._fields = {name: checked(arrays, name, np.uint8, len(self._index), None) for name in settings["fields"]}
+        if not len(self._index):
+            raise ValueError("the word table is empty")
+        self._latest: tuple[list[str], list[int], NDArray[np.int32]] = ([], [], np.empty(0, np.int32))
+        self.word_attributes = {name: partial(self._cells, name) for name in self._fields}
+        self.context_attributes: dict[str, ContextAttribute] = {}
+
+    @classmethod
+    def build(cls, words: list[str], vectors: NDArray[np.uint8], fields: Mapping[str, NDArray[np.uint8]]) -> WordTable:
+        """`words` are lower case. `vectors` has an even number of levels below VECTOR_LEVELS for each."""
+        keys, rows = np.unique(_hashing.hash_cells(words), return_index=True)
+        packed = {VECTOR: vectors[:, ::2] * np.uint8(VECTOR_LEVELS) + vectors[:, 1::2], **fields}
+        arrays = {name: field[rows] for name, field in packed.items()}
+        return cls({"fields": list(arrays)}, {**KeyIndex.build(keys).arrays(), **arrays})
+
+    def _cells(self, name: str, words: list[str]) -> list[str]:
+        latest, known, rows = self._latest
+        if latest is not words:  # every field is asked about the same list in turn
+            found = self._index.find(_hashing.hash_cells([word.lower() for word in words]))
+            places = (found >= 0).nonzero()[0]
+            _, known, rows = self._latest = words, places.tolist(), found.take(places)
+        stored = self._fields[name].take(rows, axis=0)
+        text = (_CHARACTERS.take(stored, axis=0) if name == VECTOR else stored).tobytes().decode("latin-1")
+        cells, width = [NONE] * len(words), len(text) // max(len(known), 1)
+        for place, word in enumerate(known):
+            cells[word] = text[place * width : place * width + width]
+        return cells

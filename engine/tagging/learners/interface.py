@@ -1,0 +1,64 @@
+"""What every learner is given, and what it returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import NamedTuple
+
+from genepipe.errors import UsageError
+from genepipe.tagging.decoding.decoder import Decoder
+from genepipe.tagging.decoding.lattice import Floats
+from genepipe.tagging.decoding.states import PLAIN, States, TokenSpans
+from genepipe.tagging.learners import LEARNERS
+from genepipe.tagging.learners.design import Design
+
+
+@dataclass(frozen=True)
+class Problem:
+    design: Design
+    spans: TokenSpans  # the gold mentions; with `plain` labels, one for each token
+    types: list[str]
+    backward: bool = False
+    scheme: str | None = None  # None leaves it to the learner
+    plain: bool = False
+
+    def states(self, default_scheme: str) -> States:
+        return States.of(PLAIN if self.plain else self.scheme or default_scheme, self.types, self.backward)
+
+
+@dataclass(frozen=True)
+class Options:
+    algorithm: str = "crf-lbfgs"
+    l2: float | None = None  # the penalty is l2·‖w‖² + l1·‖w‖₁; None is the learner's own default
+    l1: float = 0.0
+    iterations: int | None = None
+    seed: int = 0
+    threads: int = 1
+    parameters: dict[str, float] = field(default_factory=dict)  # the learner's own, from --set NAME=VALUE
+
+    def own(self, **defaults: float) -> dict[str, float]:
+        if unknown := self.parameters.keys() - defaults.keys():
+            known = ", ".join(defaults) or "none"
+            raise UsageError(f"{self.algorithm} has no parameter {min(unknown)!r}; it has: {known}")
+        return defaults | self.parameters
+
+
+class Fitted(NamedTuple):
+    weights: Floats  # (the design's features, decoder.outputs), for the design's scaled values
+    decoder: Decoder
+
+
+class Progress(NamedTuple):
+    passes: int  # over the training data
+    loss: float
+    current: Callable[[], Fitted]
+
+
+# Called after each iteration. A true result asks the learner to stop and return what it has.
+Report = Callable[[Progress], bool]
+
+
+def fit(problem: Problem, options: Options, report: Report = lambda progress: False) -> Fitted:
+    module = import_module(f"genepipe.tagging.learners.{LEARNERS[options.algorithm].module}")
+    fitted: Fitted = module.fit(problem, options, report)
+    return fitted

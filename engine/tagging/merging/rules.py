@@ -1,0 +1,41 @@
+"""Union, intersection and voting over the mentions of several layers. Overlapping mentions are all kept."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from genepipe.core import Layer, Mention
+from genepipe.tagging.merging.candidates import SCORE_DIGITS
+
+Key = tuple[int, int, str]
+
+
+def by_span(layers: Sequence[Layer]) -> dict[Key, list[Mention]]:
+    """Each distinct mention, in text order, as each layer that has it gives it."""
+    votes: dict[Key, list[Mention]] = {}
+    for layer in layers:
+        for key, mention in {(m.start, m.end, m.type): m for m in layer.mentions}.items():
+            votes.setdefault(key, []).append(mention)
+    return dict(sorted(votes.items()))
+
+
+def agreed(mentions: Sequence[Mention]) -> Mention:
+    """One mention for several layers' copies, with the mean of their confidences."""
+    scores = [mention.score for mention in mentions if mention.score is not None]
+    return replace(mentions[0], score=round(sum(scores) / len(scores), SCORE_DIGITS) if scores else None)
+
+
+def vote(layers: Sequence[Layer], needed: int | None = None) -> list[Mention]:
+    """The mentions that `needed` layers have, or else more than half of them."""
+    least = needed or len(layers) // 2 + 1
+    return [agreed(mentions) for mentions in by_span(layers).values() if len(mentions) >= least]
+
+
+def union(layers: Sequence[Layer]) -> list[Mention]:
+    return vote(layers, 1)
+
+
+def intersection(layers: Sequence[Layer]) -> list[Mention]:
+    return vote(layers, len(layers))
+
+
+SET_RULES = {"union": union, "intersection": intersection, "vote": vote}

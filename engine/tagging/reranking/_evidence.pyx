@@ -1,0 +1,324 @@
+"""The evidence for each candidate span: its spelling, its rivals, its repeats and its definition.
+
+A stored reranker has a weight for each of these columns in this order, so they never change.
+"""
+
+from libc.math cimport sqrtf
+
+import numpy as np
+
+include "core/hashing.pxi"
+include "vocabulary/names.pxi"
+include "tables.pxi"
+
+cdef enum:
+    # Spelling
+    ONE_TOKEN, TOKENS, SHORT, VERY_SHORT, HAS_DIGIT, IS_PLURAL, RULED_OUT, HAS_BRACKET, HAS_LIST
+    CASE  # 4 columns
+    LISTED = CASE + 4
+    SAME_CASE
+    SOURCES  # 12 columns
+    # Surroundings
+    HYPHEN_BEFORE = SOURCES + 12
+    HYPHEN_AFTER, BRACKETED, BRACKET_AFTER, LISTED_AFTER_ONE, LISTED_BEFORE_ONE, COVER_BEFORE, COVER_AFTER
+    NEARBY, DENSITY
+    # Rivals that overlap it
+    LONGER_RIGHT, LONGER_LEFT, SHORTER_RIGHT, SHORTER_LEFT, AROUND, OTHER_TYPE, LEAST_COVER, MOST_COVER, BEST_RIVAL
+    LONGER_AGREED, SHORTER_AGREED, LONGER_LISTED, SHORTER_LISTED
+    # The same name elsewhere in the document, and other names with the same core
+    REPEATED, REPEATS, MEAN_ELSEWHERE, BEST_ELSEWHERE, COVER_ELSEWHERE, AGREED, AGREED_ODDS, CASE_REPEATED, CASE_MEAN
+    HAS_KIN, KIN_MEAN, KIN_BEST
+    # Abbreviations
+    IS_SHORT_FORM, LONG_EXACT, LONG_ENDING, LONG_LAST_COVER, LONG_MEAN_COVER, LONG_LISTED
+    IS_LONG_FORM, SHORT_AGREED, SHORT_LISTED, ENDS_LONG_FORM, INSIDE_LONG_FORM, HOLDS_SHORT_FORM, HELD_LONG_COVER
+    COLUMNS
+    NEARBY_TOKENS = 20
+    ONE_CAPITAL = 0x10001  # the lower half of a word's COUNTS
+
+WIDTH, RULED_OUT_COLUMN = COLUMNS, RULED_OUT
+
+cdef struct Tally:
+    float count, total, cover, best, second
+    int32_t last  # the last place that was counted, since spans of several types may share one
+
+cdef struct Definition:
+    float is_short, exact, ending, last_cover, mean_cover, listed, is_long, short_agreed, short_listed
+
+
+cdef inline void count_in(Tally *tally, float posterior, float cover, int32_t place) noexcept nogil:
+    if tally.last != place + 1:
+        tally.count, tally.cover, tally.last = tally.count + 1, tally.cover + cover, place + 1
+    tally.total += posterior
+    tally.second = max(tally.second, min(tally.best, posterior))
+    tally.best = max(tally.best, posterior)
+
+
+cdef inline float odds(float p) noexcept nogil:
+    """Like a logit, but bounded, and exact on every CPU."""
+    return sqrtf(sqrtf(max(p, 0))) - sqrtf(sqrtf(max(1 - p, 0)))
+
+
+@cython.final
+cdef class Evidence:
+    """Fills `out`, which starts as zeros, for a table that counts tokens."""
+
+    cdef const int32_t[:, ::1] spans
+    cdef const float[:, ::1] posteriors
+    cdef const float[::1] p  # their mean
+    cdef const int32_t[::1] types
+    cdef const uint64_t[:, ::1] facts
+    cdef const uint16_t[::1] entries
+    cdef KeyTable lexicon
+    cdef float[:, ::1] out
+    cdef float[::1] cover     # for each token, the posterior of being inside any span
+    cdef int32_t[:, ::1] own  # for each span, the numbers of its name, typed name, cased name and core
+    cdef Numbering names      # of the document in hand
+    cdef Tally *tallies       # for each of those
+    cdef Definition *definitions
+
+    def __init__(self, table, types, facts, lexicon, out):
+        self.spans, self.posteriors, self.p = table.spans, table.posteriors, table.average()
+        self.types, self.facts, self.out = types, facts, out
+        self.lexicon, self.entries = key_table(lexicon.index), lexicon.entries
+        self.cover, self.own = np.zeros(len(types) + 1, np.float32), np.empty((len(table.spans), 4), np.int32)
+
+    def fill(self, const int32_t[::1] bounds, const int32_t[:, ::1] defined):
+        """`bounds` are the documents', and `defined` is from `abbreviation_tokens`."""
+        cdef Py_ssize_t d, i, t, first = 0, after, first_defined = 0, after_defined
+        cdef Py_ssize_t most = 4 * self.spans.shape[0] + 2 * defined.shape[0]
+        cdef uint8_t[::1] memory = np.empty((most + 1) * (sizeof(Tally) + sizeof(Definition)), np.uint8)
+        self.names, self.tallies = Numbering(most), <Tally *> &memory[0]
+        self.definitions = <Definition *> (self.tallies + most + 1)
+        with nogil:
+            for i in range(self.spans.shape[0]):
+                for t in range(self.spans[i, 0], self.spans[i, 1]):
+                    self.cover[t] += self.p[i]
+            for d in range(bounds.shape[0] - 1):
+                after, after_defined = first, first_defined
+                while after < self.spans.shape[0] and self.spans[after, 0] < bounds[d + 1]:
+                    after += 1
+                while after_defined < defined.shape[0] and defined[after_defined, 0] < bounds[d + 1]:
+                    after_defined += 1
+                if first < after:
+                    self.read_document(first, after, bounds[d], bounds[d + 1], defined[first_defined:after_defined])
+                first, first_defined = after, after_defined
+
+    cdef void read_document(
+        self, Py_ssize_t first, Py_ssize_t after, Py_ssize_t low, Py_ssize_t high, const int32_t[:, ::1] defined
+    ) noexcept nogil:
+        """For the spans first:after, which lie in the tokens low:high."""
+        cdef Py_ssize_t i, keys = 4 * (after - first) + 2 * defined.shape[0]
+        self.names.restart(keys)
+        memset(self.tallies, 0, (keys + 1) * sizeof(Tally))
+        memset(self.definitions, 0, (keys + 1) * sizeof(Definition))
+        for i in range(first, after):
+            self.spell(i)
+            self.surround(i, low, high)
+        for i in range(first, after):
+            self.agree(i)
+            self.scale(i)
+        for i in range(defined.shape[0]):
+            self.define(&defined[i, 0], first, after)
+        for i in range(first, after):
+            self.read_definitions(i)
+        self.compare(first, after, high - low)
+
+    cdef inline void scale(self, Py_ssize_t i) noexcept nogil:
+        cdef float *row = &self.out[i, COLUMNS]
+        cdef Py_ssize_t k, count = self.posteriors.shape[1] + 1
+        for k in range(count):
+            row[k] = self.posteriors[i, k - 1] if k else self.p[i]
+            row[count + k] = odds(row[k])
+        row[2 * count + self.spans[i, 2]] = 1
+
+    cdef inline bint is_cited(self, Py_ssize_t t, Py_ssize_t high) noexcept nogil:
+        """Whether token t is a name in `X et al`, `X, 1999` or `X and Y, 1999`."""
+        if not self.traits(t) & SURNAME or t + 2 >= high:
+            return False
+        if self.traits(t + 1) & ET:
+            return self.traits(t + 2) & AL != 0
+        if self.traits(t + 1) & LISTS and self.traits(t + 2) & SURNAME and t + 4 < high:
+            t += 2
+        # A quantity or a time may follow a gene, but a year ends the citation.
+        return (
+            self.traits(t + 1) & LISTS and self.traits(t + 2) & YEAR
+            and (t + 3 == high or self.facts[self.types[t + 3], COUNTS] & 0xFFFF == 0)
+        )
+
+    cdef inline bint is_panel(self, Py_ssize_t first, Py_ssize_t after, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
+        """Whether the span opens with a figure's panel label, `(B)` or `(A–C)`, or is a range of panels in brackets."""
+        cdef Py_ssize_t opening = first if self.traits(first) & OPENS else first - 1, t = opening + 1
+        if opening < low or not self.traits(opening) & OPENS:
+            return False
+        while t + 1 < min(high, opening + 12) and <uint32_t> self.facts[self.types[t], COUNTS] == ONE_CAPITAL:
+            if self.traits(t + 1) & CLOSES:
+                return opening == first or t > opening + 1
+            if not self.traits(t + 1) & (HYPHEN | LISTS):
+                break
+            t += 2
+        return False
+
+    cdef inline uint64_t traits(self, Py_ssize_t token) noexcept nogil:
+        return self.facts[self.types[token], TRAITS]
+
+    cdef inline uint64_t name(self, Py_ssize_t first, Py_ssize_t after) noexcept nogil:
+        cdef uint64_t value = 0
+        cdef Py_ssize_t t
+        for t in range(first, after):
+            value = value * self.facts[self.types[t], POWER] + self.facts[self.types[t], HASH]
+        return value
+
+    cdef inline int entry(self, uint64_t name) noexcept nogil:
+        cdef int64_t row = find_key(&self.lexicon, key_of(name))
+        return self.entries[row] if row >= 0 else 0
+
+    cdef inline float mean_cover(self, Py_ssize_t first, Py_ssize_t after) noexcept nogil:
+        cdef float total = 0
+        cdef Py_ssize_t t
+        for t in range(first, after):
+            total += self.cover[t]
+        return total / (after - first)
+
+    cdef void spell(self, Py_ssize_t i) noexcept nogil:
+        cdef float *row = &self.out[i, 0]
+        cdef Py_ssize_t first = self.spans[i, 0], after = self.spans[i, 1], t
+        cdef uint64_t name = self.name(first, after), counts = 0, traits = 0, key = key_of(name)
+        cdef const uint64_t *head = &self.facts[self.types[first], 0]
+        cdef int depth = 0, entry = head[3] & 0xFFFF if after - first == 1 else self.entry(name), case, k
+        cdef float least = 1
+        cdef bint closed_early = False
+        for t in range(first, after):
+            counts += self.facts[self.types[t], COUNTS]
+            traits |= self.traits(t)
+            depth += (self.traits(t) & OPENS != 0) - (self.traits(t) & CLOSES != 0)
+            closed_early |= depth < 0
+            least, row[MOST_COVER] = min(least, self.cover[t]), max(row[MOST_COVER], self.cover[t])
+        case = case_of(counts, head[COUNTS])
+        row[ONE_TOKEN], row[TOKENS] = after - first == 1, min(after - first, 10) / <float> 10
+        row[SHORT], row[VERY_SHORT] = counts & 0xFFFF <= 3, counts & 0xFFFF <= 2
+        row[HAS_DIGIT], row[IS_PLURAL] = traits & DIGIT != 0, self.traits(after - 1) & PLURAL != 0
+        row[RULED_OUT] = closed_early or depth != 0 or traits & BASES != 0
+        row[HAS_BRACKET], row[HAS_LIST] = traits & OPENS != 0, traits & LISTS != 0
+        row[CASE + case], row[LISTED], row[SAME_CASE], row[LEAST_COVER] = 1, entry != 0, entry >> case & 1, least
+        for k in range(12):
+            row[SOURCES + k] = entry >> (4 + k) & 1
+        self.own[i, 0], self.own[i, 1] = self.names.add(key), self.names.add(absorb(key, 8 + self.spans[i, 2]))
+        self.own[i, 2] = self.names.add(absorb(absorb(key, 8 + self.spans[i, 2]), 1 + (case if case > 1 else 0)))
+        self.own[i, 3] = self.names.add(key_of(head[CORE])) if head[CORE] else -1
+        for k in range(3):
+            count_in(&self.tallies[self.own[i, k]], self.p[i], least, first)
+        if head[CORE]:
+            count_in(&self.tallies[self.own[i, 3]], self.p[i], least, first)
+
+    cdef void surround(self, Py_ssize_t i, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
+        cdef float *row = &self.out[i, 0]
+        cdef Py_ssize_t first = self.spans[i, 0], after = self.spans[i, 1], t = first - 1
+        cdef uint64_t left = self.traits(first - 1) if first > low else 0, right = self.traits(after) if after < high else 0
+        if self.is_cited(after - 1, high) or self.is_panel(first, after, low, high):
+            row[RULED_OUT] = 1
+        row[HYPHEN_BEFORE], row[HYPHEN_AFTER] = left & HYPHEN != 0, right & HYPHEN != 0
+        row[BRACKETED], row[BRACKET_AFTER] = left & OPENS != 0 and right & CLOSES != 0, right & OPENS != 0
+        row[COVER_BEFORE] = self.cover[first - 1] if first > low else 0
+        row[COVER_AFTER] = self.cover[after] if after < high else 0
+        while t >= max(low, first - 3) and self.traits(t) & (LISTS | CLOSES):
+            t -= 1
+        if low <= t < first - 1:
+            row[LISTED_AFTER_ONE] = 2 * self.cover[t] - 1
+        t = after
+        while t < min(high, after + 3) and self.traits(t) & LISTS:
+            t += 1
+        if after < t < high:
+            row[LISTED_BEFORE_ONE] = 2 * self.cover[t] - 1
+
+    cdef void agree(self, Py_ssize_t i) noexcept nogil:
+        cdef float *row = &self.out[i, 0]
+        cdef Tally *name = &self.tallies[self.own[i, 0]]
+        cdef Tally *typed = &self.tallies[self.own[i, 1]]
+        cdef Tally *cased = &self.tallies[self.own[i, 2]]
+        cdef Tally *kin
+        cdef float p = self.p[i], others = name.count - 1
+        # Where the name is only part of a longer one, that counts neither for it nor against it.
+        row[AGREED] = min(1, typed.total / max(name.count - max(name.cover - name.total, 0), <float> 0.5))
+        row[AGREED_ODDS] = odds(row[AGREED])
+        if others > 0:
+            row[REPEATED], row[REPEATS] = 1, others / (others + 3)
+            row[MEAN_ELSEWHERE] = min(1, (typed.total - p) / others)
+            row[BEST_ELSEWHERE] = typed.second if p == typed.best else typed.best
+            row[COVER_ELSEWHERE] = (name.cover - row[LEAST_COVER]) / others
+        if cased.count > 1:
+            row[CASE_REPEATED], row[CASE_MEAN] = 1, min(1, (cased.total - p) / (cased.count - 1))
+        if self.own[i, 3] >= 0:
+            kin = &self.tallies[self.own[i, 3]]
+            row[KIN_BEST] = kin.second if p == kin.best else kin.best
+            if kin.count > name.count:
+                row[HAS_KIN] = 1
+                row[KIN_MEAN] = max(0, min(1, (kin.cover - name.cover) / (kin.count - name.count)))
+
+    cdef void define(self, const int32_t *tokens, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
+        cdef uint64_t short_name = self.name(tokens[0], tokens[1]), long_name = self.name(tokens[2], tokens[3])
+        cdef Py_ssize_t slot = self.names.add(key_of(short_name)), i
+        cdef Definition *short = &self.definitions[slot]
+        cdef Definition *long = &self.definitions[self.names.add(key_of(long_name))]
+        cdef Tally *uses = &self.tallies[slot]
+        short.is_short, short.exact, short.ending, short.listed = 1, 0, 0, self.entry(long_name) != 0
+        short.last_cover, short.mean_cover = self.cover[tokens[3] - 1], self.mean_cover(tokens[2], tokens[3])
+        long.is_long, long.short_listed = 1, self.entry(short_name) != 0
+        long.short_agreed = uses.cover / uses.count if uses.count else self.mean_cover(tokens[0], tokens[1])
+        low = first_from(&self.spans[0, 0], 3, low, high, tokens[2] - LONGEST_LEAD)
+        for i in range(low, first_from(&self.spans[0, 0], 3, low, high, tokens[3])):
+            if self.spans[i, 1] == tokens[3]:
+                short.ending += self.p[i]
+                short.exact += self.p[i] * (self.spans[i, 0] == tokens[2])
+                self.out[i, ENDS_LONG_FORM] = 1
+                self.out[i, SHORT_AGREED] = long.short_agreed
+            elif tokens[2] < self.spans[i, 1] < tokens[3]:
+                self.out[i, INSIDE_LONG_FORM] = 1
+                self.out[i, SHORT_AGREED] = long.short_agreed
+
+    cdef void read_definitions(self, Py_ssize_t i) noexcept nogil:
+        cdef float *row = &self.out[i, 0]
+        cdef Definition *known = &self.definitions[self.own[i, 0]]
+        cdef Py_ssize_t t
+        row[IS_SHORT_FORM], row[LONG_EXACT], row[LONG_ENDING] = known.is_short, known.exact, known.ending
+        row[LONG_LAST_COVER], row[LONG_MEAN_COVER], row[LONG_LISTED] = known.last_cover, known.mean_cover, known.listed
+        if known.is_long:
+            row[IS_LONG_FORM], row[SHORT_AGREED], row[SHORT_LISTED] = 1, known.short_agreed, known.short_listed
+        if self.spans[i, 1] - self.spans[i, 0] > 1:
+            for t in range(self.spans[i, 0], self.spans[i, 1]):
+                known = &self.definitions[self.names.find(key_of(self.facts[self.types[t], HASH]))]
+                if known.is_short:
+                    row[HOLDS_SHORT_FORM], row[HELD_LONG_COVER] = 1, known.last_cover
+
+    cdef void compare(self, Py_ssize_t low, Py_ssize_t high, Py_ssize_t tokens) noexcept nogil:
+        cdef Py_ssize_t i, j
+        cdef float total = 0
+        for i in range(low, high):
+            total += self.p[i]
+            for j in range(i + 1, high):
+                if self.spans[j, 0] < self.spans[i, 1]:
+                    self.rival(i, j)
+                    self.rival(j, i)
+                elif self.spans[j, 0] < self.spans[i, 1] + NEARBY_TOKENS:
+                    self.out[i, NEARBY] += self.p[j]
+                    self.out[j, NEARBY] += self.p[i]
+                else:
+                    break
+        for i in range(low, high):
+            self.out[i, NEARBY] /= self.out[i, NEARBY] + 2
+            self.out[i, DENSITY] = total / (total + <float> 0.05 * tokens)
+
+    cdef inline void rival(self, Py_ssize_t i, Py_ssize_t j) noexcept nogil:
+        cdef float *row = &self.out[i, 0]
+        cdef int left = self.spans[i, 0] - self.spans[j, 0], right = self.spans[j, 1] - self.spans[i, 1]
+        cdef float p = self.p[j], agreed = self.out[j, BEST_ELSEWHERE], listed = self.out[j, LISTED]
+        row[BEST_RIVAL] = max(row[BEST_RIVAL], p)
+        if left == 0 and right == 0:
+            row[OTHER_TYPE] += p
+        elif left >= 0 and right >= 0:
+            row[LONGER_RIGHT if left == 0 else LONGER_LEFT if right == 0 else AROUND] += p
+            row[LONGER_AGREED], row[LONGER_LISTED] = max(row[LONGER_AGREED], agreed), max(row[LONGER_LISTED], listed * p)
+        elif left <= 0 and right <= 0:
+            if left == 0 or right == 0:
+                row[SHORTER_RIGHT if left == 0 else SHORTER_LEFT] += p
+            row[SHORTER_AGREED] = max(row[SHORTER_AGREED], agreed)
+            row[SHORTER_LISTED] = max(row[SHORTER_LISTED], listed * p)

@@ -1,0 +1,119 @@
+"""Finding the other places in a document where a likely name stands, and where its abbreviations are defined."""
+
+import numpy as np
+
+include "core/hashing.pxi"
+include "core/text/characters.pxi"
+include "vocabulary/names.pxi"
+include "tables.pxi"
+
+
+def word_traits(list words):
+    """The columns CORE and TRAITS. The core of `hDilp6` and of `DILPs` is `dilp`; 0 is none."""
+    result = np.zeros((len(words), 2), np.uint64)
+    cdef uint64_t[:, ::1] facts = result
+    cdef Py_ssize_t w, i, first, size, bases, small
+    cdef Text text
+    cdef uint64_t core, traits
+    cdef unsigned int c
+    for w in range(len(words)):
+        word = <str?> words[w]
+        text, traits, first = view(word), 0, 0
+        size = min(text.size, 64)
+        if size == 1:
+            c = at(text, 0)
+            traits = OPENS * (c in (40, 91)) | CLOSES * (c in (41, 93)) | LISTS * (c in (44, 47)) | HYPHEN * (c == 45)
+        elif size < 4 and (word == "and" or word == "or"):
+            traits = LISTS
+        elif size == 2:
+            traits = ET * (word == "et") | AL * (word == "al")
+        elif size in (4, 5) and at(text, 0) in (49, 50) and word[:4].isdigit() and word[:2] in ("19", "20"):
+            traits = YEAR
+        bases = small = 0
+        for i in range(size):
+            c = at(text, i)
+            bases, small = (bases + 1) * (c in (65, 67, 71, 84, 85)), small + (c - 97u < 26u)
+            traits |= DIGIT * (c - 48u < 10u) | BASES * (bases >= 10)
+        if 0 < small == size - 1 and at(text, 0) - 65u < 26u:
+            traits |= SURNAME
+        if size > 2 and at(text, size - 1) == 115:
+            traits |= PLURAL
+            size -= 1
+        while first < min(size, 3) and at(text, first) - 97u < 26u:
+            first += 1
+        if first == size or at(text, first) - 65u >= 26u:
+            first = 0
+        core, i = HASH_SEED, first
+        while i < size and (at(text, i) | 32u) - 97u < 26u:
+            core = absorb(core, at(text, i) | 32u)
+            i += 1
+        facts[w, 0], facts[w, 1] = core if i - first >= 2 else 0, traits
+    return result
+
+
+def abbreviation_tokens(batch, abbreviations):
+    """For each abbreviation: the first token of its short form and the token after it, then those of its long form."""
+    cdef const int32_t[::1] bounds = batch.document_bounds
+    cdef const int32_t[:, ::1] offsets = batch.spans
+    cdef int32_t[:, ::1] out = np.empty((sum(map(len, abbreviations)), 4), np.int32)
+    cdef Py_ssize_t d, k, count = 0
+    for d in range(bounds.shape[0] - 1):
+        for abbreviation in abbreviations[d] if bounds[d] < bounds[d + 1] else ():
+            for k in range(4):
+                out[count, k] = first_from(&offsets[0, 0], 2, bounds[d], bounds[d + 1], abbreviation[k])
+            count += out[count, 0] < out[count, 1] and out[count, 2] < out[count, 3]
+    return out.base[:count]
+
+
+def repeats(
+    const int32_t[:, ::1] spans, const float[::1] posteriors, float least, batch, const int32_t[::1] types,
+    const uint64_t[:, ::1] facts,
+):
+    """Every span that spells the name of a span whose posterior reaches `least`, with the best such span's type."""
+    cdef const int32_t[::1] document_sentences = batch.document_sentences, bounds = batch.sentence_bounds
+    cdef Py_ssize_t d, i, s, t, first, low, high, keys, count, room = 2 * spans.shape[0]
+    cdef Numbering names = Numbering(spans.shape[0] * LONGEST_REPEAT)
+    cdef int32_t[::1] best = np.empty(spans.shape[0] * LONGEST_REPEAT + 1, np.int32)  # a span, or −1 for a prefix
+    cdef int32_t[:, ::1] out
+    cdef int32_t number
+    cdef uint64_t value
+    cdef const uint64_t *word
+    while True:
+        out, count, high = np.empty((room, 3), np.int32), 0, 0
+        with nogil:
+            for d in range(document_sentences.shape[0] - 1):
+                low, keys = high, 0
+                while high < spans.shape[0] and spans[high, 0] < bounds[document_sentences[d + 1]]:
+                    keys += (posteriors[high] >= least) * min(spans[high, 1] - spans[high, 0], LONGEST_REPEAT)
+                    high += 1
+                if not keys:
+                    continue
+                names.restart(keys)
+                memset(&best[0], -1, (keys + 1) * sizeof(int32_t))
+                for i in range(low, high):
+                    if posteriors[i] >= least and spans[i, 1] - spans[i, 0] <= LONGEST_REPEAT:
+                        value = 0
+                        for t in range(spans[i, 0], spans[i, 1]):
+                            value = value * facts[types[t], POWER] + facts[types[t], HASH]
+                            number = names.add(key_of(value))
+                        if best[number] < 0 or posteriors[i] > posteriors[best[number]]:
+                            best[number] = i
+                for s in range(document_sentences[d], document_sentences[d + 1]):
+                    for first in range(bounds[s], bounds[s + 1]):
+                        word = &facts[types[first], 0]
+                        value, t = word[HASH], first
+                        number = names.find(key_of(value))
+                        while number and word[COUNTS] & 0xFFFF:
+                            if best[number] >= 0:
+                                if count < room:
+                                    out[count, 0], out[count, 1], out[count, 2] = first, t + 1, spans[best[number], 2]
+                                count += 1
+                            t = next_word(&types[0], &facts[0, 0], facts.shape[1], t, min(bounds[s + 1], first + LONGEST_REPEAT))
+                            if t < 0:
+                                break
+                            word = &facts[types[t], 0]
+                            value = value * word[POWER] + word[HASH]
+                            number = names.find(key_of(value))
+        if count <= room:
+            return out.base[:count]
+        room = count

@@ -1,0 +1,140 @@
+"""Longest lexicon matches over tokens, by a polynomial hash that can be extended a word at a time."""
+
+from libc.string cimport memset
+
+import numpy as np
+
+include "core/hashing.pxi"
+include "core/text/characters.pxi"
+include "names.pxi"
+
+cdef uint64_t BASE = 0xD6E8FEB86659FD93
+
+
+def word_facts(list words):
+    """Shape (words, 3). Only ASCII letters and digits count, and case is folded."""
+    result = np.zeros((len(words), 3), np.uint64)
+    cdef uint64_t[:, ::1] facts = result
+    cdef Py_ssize_t w, i
+    cdef uint64_t value, power, size, upper, lower, flags
+    cdef unsigned int c
+    cdef Text text
+    for w in range(len(words)):
+        text = view(words[w])
+        value, power, size, upper, lower, flags = 0, 1, 0, 0, 0, 0
+        for i in range(min(text.size, 1000)):
+            c = at(text, i)
+            if is_ascii_word(c):
+                flags |= STARTS_UPPER * (size == 0 and c - 65u < 26u)
+                value, power, size = value * BASE + (c | 32u), power * BASE, size + 1
+                upper += c - 65u < 26u
+                lower += c - 97u < 26u
+        if text.size == 1 and at(text, 0) in (45, 47, 40, 41, 44, 46, 39, 43, 58, 95):  # - / ( ) , . ' + : _
+            flags |= JOINS
+        facts[w, HASH], facts[w, POWER], facts[w, COUNTS] = value, power, size | upper << 16 | lower << 32 | flags << 48
+    return result
+
+
+def keys_and_cases(const uint64_t[:, ::1] facts):
+    key_array, case_array = np.empty(facts.shape[0], np.uint64), np.empty(facts.shape[0], np.uint16)
+    cdef uint64_t[::1] keys = key_array
+    cdef uint16_t[::1] cases = case_array
+    cdef Py_ssize_t w
+    for w in range(facts.shape[0]):
+        keys[w], cases[w] = key_of(facts[w, HASH]), case_of(facts[w, COUNTS], facts[w, COUNTS])
+    return key_array, case_array
+
+
+cdef inline const uint64_t *filter_word(const uint64_t[::1] bloom, uint64_t key) noexcept nogil:
+    return &bloom[(key >> 32) * bloom.shape[0] >> 32]
+
+
+cdef inline bint passes(const uint64_t *word, uint64_t key, int shift) noexcept nogil:
+    """A Bloom filter with three bits in one word: shift 0 asks for a prefix, 14 for a name. A false yes costs time."""
+    cdef uint64_t one = 1, bits = one << (key >> shift & 63) | one << (key >> shift + 6 & 63) | one << (key >> shift + 12 & 63)
+    return word[0] & bits == bits
+
+
+def longest_matches(
+    index, const uint16_t[::1] entries, const uint64_t[::1] bloom, const int32_t[::1] sentence_bounds,
+    const int32_t[::1] types, const uint64_t[:, ::1] facts,
+):
+    """For each token 0, or 1 + (place in the match | same case << 2 | length class << 3 | sources << 5).
+
+    An entry is its sources << 4, and a bit for each case that it was listed in. facts[:, 3] is the word's own entry,
+    plus 1 << 16 if some name goes on after it.
+    """
+    cdef KeyTable table = key_table(index)
+    result = np.zeros(types.shape[0], np.int32)
+    cdef int32_t[::1] codes = result
+    cdef Py_ssize_t s, first, last, t, end
+    cdef uint64_t value, counts, best_counts, key, size
+    cdef const uint64_t *word
+    cdef const uint64_t *head
+    cdef int64_t row
+    cdef int entry, code, going
+    with nogil:
+        for s in range(sentence_bounds.shape[0] - 1):
+            first, end = sentence_bounds[s], sentence_bounds[s + 1]
+            while first < end:
+                head = &facts[types[first], 0]
+                entry, last, best_counts = head[3] & 0xFFFF, first, head[COUNTS]
+                if first + 9 < types.shape[0]:
+                    word = &facts[types[first + 9], 0]
+                    value = facts[types[first + 8], HASH] * word[POWER] + word[HASH]
+                    __builtin_prefetch(filter_word(bloom, key_of(value)))
+                    __builtin_prefetch(&facts[types[min(first + 24, types.shape[0] - 1)], 0])
+                value, counts, t = head[HASH], head[COUNTS], first
+                going = head[3] >> 16
+                while going:
+                    t = next_word(&types[0], &facts[0, 0], facts.shape[1], t, min(end, first + MAX_TOKENS))
+                    if t < 0:
+                        break
+                    word = &facts[types[t], 0]
+                    value, counts = value * word[POWER] + word[HASH], counts + word[COUNTS]
+                    key = key_of(value)
+                    going = passes(filter_word(bloom, key), key, 0)
+                    row = find_key(&table, key) if passes(filter_word(bloom, key), key, 14) else -1
+                    if row >= 0:
+                        entry, last, best_counts = entries[row], t, counts
+                if entry:
+                    size = best_counts & 0xFFFF
+                    code = 1 + (
+                        (entry >> case_of(best_counts, head[COUNTS]) & 1) << 2
+                        | ((size > 2) + (size > 3) + (size > 6)) << 3
+                        | entry >> 4 << 5
+                    )
+                    for t in range(first, last + 1):
+                        codes[t] = code + (t > first) + 2 * (t < last)
+                first = last + 1
+    return result
+
+
+def renumber(int32_t[::1] codes):
+    """Replace each code by its rank in order of first sight, with 0 first. Returns the codes in that order."""
+    cdef dict numbers = {0: 0}
+    cdef int32_t recent[1024][2]  # spares most look-ups in the dictionary
+    cdef int32_t *entry
+    cdef Py_ssize_t t
+    memset(recent, 0, sizeof(recent))
+    for t in range(codes.shape[0]):
+        entry = recent[<uint32_t> codes[t] * 2654435761u >> 22]
+        if entry[0] != codes[t]:
+            entry[0], entry[1] = codes[t], numbers.setdefault(codes[t], len(numbers))
+        codes[t] = entry[1]
+    return list(numbers)
+
+
+def own_entries(index, const uint16_t[::1] entries, const uint64_t[::1] bloom, const uint64_t[:, ::1] facts):
+    cdef KeyTable table = key_table(index)
+    result = np.zeros(facts.shape[0], np.uint64)
+    cdef uint64_t[::1] found = result
+    cdef Py_ssize_t w
+    cdef int64_t row
+    cdef uint64_t key
+    for w in range(facts.shape[0]):
+        if facts[w, COUNTS] & 0xFFFF:
+            key = key_of(facts[w, HASH])
+            row = find_key(&table, key) if passes(filter_word(bloom, key), key, 14) else -1
+            found[w] = (entries[row] if row >= 0 else 0) | passes(filter_word(bloom, key), key, 0) << 16
+    return result

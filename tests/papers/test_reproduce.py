@@ -1,0 +1,61 @@
+"""`genepipe reproduce`, on made-up corpora in the real ones' layout."""
+
+import pytest
+import toy_corpus
+
+from genepipe.filters.cli import main
+from genepipe.formats import bc2gm
+from genepipe.papers import EXPERIMENTS, convergence
+
+TAGGING = [name for name, (module, _) in EXPERIMENTS.items() if module != "parsing"]
+
+
+@pytest.fixture
+def reproduce(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(convergence, "PASSES", 30)
+    for seed, part in enumerate(["train", "test"]):
+        folder, documents = tmp_path / "bc2gm" / part, toy_corpus.documents(40, seed, noise=0.1)
+        folder.mkdir(parents=True)
+        (folder / f"{part}.in").write_text("".join(f"{d.id} {d.text}\n" for d in documents))
+        (folder / "GENE.eval").write_bytes(bc2gm.Writer().render(documents))
+        (folder / "ALTGENE.eval").write_text("")
+        (tmp_path / "jnlpba").mkdir(exist_ok=True)
+        labels = toy_corpus.conll(40, seed).replace("drug", "protein").replace("disease", "DNA")
+        (tmp_path / "jnlpba" / f"{part}.iob2").write_text(labels)
+    (tmp_path / "bc2gm/devel.ids").write_text("1\n2\n3\n4\n")
+
+    def run(*arguments, status=0):
+        places = ["--corpora", str(tmp_path), "--out-dir", str(tmp_path / "out"), "--jobs", "1"]
+        assert main(["reproduce", *places, *arguments]) == status
+        return capsys.readouterr()[bool(status)]
+
+    return run
+
+
+def test_every_table_is_made(reproduce, tmp_path):
+    text = reproduce(*TAGGING)
+    assert "".join((tmp_path / "out" / f"{name}.md").read_text() for name in TAGGING) == text
+    scores = [line.split("|") for line in text.splitlines() if line.startswith(("| CRF++, F2", "| Overall"))]
+    assert len(scores) == 4 and all(float(row[4]) > 70 for row in scores[:3])
+
+
+def test_a_second_run_trains_only_what_is_missing_or_stale(reproduce, tmp_path):
+    def models():
+        return {path.name: path.stat().st_ino for path in (tmp_path / "out/work").iterdir()}
+
+    text, before = reproduce("chang-5"), models()
+    assert len(before) == 4
+    (tmp_path / "out/work" / min(before)).unlink()
+    assert reproduce("chang-5") == text
+    assert models().keys() == before.keys() and all(models()[name] == before[name] for name in sorted(before)[1:])
+    gold = tmp_path / "bc2gm/train/GENE.eval"
+    gold.write_text(gold.read_text().partition("\n")[2])
+    reproduce("chang-5")
+    assert len(models()) == 8
+
+
+def test_a_run_on_less_data_says_so_and_reads_no_test_part(reproduce, tmp_path):
+    (tmp_path / "bc2gm/test/test.in").unlink()
+    assert "(development part) (at most 20 documents)" in reproduce("chang-8", "--dev", "--limit", "20")
+    assert "genepipe corpus fetch bc2gm" in reproduce("chang-8", status=1)
+    assert "no table 'chang-3'" in reproduce("chang-3", status=2)
