@@ -10,7 +10,7 @@ _PENN_TAGS = {
     **{"PERIOD": ".", "COMMA": ",", "COLON": ":", "LRB": "-LRB-", "RRB": "-RRB-"},
     **{"LQT": "``", "RQT": "''", "PRPP": "PRP$", "WPP": "WP$"},
 }
-_ESCAPES = str.maketrans({"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-", " ": "_"})
+_ESCAPES = str.maketrans({"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-", " ": ""})
 
 
 def sentences(name: str, xml: bytes) -> Iterator[tuple[str, str]]:

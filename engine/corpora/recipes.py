@@ -21,16 +21,15 @@ def _file(url: str) -> Download:
     return Download(url.rpartition("/")[2], url)
 
 
-_GENIA_COMMIT = "0272b95d90e6910f21416ad2a1b8084d1994e784"
+_GENIA_COMMIT = "a155b14b6e852f57cb1c8ef760d3f23a3ea60e6e"
 _GENE_INFO = "https://ftp.ncbi.nlm.nih.gov/gene/DATA/GENE_INFO"
-_KB = "https://raw.githubusercontent.com/clulab/bioresources/{}/src/main/resources/org/clulab/reach/kb/{}.tsv.gz"
+_RAW = "https://raw.githubusercontent.com"
+_KB = f"{_RAW}/clulab/bioresources/1133d78610994ce82f46aad652e3e155cf12ceba/src/main/resources/org/clulab/reach/kb"
 
 BC2GM = _archive("spyysalo/bc2gm-corpus", "3317ed22ef25d910d704da4c24ad260306aa6d9c")
 JNLPBA = _archive("spyysalo/jnlpba", "4455122de861c6e448e2e8c7f19ef8f49dbc32b2")
 GENIA = _archive("allenai/genia-dependency-trees", _GENIA_COMMIT)
-TREEBANK_TRAIN = _file(
-    f"https://raw.githubusercontent.com/allenai/genia-dependency-trees/{_GENIA_COMMIT}/mclosky/train.pmids"
-)
+TREEBANK_TRAIN = _file(f"{_RAW}/allenai/genia-dependency-trees/{_GENIA_COMMIT}/mclosky/train.pmids")
 AIONER = _archive("ncbi/AIONER", "b883c1a89485f8e187afa8425cbc4c958d0dab0d")
 ELIFE = _archive("elifesciences/elife-articles", "HEAD")
 SGD = _file("https://downloads.yeastgenome.org/curation/chromosomal_feature/SGD_features.tab")
@@ -39,9 +38,9 @@ LEXICONS = (
     _file(f"{_GENE_INFO}/Mammalia/Mus_musculus.gene_info.gz"),
     _file(f"{_GENE_INFO}/Invertebrates/Drosophila_melanogaster.gene_info.gz"),
     _file(f"{_GENE_INFO}/Non-mammalian_vertebrates/Danio_rerio.gene_info.gz"),
-    _file(_KB.format("1ec9a202e544c51ed8e68c9c8b93bfa73bbc0980", "famplex")),
-    _file(_KB.format("1ec9a202e544c51ed8e68c9c8b93bfa73bbc0980", "PFAM-families")),
-    _file(_KB.format("b6619f2e5bc3eff5be725b756ad80e4a26280f95", "ner/Gene_or_gene_product")),
+    _file(f"{_KB}/famplex.tsv.gz"),
+    _file(f"{_KB}/PFAM-families.tsv.gz"),
+    _file(f"{_KB}/ner/Gene_or_gene_product.tsv.gz"),
 )
 
 _TRAINING_PARTS = {"NLMgene_Train": "nlm-gene", "GNormPlus_Train": "gnormplus", "BioRED_TrainDev": "biored"}

@@ -182,14 +182,14 @@ def test_the_jnlpba_recipe(build):
 
 def test_the_genia_recipe(build):
     xml = (
-        b'<Annotation><sentence><cons cat="S"><cons cat="NP" role="SBJ"><tok cat="NN">[Ca2+]i</tok></cons> '
+        b'<Annotation><sentence><cons cat="S"><cons cat="NP" role="SBJ"><tok cat="NN">[Ca2+] i</tok></cons> '
         b'<cons cat="VP"><tok cat="VBD">rose</tok><cons cat="S"><cons cat="NP" null="NONE"></cons></cons></cons>'
         b'<tok cat="PERIOD">.</tok></cons></sentence> other text</Annotation>'
     )
     members = {f"mclosky/{part}.pmids": b"0107\n0107\n" for part in ("train", "dev", "test")}
     made = build("genia", {recipes.GENIA: {**members, "original_data/GENIA_treebank_v1/107.xml": xml}})
     assert made["test.ptb"] == b"(TOP (S (NP (NN -LSB-Ca2+-RSB-i)) (VP (VBD rose)) (. .)))\n" * 2
-    assert made["dev.sentences.txt"] == b"[Ca2+]i rose.\n\n" * 2
+    assert made["dev.sentences.txt"] == b"[Ca2+] i rose.\n\n" * 2
 
 
 def test_no_test_abstract_is_fetched_for_training(build):
