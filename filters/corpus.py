@@ -49,11 +49,8 @@ def _check(args: argparse.Namespace, names: list[str]) -> int:
     status = 0
     for name in names:
         state = State.of(CORPORA[name], args.dir / name)
-        faults = [
-            f"{kind} {', '.join(files)}"
-            for kind, files in (("missing", state.missing), ("changed", state.changed))
-            if files
-        ]
+        unsound = {"missing": state.missing, "changed": state.changed}
+        faults = [f"{kind} {', '.join(files)}" for kind, files in unsound.items() if files]
         print(f"{name}: {'; '.join(faults) or 'sound'}{_differences(state.differing)}")
         status = FAILED if faults else status
     return status
@@ -64,13 +61,11 @@ def _fetch(args: argparse.Namespace, names: list[str]) -> int:
     args.dir.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".downloads.", dir=args.dir) as temporary:
         for name in names:
-            corpus = CORPORA[name]
+            corpus, downloads = CORPORA[name], args.downloads or Path(temporary)
             try:
                 with progress("B") as advance:
                     if args.source is None:
-                        gather = partial(
-                            gather_downloads, corpus, Downloads(args.downloads or Path(temporary), advance)
-                        )
+                        gather = partial(gather_downloads, corpus, Downloads(downloads, advance))
                     else:
                         gather = partial(gather_copy, corpus, f"{args.source.rstrip('/')}/{name}", advance)
                     outcome = install(corpus, args.dir / name, gather, force=args.force)

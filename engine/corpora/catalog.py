@@ -20,7 +20,6 @@ class Corpus(NamedTuple):
     sources: tuple[Download, ...]
     build: Callable[[Downloads, Path], None]
     files: dict[str, File]
-    notices: tuple[str, ...] = ()  # licences, which come along if the source has them
 
 
 _CHECKSUMS = """
@@ -67,7 +66,6 @@ CORPORA = {
         (recipes.BC2GM,),
         recipes.build_bc2gm,
         _files("bc2gm"),
-        ("NOTICE", "README.GM"),
     ),
     "jnlpba": Corpus(
         "JNLPBA 2004",
@@ -75,7 +73,6 @@ CORPORA = {
         (recipes.JNLPBA, recipes.TREEBANK_TRAIN),
         recipes.build_jnlpba,
         _files("jnlpba"),
-        ("LICENSE",),
     ),
     "genia": Corpus(
         "GENIA Treebank 1.0 in McClosky's division",
@@ -83,7 +80,6 @@ CORPORA = {
         (recipes.GENIA,),
         recipes.build_genia,
         _files("genia"),
-        ("LICENSE",),
     ),
     "abstracts": Corpus(
         "the training parts of NLM-Gene, GNormPlus and BioRED",

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from genepipe.corpora.catalog import Corpus
 from genepipe.corpora.downloads import Advance, Downloads, NotFound, download
+from genepipe.corpora.recipes import NOTICES
 from genepipe.errors import DataError
 from genepipe.formats.source import open_source
 
@@ -87,7 +88,7 @@ def install(corpus: Corpus, folder: Path, gather: Callable[[Path], None], *, for
         gather(staged)
         sums = _receipt(staged / RECEIPT)
         # The receipt goes first, so that a run which is killed here is taken for unfinished, not for edited.
-        for name in (RECEIPT, *corpus.notices, *corpus.files):
+        for name in (RECEIPT, *NOTICES, *corpus.files):
             if (staged / name).exists():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.move(staged / name, folder / name)
@@ -109,7 +110,7 @@ def gather_downloads(corpus: Corpus, downloads: Downloads, staged: Path) -> None
 
 def gather_copy(corpus: Corpus, origin: str, advance: Advance, staged: Path) -> None:
     """Copy a corpus's finished folder, from disk or from an address that serves it."""
-    for name in (*corpus.files, RECEIPT, *corpus.notices):
+    for name in (*corpus.files, RECEIPT, *NOTICES):
         (staged / name).parent.mkdir(exist_ok=True)
         try:
             if origin.startswith(("http://", "https://")):

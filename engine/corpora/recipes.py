@@ -43,6 +43,7 @@ LEXICONS = (
     _file(f"{_KB}/ner/Gene_or_gene_product.tsv.gz"),
 )
 
+NOTICES = ("LICENSE", "NOTICE", "README.GM")  # they come along if a source has them
 _TRAINING_PARTS = {"NLMgene_Train": "nlm-gene", "GNormPlus_Train": "gnormplus", "BioRED_TrainDev": "biored"}
 _TEST_PARTS = ("NLMgene_Test", "GNormPlus_Test", "BioRED_Test")
 
@@ -65,8 +66,8 @@ class _Members(dict[str, bytes]):
     def __missing__(self, name: str) -> bytes:
         raise DataError(f"{self._archive.name} does not hold {name}; take the corpus from a folder with --source")
 
-    def copy_if_there(self, name: str, folder: Path) -> None:
-        if name in self:
+    def copy_notices(self, folder: Path) -> None:
+        for name in self.keys() & NOTICES:
             _write(folder / name, [self[name]])
 
 
@@ -77,15 +78,14 @@ def build_bc2gm(downloads: Downloads, folder: Path) -> None:
         for name in (f"{part}/{part}.in", f"{part}/GENE.eval", f"{part}/ALTGENE.eval"):
             _write(folder / name, [members[name]])
     _write(folder / "devel.ids", _lines(sorted(Path(name).stem for name in members if name.startswith("devel/"))))
-    members.copy_if_there("NOTICE", folder)
-    members.copy_if_there("README.GM", folder)
+    members.copy_notices(folder)
 
 
 def build_jnlpba(downloads: Downloads, folder: Path) -> None:
     members = _Members(downloads, JNLPBA, r"(Genia4ER(?:task|eval)2\.iob2|MUID-PMID-map\.txt|LICENSE)")
     _write(folder / "train.iob2", [members["Genia4ERtask2.iob2"]])
     _write(folder / "test.iob2", [members["Genia4EReval2.iob2"]])
-    members.copy_if_there("LICENSE", folder)
+    members.copy_notices(folder)
     # JNLPBA names its abstracts by MEDLINE's old ids, and the treebank by PMID.
     pmids = dict(re.findall(rb"(\d+)\s+0*(\d+)", members["MUID-PMID-map.txt"]))
     treebank = set(re.findall(rb"0*(\d+)", downloads.path(TREEBANK_TRAIN).read_bytes()))
@@ -104,7 +104,7 @@ def build_genia(downloads: Downloads, folder: Path) -> None:
         if part != "test":
             paragraphs = ("".join(f"{text}\n" for text, _ in abstract) for abstract in abstracts)
             _write(folder / f"{part}.sentences.txt", _lines(paragraphs))
-    members.copy_if_there("LICENSE", folder)
+    members.copy_notices(folder)
 
 
 def _records(pubtator: bytes) -> Iterator[tuple[bytes, list[bytes]]]:

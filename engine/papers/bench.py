@@ -23,6 +23,7 @@ from genepipe.tagging.merging.brackets import fix_parens
 from genepipe.tagging.model import TaggerModel
 
 _JNLPBA_DEVELOPMENT = 10  # the last tenth of the training abstracts
+_Answers = dict[str, list[bc2gm.Offsets]]
 
 
 @dataclass(frozen=True)
@@ -88,9 +89,7 @@ class Bc2gm(Bench):
         super().__init__(workspace, training, evaluation)
 
     @staticmethod
-    def _read(
-        workspace: Workspace, part: str
-    ) -> tuple[list[Document], dict[str, list[bc2gm.Offsets]], dict[str, list[bc2gm.Offsets]]]:
+    def _read(workspace: Workspace, part: str) -> tuple[list[Document], _Answers, _Answers]:
         documents = list(formats.read(workspace.corpus_file(f"bc2gm/{part}/{part}.in"), "bc2gm"))
         answers = []
         for name in ("GENE", "ALTGENE"):
@@ -127,11 +126,10 @@ class Jnlpba(Bench):
         training = list(formats.read(workspace.corpus_file("jnlpba/train.iob2"), "conll"))
         if workspace.development:
             cut = len(training) - len(training) // _JNLPBA_DEVELOPMENT
-            super().__init__(workspace, training[:cut], training[cut:])
+            training, evaluation = training[:cut], training[cut:]
         else:
-            super().__init__(
-                workspace, training, list(formats.read(workspace.corpus_file("jnlpba/test.iob2"), "conll"))
-            )
+            evaluation = list(formats.read(workspace.corpus_file("jnlpba/test.iob2"), "conll"))
+        super().__init__(workspace, training, evaluation)
 
     def score(self, found: Sequence[Layer]) -> Score:
         return score_documents(self.tagged(found), scheme="conll")

@@ -1,6 +1,5 @@
 """The plots of the divergence analysis and of the optimisers' convergence."""
 
-import io
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -59,9 +58,6 @@ def _figure(width: float, height: float) -> "Figure":
 def _save(figure: "Figure", path: Path) -> None:
     from matplotlib import rc_context
 
-    content = io.BytesIO()
-    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "genepipe"}):
-        suffix = path.suffix.lower()
-        figure.savefig(content, format=suffix[1:], metadata={"Date": None} if suffix == ".svg" else None)
-    with atomic_write(path) as stream:
-        stream.write(content.getvalue())
+    suffix = path.suffix.lower()
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "genepipe"}), atomic_write(path) as stream:
+        figure.savefig(stream, format=suffix[1:], metadata={"Date": None} if suffix == ".svg" else None)

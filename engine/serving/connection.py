@@ -11,8 +11,7 @@ from dataclasses import dataclass
 import msgpack
 
 from genepipe.errors import DataError
-from genepipe.serving import protocol
-from genepipe.serving.protocol import Message, ServerError
+from genepipe.serving.protocol import BUSY, NO_ANSWER, STOPPING, Message, ServerError
 from genepipe.serving.sockets import Dialer, is_readable
 
 _IN_FLIGHT = 128  # half of a server's default queue; further calls wait here
@@ -69,7 +68,7 @@ class Connection:
         calls = [*self._calls.values(), *self._waiting]
         self._calls, self._waiting, self._absent_since = {}, deque(), None
         for call in calls:
-            call.finish(ServerError(protocol.NO_ANSWER, message))
+            call.finish(ServerError(NO_ANSWER, message))
 
     def step(self) -> float:
         """Do all that can be done now. Returns the seconds until the next step is due, if nothing arrives."""
@@ -114,7 +113,7 @@ class Connection:
 
     def _receive(self, number: bytes, payload: bytes) -> None:
         call, outcome, now = self._calls[number], self._decode(payload), time.monotonic()
-        if isinstance(outcome, ServerError) and outcome.code in (protocol.BUSY, protocol.STOPPING):
+        if isinstance(outcome, ServerError) and outcome.code in (BUSY, STOPPING):
             call.refused_since = call.refused_since or now
             if now - call.refused_since < self._patience.timeout:
                 call.is_sent, call.due = False, now + call.pause * _jitter.uniform(0.5, 1)
@@ -127,9 +126,7 @@ class Connection:
             reply: Message = msgpack.unpackb(payload)
             return reply if reply["ok"] else ServerError(reply["error"]["code"], reply["error"]["message"])
         except (ValueError, TypeError, KeyError):
-            return ServerError(
-                protocol.NO_ANSWER, f"{self.dialer.endpoint} is not a genepipe server; check the endpoint"
-            )
+            return ServerError(NO_ANSWER, f"{self.dialer.endpoint} is not a genepipe server; check the endpoint")
 
     def _lose(self, number: bytes, was_cut: bool) -> None:
         call = self._calls[number]
@@ -140,4 +137,4 @@ class Connection:
             else:
                 cause = f"sent no reply in {self._patience.timeout:g} s; see its log, or raise the time-out"
             message = f"{self.dialer.endpoint} {cause} (attempts: {call.losses})"
-            self._calls.pop(number).finish(ServerError(protocol.NO_ANSWER, message))
+            self._calls.pop(number).finish(ServerError(NO_ANSWER, message))

@@ -51,7 +51,7 @@ def server(tmp_path, monkeypatch):
                 (folder / name).write_bytes(gzip.compress(content) if name.endswith(".gz") else content)
 
         files = {n: File(len(c), hashlib.sha256(c).hexdigest(), n == "exact.txt") for n, c in CONTENT.items()}
-        toy = Corpus("a toy", "free", (source,), build, files, ("LICENSE",))
+        toy = Corpus("a toy", "free", (source,), build, files)
         monkeypatch.setattr("genepipe.filters.corpus.CORPORA", {"toy": toy})
         threading.Thread(target=running.serve_forever, args=(0.01,)).start()
         yield running
@@ -156,7 +156,7 @@ def build(tmp_path, monkeypatch):
             archive(path, content) if isinstance(content, dict) else path.write_bytes(content)
         CORPORA[name].build(Downloads(tmp_path), folder)
         assert set(downloads) == set(CORPORA[name].sources)
-        assert set(listing(folder)) - set(CORPORA[name].notices) == set(CORPORA[name].files)
+        assert set(listing(folder)) - set(recipes.NOTICES) == set(CORPORA[name].files)
         return {file: (folder / file).read_bytes() for file in listing(folder)}
 
     return run
