@@ -1,34 +1,50 @@
 PYTHON ?= python3
 VENV ?= .venv
-BIN := $(VENV)/bin
+BIN := $(abspath $(VENV))/bin
 KERNELS := $(shell find engine -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi' -o -name '*.h')
+CHECKED_TESTS ?= tests/formats/test_mutations.py
+SCRATCH = set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT
 
-.PHONY: demo test lint wheel-check benchmark
+.PHONY: demo test lint wheel bounds-check minimums benchmark
+.DELETE_ON_ERROR:
+.NOTPARALLEL:
 
 demo: $(VENV)/installed
 	$(BIN)/genepipe tag docs/example.txt
 
-test: $(VENV)/installed-dev
-	$(BIN)/pytest -q -n auto
+test: $(VENV)/installed $(VENV)/installed-dev
+	$(BIN)/pytest -q -n auto $(TESTS)
 
-# mypy needs the three source folders laid out as the one package that they become.
+# mypy and import-linter need the three source folders laid out as the one package that they become.
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	rm -rf build/types && mkdir -p build/types
 	cp -R engine build/types/genepipe && cp -R filters build/types/genepipe/
 	mkdir build/types/genepipe/models && cp models/__init__.py build/types/genepipe/models/
-	cd build/types && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml -p genepipe
+	cd build/types && $(BIN)/lint-imports --config ../../pyproject.toml
+	cd build/types && $(BIN)/mypy --config-file ../../pyproject.toml -p genepipe
 	cp -R models/recipes benchmarks build/types/
-	cd build/types && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml recipes benchmarks
+	cd build/types && $(BIN)/mypy --config-file ../../pyproject.toml recipes benchmarks
 
-# Builds the source archive, a wheel from that, and uses the wheel far from the checkout.
-wheel-check: $(VENV)/installed-dev
-	set -e; away=$$(mktemp -d); trap 'rm -rf "$$away"' EXIT; \
-	$(BIN)/python -m build --outdir "$$away" . > "$$away/log" 2>&1 || { cat "$$away/log"; exit 1; }; \
-	$(BIN)/python -m venv "$$away/venv"; cd "$$away"; venv/bin/pip install -q *.whl; \
-	echo 'Mutations in BRCA1 cause cancer.' | venv/bin/genepipe tag | grep 'BRCA1.*NCBIGene:672'; \
-	echo 'IL-2 activates T cells .' | venv/bin/genepipe parse-cky --from tokens --to ptb | grep '(VP'
+# By way of the source archive, so that a file which either one lacks is missed.
+wheel: | $(BIN)/python
+	rm -rf dist *.egg-info && mkdir dist
+	$(BIN)/pip install -q build
+	$(BIN)/python -m build $(BUILD_OPTIONS) > dist/log 2>&1 || { cat dist/log; exit 1; }
+
+# In a copy, so that the checkout keeps its fast kernels. The grep proves that the checks are compiled in.
+bounds-check:
+	$(SCRATCH); \
+	tar -c --exclude='*.so' Makefile setup.py pyproject.toml README.md LICENSE engine filters models tests docs \
+	  | tar -x -C "$$scratch"; \
+	GENEPIPE_BOUNDS_CHECKS=1 $(MAKE) -C "$$scratch" demo test VENV=.venv WHEEL= TESTS='$(CHECKED_TESTS)'; \
+	grep -rq --include='*.so' 'Out of bounds on buffer access' "$$scratch/engine"
+
+minimums:
+	$(SCRATCH); \
+	$(MAKE) "$$scratch/installed-dev" wheel VENV="$$scratch" BOUND='==' BUILD_OPTIONS=--no-isolation; \
+	$(MAKE) test VENV="$$scratch" WHEEL="$$(echo dist/*.whl)"
 
 benchmark: $(VENV)/installed
 	$(BIN)/python benchmarks/tagging.py
@@ -37,11 +53,15 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/installed: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
-	$(BIN)/pip install -q -e .
+	$(BIN)/pip install -q $(or $(WHEEL),-e .)
 	$(BIN)/python -m compileall -q engine filters
 	touch $@
 
-$(VENV)/installed-dev: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
-	$(BIN)/pip install -q -e '.[dev]'
-	$(BIN)/python -m compileall -q engine filters
-	touch $@ $(VENV)/installed
+# All that pyproject.toml asks for, but not genepipe itself, whose kernels take minutes to build.
+BOUND ?= >=
+$(VENV)/installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -c 'import tomllib; toml = tomllib.load(open("$<", "rb")); project = toml["project"]; \
+	  groups = toml["build-system"]["requires"], project["dependencies"], *project["optional-dependencies"].values(); \
+	  print(*sum(groups, []), sep="\n")' > $@
+	sed -i '/^genepipe/d; s/>=/$(BOUND)/' $@
+	$(BIN)/pip install -q -r $@

@@ -5,10 +5,13 @@ from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
 
 FOLDERS = {"genepipe": "engine", "genepipe.filters": "filters", "genepipe.models": "models"}
 HEADERS = sorted(map(str, Path("engine").rglob("*.h")))
 CHECKED = os.environ.get("GENEPIPE_BOUNDS_CHECKS") == "1"
+# Without fused multiply-adds, a kernel gives the same bits whichever instructions the CPU offers.
+FLAGS = ["-O0" if CHECKED else "-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": CHECKED,
@@ -18,14 +21,29 @@ DIRECTIVES = {
 }
 
 
+class BuildKernels(build_ext):
+    """Translates the kernels only when they are compiled, which a source archive does not need."""
+
+    def run(self) -> None:
+        translated = cythonize(
+            self.extensions,
+            include_path=["engine"],
+            build_dir=f"{self.get_finalized_command('build').build_base}/cython",
+            compiler_directives=DIRECTIVES,
+            nthreads=os.cpu_count(),
+        )
+        for extension, in_c in zip(self.extensions, translated, strict=True):
+            extension.sources = in_c.sources
+        super().run()
+
+
 def kernel(source: Path) -> Extension:
     return Extension(
         ".".join(["genepipe", *source.with_suffix("").parts[1:]]),
         [str(source)],
         include_dirs=["engine", str(source.parent)],
         depends=HEADERS,
-        # Without fused multiply-adds, a kernel gives the same bits whichever instructions the CPU offers.
-        extra_compile_args=["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"],
+        extra_compile_args=FLAGS,
     )
 
 
@@ -38,18 +56,17 @@ def packages() -> list[str]:
 
 
 if __name__ == "__main__":
-    kernels = [kernel(source) for source in sorted(Path("engine").rglob("*.pyx"))]
     setup(
         packages=packages(),
         package_dir=FOLDERS,
         include_package_data=False,
-        package_data={"": ["py.typed", "*.pyi", "*.model", "*.md", "*.features", "*.css", "*.html", "*.txt"]},
-        ext_modules=cythonize(
-            kernels,
-            include_path=["engine"],
-            build_dir="build/cython",
-            compiler_directives=DIRECTIVES,
-            nthreads=os.cpu_count(),
-        ),
-        options={"build_ext": {"parallel": os.cpu_count()}},
+        # Everything ships unless it is named here, so that a new kind of data file cannot be forgotten.
+        package_data={package: ["**/*"] for package in FOLDERS},
+        exclude_package_data={"": ["*.pyx", "*.pxd", "*.pxi", "*.h", "*.so", "*.pyc"]},
+        ext_modules=[kernel(source) for source in sorted(Path("engine").rglob("*.pyx"))],
+        cmdclass={"build_ext": BuildKernels},
+        options={
+            "build": {"build_base": "build/checked" if CHECKED else "build"},
+            "build_ext": {"parallel": os.cpu_count()},
+        },
     )
