@@ -44,7 +44,8 @@ FORMATS = {
     "lines": Format("lines", writes=False),
     "tokens": Format("tokens", suffixes=(".tokens",)),
     "bc2gm": Format("bc2gm", suffixes=(".eval",)),
-    "conll": Format("conll", suffixes=(".conll", ".conllu", ".iob", ".iob2", ".bio")),
+    "conll": Format("conll", suffixes=(".conll", ".iob", ".iob2", ".bio")),
+    "conllu": Format("conllu", suffixes=(".conllu",), reader="conll"),
     "msgpack": Format("msgpack_stream", suffixes=(".msgpack",)),
     "jsonl": Format("jsonl", suffixes=(".jsonl", ".ndjson")),
     "tsv": Format("tsv", suffixes=(".tsv", ".tab"), reader="table"),
@@ -55,6 +56,7 @@ FORMATS = {
     "bioc-xml": Format("bioc_xml", suffixes=(".bioc.xml", ".biocxml")),
     "bioc-json": Format("bioc_json", suffixes=(".bioc.json", ".biocjson")),
     "brat": Format("brat", suffixes=(".brat", ".ann")),
+    "tar": Format("tar", writes=False, suffixes=(".tar", ".tgz")),
     "html": Format("html", reads=False, suffixes=(".html", ".htm")),
     "highlight": Format("highlight", reads=False),
     "ptb": Format("ptb", suffixes=(".ptb", ".mrg")),
@@ -75,14 +77,15 @@ def format_of(source: Source, default: str = "text") -> str:
     """The format of an input that was given none: genepipe's own streams say so, and otherwise the name decides."""
     if own := detection.stream_format(source):
         return own
-    told = format_of_name(source.name)
+    told = "tar" if detection.is_tar(source) else format_of_name(source.name)
     if told is None and uncompressed_name(source.name).lower().endswith(SHARED_SUFFIXES) and source.peek():
         told = detection.appearance(source)
         if told not in READABLE:
+            detection.check_reply(source)
             raise source.error("cut short, or not PubMed, JATS, BioC or jsonl; name its format with --from", 1)
     if told == "tsv" and default == "conll" and not detection.has_header(source):
         return default  # many corpora give their CoNLL files this name
-    return told if told in READABLE and told != "text" else default
+    return "conll" if told == "conllu" else told if told in READABLE and told != "text" else default
 
 
 def reader(format: str) -> Callable[[Source], Iterator[Document]]:
@@ -91,8 +94,12 @@ def reader(format: str) -> Callable[[Source], Iterator[Document]]:
     module = import_module(f"{__name__}.{FORMATS[format].reader or FORMATS[format].module}")
 
     def checked(source: Source) -> Iterator[Document]:
-        detection.check(source, format)
-        documents: Iterator[Document] = module.read(source)
+        documents: Iterator[Document]
+        if detection.is_tar(source):
+            documents = import_module(f"{__name__}.tar").read(source, format)
+        else:
+            detection.check(source, "conll" if format == "conllu" else format)
+            documents = module.read(source)
         return documents if source.options.annotations else map(_without_annotations, documents)
 
     return checked

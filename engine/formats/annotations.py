@@ -3,6 +3,9 @@
 import re
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from genepipe.core import FOUND, GIVEN, Document, Layer, Mention
 from genepipe.core.text.normalize import normalize
 
@@ -37,20 +40,36 @@ def set_layers(document: Document, given: list[Mention] | None, found: list[Ment
 def locate(text: str, start: int, end: int, quote: str) -> tuple[int, int]:
     """Where the annotation that quotes `quote` lies. Published corpora hold some that are a few characters off."""
     there = text[start:end] if 0 <= start <= end <= len(text) else None
-    if there is not None and (there == quote or not quote or _masked(there) == _masked(quote)):
+    if there is not None and (not quote or alike(there, quote)):
         return start, end
     low, high = max(start - DRIFT, 0), max(start + DRIFT + len(quote), 0)
     if quote and text.count(quote, low, high) == 1:
         start = text.index(quote, low, high)
         return start, start + len(quote)
-    if there and _letters(there) == _letters(quote):
+    if there and (_letters(there) == _letters(quote) or _in_ascii(there, quote)):
         return start, end
     seen = "lie outside the text" if there is None else f"hold {there[:60]!r}"
     raise ValueError(f"an annotation quotes {quote[:60]!r}, but its offsets {seen}; mend it, or use --drop-annotations")
 
 
+def alike(text: str, quote: str) -> bool:
+    """Equal but for case and punctuation. Tools that write ASCII quote `α` by its first letter."""
+    return text == quote or _masked(text) == _masked(quote)
+
+
 def _masked(text: str) -> str:
-    return re.sub(r"\W", " ", text.casefold())
+    return re.sub(r"\W", " ", "".join(normalize(character)[0] for character in text).casefold())
+
+
+def _in_ascii(text: str, quote: str) -> bool:
+    """Whether `quote` has some stand-in, such as `?`, for each character that ASCII lacks."""
+    kept = [a == b for a, b in zip(text, quote, strict=False) if a.isascii()]
+    return len(text) == len(quote) and any(kept) and all(kept) and not text.isascii()
+
+
+def byte_offsets(text: str) -> NDArray[np.intp]:
+    """Where each character starts in UTF-8, and then the end."""
+    return np.flatnonzero(np.frombuffer(text.encode() + b" ", np.uint8) & 0xC0 != 0x80)
 
 
 def _letters(text: str) -> str:

@@ -4,13 +4,15 @@ The challenge counts characters other than spaces, from 0, and its end is inclus
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 from genepipe.core import Document, Mention, as_spans
 from genepipe.errors import DataError
+from genepipe.formats.limits import Tally
 from genepipe.formats.source import Source
-from genepipe.formats.writer import BaseWriter
+from genepipe.formats.writer import CUT_MARK, BaseWriter, flat
 
 _MENTION = re.compile(r"([^|\s]+)\|\s*(\d{1,9})\s+(\d{1,9})\s*(\|.*)?")
 
@@ -29,13 +31,14 @@ def read(source: Source) -> Iterator[Document]:
 def read_offsets(source: Source) -> dict[str, list[Offsets]]:
     """A GENE.eval or ALTGENE.eval file, by sentence id. Repeated lines are kept."""
     offsets: dict[str, list[Offsets]] = {}
+    tallies: dict[str, Tally] = defaultdict(lambda: Tally(source.error))
     for number, line in source.numbered_lines():
         if not line.strip():
             continue
-        if line.encode() == Writer.cut_mark.strip():
-            raise source.error("the run that wrote this failed here; run it again", number)
         if not (match := _MENTION.fullmatch(line.strip())):
             raise source.error("expected a mention as id|first last|text", number)
+        tallies[match[1]].allow(int(match[3]), number)
+        tallies[match[1]].add(len(line), number)
         offsets.setdefault(match[1], []).append((int(match[2]), int(match[3])))
     return offsets
 
@@ -58,13 +61,13 @@ def offsets_of(text: str, mentions: Sequence[Mention]) -> list[Offsets]:
 
 
 class Writer(BaseWriter):
-    cut_mark = b"# genepipe failed here; this output is incomplete\n"
+    cut_mark = CUT_MARK
 
     def render(self, documents: Sequence[Document]) -> bytes:
         lines = []
         for document in documents:
-            name = re.sub(r"[|\s]", "_", document.id)
+            name = re.sub(r"[|\s]", "_", flat(document.id))
             mentions = document.mentions
             for mention, (first, last) in zip(mentions, offsets_of(document.text, mentions), strict=True):
-                lines.append(f"{name}|{first} {last}|{' '.join(mention.text.split())}\n")
+                lines.append(f"{name}|{first} {last}|{' '.join(flat(mention.text).split())}\n")
         return "".join(lines).encode()

@@ -8,16 +8,18 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from genepipe.core import MAX_DOCUMENT_CHARS, Document
+from genepipe.core import Document
 from genepipe.errors import DataError
 from genepipe.formats.bioc_reading import Node, to_document
 from genepipe.formats.bioc_writing import collection_of, from_document
-from genepipe.formats.jsonl import check_unicode
+from genepipe.formats.detection import failed_request
+from genepipe.formats.jsonl import TOO_DEEP, check_nesting, check_unicode, dumps, text_sizes
+from genepipe.formats.limits import MAX_LINE_CHARS, Tally
 from genepipe.formats.source import Source
 from genepipe.formats.writer import DocumentWriter
 
 _TOKEN = re.compile(r"\S")
-_MAX_VALUE_CHARS = 10 * MAX_DOCUMENT_CHARS
+_LENGTH = re.compile(r'"length"\s*:\s*(\d{1,9})')
 _LONGEST_ATOM = 32  # a fault this near the end of the buffer may only be a number or an escape that is not all read
 
 
@@ -32,9 +34,12 @@ class _Scanner:
     def _refill(self) -> bool:
         """Double what is held, so that a long value is decoded only a few times."""
         pieces = [self._buffer[self._at :]]
-        if len(pieces[0]) > _MAX_VALUE_CHARS:
-            raise self.error(f"a JSON value is past the limit of {_MAX_VALUE_CHARS:,} characters")
-        wanted = max(len(pieces[0]), 1 << 16)
+        if (held := len(pieces[0])) > MAX_LINE_CHARS:
+            tally = Tally(self._source.error)
+            quoted = sum(int(length[1]) for length in _LENGTH.finditer(pieces[0]))  # annotations have a "text" too
+            tally.allow(sum(text_sizes(pieces[0])) - quoted, self.line)
+            tally.add(held, self.line)
+        wanted = max(held if held > MAX_LINE_CHARS else min(held, MAX_LINE_CHARS - held), 1 << 16)
         while wanted > 0 and (chunk := next(self._chunks, "")):
             pieces.append(chunk)
             wanted -= len(chunk)
@@ -64,12 +69,14 @@ class _Scanner:
         self._at += 1
         return token
 
-    def value(self) -> Any:
+    def value(self, is_field: bool = False) -> Any:
         self.peek()
         while True:
             try:
                 value, end = self._decode(self._buffer, self._at)
                 check_unicode(value, self._buffer[self._at : end])
+                if is_field:  # it may follow the documents that share it
+                    check_nesting([value])
             except json.JSONDecodeError as error:
                 short = error.msg.startswith("Unterminated") or len(self._buffer) - error.pos < _LONGEST_ATOM
                 further = self._buffer.count("\n", self._at, error.pos)
@@ -78,7 +85,7 @@ class _Scanner:
                 self.line += further
                 raise self.error(f"cut or malformed JSON ({error.msg.removesuffix(' at')})") from None
             except (ValueError, RecursionError) as error:
-                raise self.error(str(error)) from None
+                raise self.error(TOO_DEEP if isinstance(error, RecursionError) else str(error)) from None
             size = end - self._at
             if end < len(self._buffer) or not self._refill():
                 self._advance(self._at + size)
@@ -109,7 +116,7 @@ def _object(source: Source, scanner: _Scanner) -> Iterator[Document]:
         key = str(scanner.value())
         scanner.expect(":")
         if key not in ("documents", "PubTator3"):
-            fields[key] = scanner.value()
+            fields[key] = scanner.value(is_field=True)
             continue
         is_collection = True
         for _ in scanner.members("[]"):
@@ -121,6 +128,8 @@ def _object(source: Source, scanner: _Scanner) -> Iterator[Document]:
     if "passages" in fields:
         yield to_document(source, fields, {}, line)
     elif not is_collection:
+        if said := fields.get("error") or fields.get("detail"):
+            raise failed_request(source, str(said))
         raise source.error('this JSON has neither "documents" nor "passages", so it is not BioC; check --from', line)
 
 
@@ -132,11 +141,11 @@ class Writer(DocumentWriter):
 
     def format(self, document: Document) -> str:
         before = ",\n" if self._begun else self._opening(document)
-        return before + json.dumps(from_document(document), ensure_ascii=False)
+        return before + dumps(from_document(document))
 
     def footer(self) -> bytes:
         return f"{'' if self._begun else self._opening(None)}\n]}}\n".encode()
 
     def _opening(self, document: Document | None) -> str:
         self._begun = True
-        return json.dumps(collection_of(document), ensure_ascii=False).removesuffix("}") + ', "documents": [\n'
+        return dumps(collection_of(document)).removesuffix("}") + ', "documents": [\n'

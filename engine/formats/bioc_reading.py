@@ -8,14 +8,12 @@ from bisect import bisect_right
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from genepipe.core import MAX_DOCUMENT_CHARS, Document, Mention, Section, as_spans
 from genepipe.core.fields import MALFORMED
 from genepipe.errors import DataError
 from genepipe.formats import annotations
-from genepipe.formats.annotations import ANNOTATOR
+from genepipe.formats.annotations import ANNOTATOR, byte_offsets
+from genepipe.formats.jsonl import check_nesting
 from genepipe.formats.sections import separator
 from genepipe.formats.source import Source
 
@@ -38,7 +36,8 @@ class Piece(NamedTuple):
 
 def to_document(source: Source, node: Node, collection: Node, line: int | None) -> Document:
     try:
-        return _document(node, collection, source.options.annotations)
+        check_nesting(document := _document(node, collection, source.options.annotations))
+        return document
     except KeyError as error:
         raise source.error(f"document {node.get('id')}: the BioC field {error} is missing; add it", line) from None
     except (*MALFORMED, DataError) as error:
@@ -48,10 +47,8 @@ def to_document(source: Source, node: Node, collection: Node, line: int | None) 
 def _document(node: Node, collection: Node, annotated: bool) -> Document:
     """The specification counts bytes and most files count code points, so the file itself has to tell."""
     leaves = [leaf for passage in node["passages"] for leaf in _leaves(passage)]
-    if all(_text(leaf).isascii() for leaf in leaves):
-        return _laid_out(node, collection, annotated, False)
-    as_bytes, as_code_points = (_evidence(leaves, in_bytes) for in_bytes in (True, False))
-    return _laid_out(node, collection, annotated, as_bytes > as_code_points)
+    in_bytes = not all(_text(leaf).isascii() for leaf in leaves) and _evidence(leaves, True) > _evidence(leaves, False)
+    return _laid_out(node, collection, annotated, in_bytes)
 
 
 def _leaves(passage: Node) -> list[Node]:
@@ -67,11 +64,6 @@ def _text(node: Node) -> str:
 
 def length(text: str, in_bytes: bool) -> int:
     return len(text.encode()) if in_bytes else len(text)
-
-
-def byte_offsets(text: str) -> NDArray[np.intp]:
-    """Where each character starts in UTF-8, and then the end."""
-    return np.flatnonzero(np.frombuffer(text.encode() + b" ", np.uint8) & 0xC0 != 0x80)
 
 
 def _evidence(leaves: list[Node], in_bytes: bool) -> tuple[int, int]:
@@ -117,6 +109,10 @@ def _laid_out(node: Node, collection: Node, annotated: bool, in_bytes: bool) -> 
     tagged = document.meta.pop("tagged_by", None) if document.meta.get("tagged_by") == ANNOTATOR else None
     if document.meta.get("deleted") == "true":
         document.meta["deleted"] = True
+    # NCBI gives a full text its bare PMC number, which would pass for another paper's PMID.
+    pmcid = node.get("pmcid") or (sections and sections[0].meta.get("article-id_pmc"))
+    if document.id.isdecimal() and document.id == str(pmcid).removeprefix("PMC"):
+        document.id = f"PMC{document.id}"
     _keep(document.meta, bytes=in_bytes, extra=extra)
     if collection.get("source") != ANNOTATOR:
         document.meta.setdefault("bioc", {})["collection"] = collection  # shared: a JSON file may fill it in later

@@ -7,8 +7,8 @@ from typing import Any
 
 from genepipe.core import Document, Mention, Section
 from genepipe.formats import annotations
-from genepipe.formats.annotations import ANNOTATOR
-from genepipe.formats.bioc_reading import GENE_ID_INFONS, UNTYPED, Node, Piece, byte_offsets
+from genepipe.formats.annotations import ANNOTATOR, byte_offsets
+from genepipe.formats.bioc_reading import GENE_ID_INFONS, UNTYPED, Node, Piece
 
 _OTHER_FORMATS = ("pubtator", "brat")
 

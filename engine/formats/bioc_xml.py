@@ -10,7 +10,7 @@ from lxml import etree
 from genepipe.core import Document
 from genepipe.formats.bioc_reading import Node, to_document
 from genepipe.formats.bioc_writing import collection_of, from_document
-from genepipe.formats.markup import Element, MarkupError, check_depth, elements, exact_text, local_name
+from genepipe.formats.markup import Element, check_depth, documents, exact_text, local_name
 from genepipe.formats.source import Source
 from genepipe.formats.writer import DocumentWriter
 
@@ -31,15 +31,15 @@ _NOT_XML = re.compile("[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]")
 
 
 def read(source: Source) -> Iterator[Document]:
-    collection = None
-    try:
-        for element in elements(source, "bioc-xml", ["collection"], ["document"]):
-            if collection is None:
-                collection = _node(list(element.itersiblings(preceding=True))[::-1])
-            line: Any = element.sourceline
-            yield to_document(source, {"passages": [], **_node(element)}, collection, line)
-    except MarkupError as error:
-        raise source.error(str(error), error.line) from None
+    collection: Node = {}
+
+    def build(element: Element) -> Iterator[Document]:
+        if not collection:
+            collection.update(_node(list(element.itersiblings(preceding=True))[::-1]))
+        line: Any = element.sourceline
+        yield to_document(source, {"passages": [], **_node(element)}, collection, line)
+
+    return documents(source, "bioc-xml", ["document"], build)
 
 
 def _node(children: Element | list[Element], depth: int = 0) -> Node:
@@ -86,7 +86,8 @@ def _fill(element: Element, node: Node) -> Element:
 
 
 def _serialized(element: Element) -> str:
-    return etree.tostring(element, encoding="unicode", pretty_print=True)
+    written = etree.tostring(element, encoding="unicode", pretty_print=True)
+    return re.sub("[\x7f-\x9f]", lambda control: f"&#{ord(control[0])};", written)  # a terminal would obey them
 
 
 class Writer(DocumentWriter):

@@ -13,8 +13,9 @@ from genepipe.core import Document, Mention
 from genepipe.errors import DataError, UsageError
 from genepipe.formats import annotations, jsonl
 from genepipe.formats.annotations import ANNOTATOR
+from genepipe.formats.limits import Tally
 from genepipe.formats.source import Source, display_name, open_source
-from genepipe.formats.writer import BaseWriter, writing
+from genepipe.formats.writer import BaseWriter, flat, writing
 
 VERSION = 1  # of the third file
 _ENTITY = re.compile(r"(T\S*)\t(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*) *\t(.*)")
@@ -37,7 +38,11 @@ def read(source: Source) -> Iterator[Document]:
         yield _described(path, text)
         return
     with open_source(path.with_suffix(".ann"), source.options) as listing:
-        lines = [(number, line) for number, line in listing.numbered_lines() if line.strip()]
+        lines, tally = [], Tally(listing.error)
+        tally.allow(len(text))
+        for number, line in listing.numbered_lines():
+            tally.add(len(line), number)
+            lines += [(number, line)] if line.strip() else []
     # A checkout on Windows turns line ends into CRLF, and leaves the offsets as they were.
     text = max(text, text.replace("\r\n", "\n"), key=lambda text: _quoted(text, lines)) if "\r\n" in text else text
     document = _described(path, text)
@@ -63,7 +68,7 @@ def _described(path: Path, text: str) -> Document:
         if record.pop("version") != VERSION:
             raise DataError("a newer genepipe wrote it")
         return jsonl.from_record({**record, "text": text})
-    except (DataError, ValueError, KeyError, TypeError, AttributeError) as error:
+    except (DataError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise DataError(f"{side}: cannot be used with its .txt file ({error}); remove it to read the rest") from None
 
 
@@ -111,7 +116,7 @@ def _mention(document: Document, entity: re.Match[str]) -> Mention:
         spans = [annotations.locate(document.text, *spans[0], entity[4])]
     else:
         joined = " ".join(document.text[slice(*annotations.locate(document.text, *span, ""))] for span in spans)
-        if joined.split() != entity[4].split():
+        if not annotations.alike(" ".join(joined.split()), " ".join(entity[4].split())):
             raise ValueError(f"{entity[1]} quotes {entity[4][:60]!r}, but its offsets hold {joined[:60]!r}; mend it")
     mention = annotations.spanning(document, spans, entity[2])
     mention.meta = {**(mention.meta or {}), "brat": {"id": entity[1]}}
@@ -119,7 +124,7 @@ def _mention(document: Document, entity: re.Match[str]) -> Mention:
 
 
 def _word(text: str) -> str:
-    return "_".join(text.replace("\0", " ").split()) or "_"
+    return "_".join(flat(text).split()) or "_"
 
 
 def _listing(document: Document) -> str:
@@ -150,7 +155,7 @@ def _listing(document: Document) -> str:
         lines += [*entity(name, mention), f"{fresh('#')}\tAnnotatorNotes {name}\t{ANNOTATOR}{score}"]
     if names and annotations.is_tagged(document) and not document.found:
         lines.append(f"{fresh('#')}\tAnnotatorNotes {names[0]}\t{ANNOTATOR} found nothing in this document")
-    return "".join(f"{line}\n" for line in lines)
+    return "".join("\t".join(map(flat, line.split("\t"))) + "\n" for line in lines)
 
 
 class Writer(BaseWriter):

@@ -2,12 +2,14 @@
 
 import re
 
+from genepipe.errors import DataError
 from genepipe.formats.source import Source
 
 STREAM_MARKS = {"conll": b"# genepipe = ", "msgpack": b"\x81\xa8genepipe"}
-_XML_ROOTS = {
+XML_ROOTS = {
     **dict.fromkeys(("PubmedArticleSet", "PubmedBookArticleSet", "PubmedArticle", "PubmedBookArticle"), "pubmed"),
-    **dict.fromkeys(("article", "pmc-articleset", "OAI-PMH"), "jats"),
+    **dict.fromkeys(("BookDocumentSet", "BookDocument"), "pubmed"),
+    **dict.fromkeys(("article", "articles", "pmc-articleset", "OAI-PMH"), "jats"),
     "collection": "bioc-xml",
 }
 _INLINE_TAGS = ("i", "b", "u", "em", "strong", "sup", "sub", "italic", "bold", "s", "unk")  # a title may start so
@@ -20,11 +22,32 @@ _FAMILIES = {
     "columns": ("tsv", "conll"),
 }
 _PROSE = ("text", "lines", "tokens", "bc2gm")
+# What NCBI's and Europe PMC's services send in the place of documents.
+_REPLY = re.compile(
+    r"""\[Error\]\ :\ ([^<\n]+)
+    | \{\s*"(?:error|detail)"\s*:\s*"(?!genepipe\ failed)([^"]+)(?!.*"(?:text|passages|documents)")
+    | <.{,500}?<(?:ERROR|error|errMsg)\b[^<>]*>\s*([^<]+)""",
+    re.VERBOSE | re.DOTALL,
+)
 
 
 def stream_format(source: Source) -> str | None:
     start = source.peek().removeprefix(b"\xef\xbb\xbf")
     return next((name for name, mark in STREAM_MARKS.items() if start.startswith(mark)), None)
+
+
+def is_tar(source: Source) -> bool:
+    return source.peek()[257:265] in (b"ustar\x0000", b"ustar  \0")
+
+
+def check_reply(source: Source) -> None:
+    if reply := _REPLY.match(_sample(source)):
+        raise failed_request(source, "".join(reply.groups("")))
+
+
+def failed_request(source: Source, said: str) -> DataError:
+    said = " ".join(said.split())[:200]
+    return source.error(f"this is the reply to a request that failed ({said!r}); fetch it again")
 
 
 def _sample(source: Source) -> str:
@@ -41,8 +64,8 @@ def appearance(source: Source) -> str | None:
     start = source.peek()
     if binary := next((name for magic, name in _BINARY.items() if start.startswith(magic)), None):
         return binary
-    if start[257:263] in (b"ustar\0", b"ustar "):
-        return "a tar archive"
+    if is_tar(source):
+        return "tar"
     sample = _sample(source)
     if sample.startswith("<"):
         return _markup(sample)
@@ -65,8 +88,8 @@ def _is_record(sample: str) -> bool:
 
 def _markup(sample: str) -> str | None:
     root = re.search(r"<(?:[\w.-]+:)?([A-Za-z_][\w.-]*)(?:\s[^<>]*)?/?>", re.sub(r"(?s)<!--.*?-->", "", sample))
-    if root and root[1] in _XML_ROOTS:
-        return _XML_ROOTS[root[1]]
+    if root and root[1] in XML_ROOTS:
+        return XML_ROOTS[root[1]]
     declared = re.match(r"<\?xml|<!DOCTYPE|<!--", sample, re.IGNORECASE)
     tagged = root and root.start() == 0 and root[1] not in _INLINE_TAGS and re.search("[<>]", sample[root.end() :])
     return "XML" if declared or tagged else None
@@ -102,6 +125,8 @@ def check(source: Source, format: str) -> None:
     if source.options.verbatim or format == "brat":
         return
     seen = appearance(source) or (_structure(source, format) if format in _PROSE else None)
+    if seen not in XML_ROOTS.values():  # their readers tell a failed request from a set that lacks one article
+        check_reply(source)
     if seen is None and format in ("conll", "ptb") and has_header(source):
         seen = "a table"
     if seen is None or seen == format or format in _FAMILIES.get(seen, ()):

@@ -1,6 +1,7 @@
 """`html`: one self-contained page, with no script. The gene table is written last, and shown first."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
@@ -11,6 +12,7 @@ from genepipe.formats.annotations import GENE_PREFIX, is_deletion
 from genepipe.formats.writer import DocumentWriter
 
 TOP_GENES = 25
+_SHOWN = 8  # of the mentions that cover one stretch; naming all would be quadratic where they nest
 _LEVELS = ((0.9, "high"), (0.7, "medium"), (0.0, "low"))
 _CONTROL = re.compile("[\0-\x08\v\f\x0e-\x1f\x7f-\x9f]")
 _HEAD = """<!DOCTYPE html>
@@ -79,7 +81,7 @@ def _counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _mark(text: str, end: int, found: list[Mention], given: list[Mention]) -> str:
+def _mark(text: str, found: list[Mention], given: list[Mention], ending: list[Mention]) -> str:
     """A stretch of text that the same mentions cover throughout. A mention's note follows its last stretch."""
     classes = ["given"] if given else []
     if found:
@@ -87,7 +89,7 @@ def _mark(text: str, end: int, found: list[Mention], given: list[Mention]) -> st
         classes.append(next((name for floor, name in _LEVELS if best >= floor), "low"))
     tips = [" ".join(filter(None, [m.type, _note(m), *m.ids])) for m in found]
     tips += [" ".join(["from the input:", m.type, *filter(None, [_note(m)]), *m.ids]) for m in given]
-    note = ", ".join(filter(None, (_note(mention) for mention in found if mention.end == end)))
+    note = ", ".join(filter(None, map(_note, ending)))
     noted = f' data-note="{_text(note)}"' if note else ""
     return f'<mark class="{" ".join(classes)}" title="{_text("; ".join(tips))}"{noted}>{_text(text)}</mark>'
 
@@ -97,22 +99,35 @@ def _note(mention: Mention) -> str:
     return " ".join(filter(None, [symbol, None if mention.score is None else f"{mention.score:.2f}"]))
 
 
+def _innermost(opened: list[Mention], at: int) -> list[Mention]:
+    """The last few of `opened` that go on past `at`. Those after them that have ended are removed."""
+    shown: list[Mention] = []
+    while opened and len(shown) < _SHOWN:
+        if (mention := opened.pop()).end > at:
+            shown.insert(0, mention)
+    opened += shown
+    return shown
+
+
 def _paragraphs(document: Document) -> Iterator[str]:
     text = document.text
-    waiting = [*((m, True) for m in document.found), *((m, False) for m in document.given)]
+    found: list[Mention] = []
+    given: list[Mention] = []
+    waiting = [*((m, found) for m in document.found), *((m, given) for m in document.given)]
     waiting.sort(key=lambda pair: pair[0].start, reverse=True)
+    ending: dict[int, list[Mention]] = defaultdict(list)
+    for mention, opened in reversed(waiting):
+        ending[mention.end] += [mention] if opened is found and mention.text else []
     opening = {section.start: section for section in document.sections}
     breaks = {0, len(text), *opening, *(section.end for section in document.sections)}
-    edges = sorted(breaks.union(*((mention.start, mention.end) for mention, _ in waiting)))
-    active: list[tuple[Mention, bool]] = []
     pieces: list[str] = []
     first = 0
-    for start, end in pairwise(edges):
+    for start, end in pairwise(sorted(breaks.union(ending, (mention.start for mention, _ in waiting)))):
         while waiting and waiting[-1][0].start <= start:
-            active.append(waiting.pop())
-        active = [pair for pair in active if pair[0].end > start]
-        found, given = ([mention for mention, ours in active if ours == wanted] for wanted in (True, False))
-        pieces.append(_mark(text[start:end], end, found, given) if active else _text(text[start:end]))
+            mention, opened = waiting.pop()
+            opened.append(mention)
+        ours, theirs = _innermost(found, start), _innermost(given, start)
+        pieces.append(_mark(text[start:end], ours, theirs, ending[end]) if ours or theirs else _text(text[start:end]))
         if end in breaks:
             if text[first:end].strip():
                 yield f"<p{_attributes(opening.get(first))}>{''.join(pieces).strip()}</p>\n"

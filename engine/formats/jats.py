@@ -1,14 +1,14 @@
 """`jats`: full-text articles, as PMC and publishers give them. Each paragraph, heading and cell is a section."""
 
 from collections.abc import Iterator
+from itertools import count
 from typing import NamedTuple
 
 from genepipe.core import Document
-from genepipe.formats.markup import Element, MarkupError, Prose, check_depth, elements, local_name, plain_text
+from genepipe.formats.markup import Element, MarkupError, check_depth, documents, local_name
+from genepipe.formats.prose import Prose, plain_text
 from genepipe.formats.sections import Part, assemble
 from genepipe.formats.source import Source
-
-ROOTS = ("article", "pmc-articleset", "OAI-PMH")
 
 # An element that starts a section of its own, and the name that it gives to what is in it. None keeps the name.
 _BLOCKS: dict[str, str | None] = {
@@ -23,7 +23,7 @@ _BLOCKS: dict[str, str | None] = {
     "disp-formula": "formula",
 }
 _FLOATS = {"fig", "fig-group", "table-wrap", "table-wrap-group", "supplementary-material", "media", "boxed-text", "fn"}
-_SKIPPED = {"ref-list", "permissions", "object-id", "sec-meta", "contrib-group", "kwd-group", "tex-math"}
+_SKIPPED = {"ref-list", "permissions", "object-id", "sec-meta", "contrib-group", "kwd-group"}
 _ID_TYPES = {"pmc": "pmcid", "pmcid": "pmcid", "pmid": "pmid", "doi": "doi", "publisher-id": "publisher_id"}
 
 
@@ -34,15 +34,16 @@ class _Place(NamedTuple):
 
 
 def read(source: Source) -> Iterator[Document]:
-    try:
-        for number, article in enumerate(elements(source, "jats", ROOTS, ["article"]), 1):
-            if article.find("{*}front") is None and article.find("{*}body") is None:
-                raise MarkupError("this <article> has neither <front> nor <body>; check --from", article)
-            ids = _ids(article)
-            name = next(iter(ids.values()), source.name if number == 1 else f"{source.name}:{number}")
-            yield assemble(name, _article(article, _Place("paragraph", {})), ids)
-    except MarkupError as error:
-        raise source.error(str(error), error.line) from None
+    numbers = count(1)
+
+    def build(article: Element) -> Iterator[Document]:
+        if article.find("{*}front") is None and article.find("{*}body") is None:
+            raise MarkupError("this <article> has neither <front> nor <body>; check --from", article)
+        ids, number = _ids(article), next(numbers)
+        name = next(iter(ids.values()), source.name if number == 1 else f"{source.name}:{number}")
+        yield assemble(name, _article(article, _Place("paragraph", {})), ids)
+
+    return documents(source, "jats", ["article"], build)
 
 
 def _ids(article: Element) -> dict[str, str]:

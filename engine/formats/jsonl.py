@@ -1,13 +1,15 @@
 """`jsonl`: one JSON record for each document. The server's replies hold the same records."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
-from genepipe.core import GIVEN, MAX_DOCUMENT_CHARS, Document, Mention, Parse, Section, as_spans
+from genepipe.core import GIVEN, Document, Mention, Parse, Section, as_spans
 from genepipe.core.fields import MALFORMED, checked_span, in_order
 from genepipe.errors import DataError
 from genepipe.formats.annotations import is_deletion, is_tagged, set_layers
+from genepipe.formats.limits import MAX_DEPTH, MAX_LINE_CHARS, Tally
 from genepipe.formats.source import Source
 from genepipe.formats.writer import DocumentWriter
 
@@ -16,6 +18,9 @@ _FIELDS = {"id", "text", "mentions", "given", "annotations", "sections", "trees"
 _MENTION_FIELDS = {"start", "end", "text", "type", "score", "ids", "symbol", "meta"}
 _KINDS: dict[type, str] = {str: "string", list: "list", dict: "map"}
 _CUT = {"error": "genepipe failed here; this output is incomplete"}
+_TEXT = re.compile(r'"text"\s*:\s*"((?:[^"\\]+|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])*+)')
+_UNSAFE = re.compile("[\x80-\x9f\u2028\u2029]")  # legal in JSON, but they break lines or drive a terminal
+TOO_DEEP = f"lists and maps are nested past the limit of {MAX_DEPTH}; flatten them"
 
 Value = TypeVar("Value")
 
@@ -108,6 +113,7 @@ def _document(record: Any, default_id: str, annotations: bool) -> Document:
             document.meta[key] = items
     if annotations:
         _add_layers(document, record)
+    check_nesting(document)
     return document
 
 
@@ -167,12 +173,50 @@ def check_unicode(value: Any, written: str) -> None:
             raise ValueError("a \\u escape is half of a surrogate pair; was a string cut?") from None
 
 
+def check_nesting(value: Any) -> None:
+    """Deeper values could not be sent to a worker. Of a document the metas count, which every format nests alike."""
+    level = [value]
+    if isinstance(value, Document):
+        mentions = (mention for layer in value.layers.values() for mention in layer.mentions)
+        level = [value.meta, *(section.meta for section in value.sections), *(mention.meta for mention in mentions)]
+    for _ in range(MAX_DEPTH):
+        held = (item.values() if isinstance(item, dict) else item for item in level if item)
+        if not (level := [inner for items in held for inner in items if isinstance(inner, dict | list)]):
+            return
+    raise ValueError(TOO_DEEP)
+
+
+def text_sizes(written: str) -> Iterator[int]:
+    """The length of each "text" in JSON that may be unfinished."""
+    return (len(json.loads(f'"{text[1]}"', strict=False)) for text in _TEXT.finditer(written))
+
+
+def dumps(value: Any) -> str:
+    written = json.dumps(value, ensure_ascii=False)
+    return written if written.isascii() else _UNSAFE.sub(lambda unsafe: f"\\u{ord(unsafe[0]):04x}", written)
+
+
+def _lines(source: Source) -> Iterator[tuple[int, str]]:
+    """A line may pass the usual limit only as far as its text explains."""
+    number, line = 1, ""
+    for piece in source.lines(whole=False):
+        line += piece
+        if len(line) > MAX_LINE_CHARS:
+            tally = Tally(source.error)
+            tally.allow(next(text_sizes(line), 0), number)
+            tally.add(len(line), number)
+        if len(piece) <= MAX_LINE_CHARS or piece.endswith("\n"):
+            yield number, line.rstrip("\r\n")
+            number, line = number + 1, ""
+    yield number, line
+
+
 def read(source: Source) -> Iterator[Document]:
-    for number, line in source.numbered_lines(limit=20 * MAX_DOCUMENT_CHARS):
+    for number, line in _lines(source):
         if not line.strip():
             continue
         try:
-            record = json.loads(line)
+            record = json.loads(line.removeprefix("\ufeff"))  # `cat` leaves one where each file began
             check_unicode(record, line)
             if record == _CUT:
                 raise ValueError("the run that wrote this failed here; run it again")
@@ -181,7 +225,7 @@ def read(source: Source) -> Iterator[Document]:
             cause = f"cut or malformed JSON at column {error.colno} ({error.msg})"
             raise source.error(f"{cause}; --from jsonl reads one whole record a line", number) from None
         except (DataError, ValueError, RecursionError) as error:
-            raise source.error(str(error), number) from None
+            raise source.error(TOO_DEEP if isinstance(error, RecursionError) else str(error), number) from None
         yield document
 
 
@@ -189,6 +233,4 @@ class Writer(DocumentWriter):
     cut_mark = json.dumps(_CUT).encode() + b"\n"
 
     def format(self, document: Document) -> str:
-        line = json.dumps(to_record(document), ensure_ascii=False)
-        # Legal in JSON, but many programs would break the line there.
-        return line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085") + "\n"
+        return dumps(to_record(document)) + "\n"

@@ -1,25 +1,31 @@
-"""Streaming XML with lxml, and the plain text of mixed content. No DTD or external entity is ever loaded."""
+"""Streaming XML with lxml. No DTD or external entity is ever loaded."""
 
 import re
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from html.entities import html5
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from lxml import etree
 
+from genepipe.core import MAX_DOCUMENT_CHARS, Document
+from genepipe.formats.detection import XML_ROOTS, failed_request
+from genepipe.formats.limits import MAX_DEPTH, PART_CHARS, Tally
 from genepipe.formats.source import UTF8, Source
 
 Element: TypeAlias = etree._Element
 
-MAX_DEPTH = 200
-_MAX_RECORD_BYTES = 500_000_000
 _CHUNK_BYTES = 1 << 16
-_SPACES = re.compile(r"[ \t\r\n]+")
-_NUMBERS = re.compile(r"\d+(?:\s*[,–-]\s*\d+)*")
-_NAME_END = re.compile(r"(?:[^\W\d_][\w-]{2,}|\w-\d+)$")
-_NOT_TEXT = {"tex-math", "annotation", "annotation-xml", "object-id", "alt-text", "long-desc"}
-_BREAKS = {"break", "br", "hr", "p", "DispFormula", "disp-formula"}
+_ERRORS = etree.XPath("*[local-name() = 'error' or local-name() = 'ERROR'] | */@error")
+# ISO 8879 names a Greek letter by these, its accents, and `gr`.
+_ISO_LETTERS = "a b g d e z ee th i k l m n x o p r sf s t u ph kh ps oh"
+_ISO_GREEK = {
+    f"{case(name)}{accent}gr;": unicodedata.normalize("NFC", case(chr(code)) + marks)
+    for code, name in enumerate(_ISO_LETTERS.split(), ord("α"))
+    for case in (str.lower, str.upper)
+    for accent, marks in (("", ""), ("ac", "\u0301"), ("di", "\u0308"), ("dia", "\u0308\u0301"))
+}
 
 
 class MarkupError(ValueError):
@@ -32,8 +38,10 @@ def local_name(element: Element) -> str:
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
 
 
-def elements(source: Source, format: str, roots: Sequence[str], names: Sequence[str]) -> Iterator[Element]:
-    """Each whole element with one of `names`, in any namespace. It is released when the next is asked for."""
+def documents(
+    source: Source, format: str, names: Sequence[str], build: Callable[[Element], Iterable[Document]]
+) -> Iterator[Document]:
+    """What `build` makes of each whole element with one of `names`, in any namespace. The element is then released."""
     settings: dict[str, Any] = {
         "load_dtd": False,
         "resolve_entities": False,
@@ -45,45 +53,64 @@ def elements(source: Source, format: str, roots: Sequence[str], names: Sequence[
     }
     chunks = iter(lambda: source.stream.read1(_CHUNK_BYTES), b"")
     try:
-        parser = etree.XMLPullParser(("end",), tag=[f"{{*}}{name}" for name in names], **settings)
-        head, root = _up_to_root(chunks, etree.XMLPullParser(("start",), **settings))
+        parser = etree.XMLPullParser(("start", "end"), tag=[f"{{*}}{name}" for name in names], **settings)
+        head, root = _up_to_root(source, chunks, etree.XMLPullParser(("start",), **settings))
     except LookupError:
         raise source.error("the XML parser lacks this --encoding; leave it out, as XML names its own") from None
     except etree.XMLSyntaxError as error:
         raise source.error(f"not XML ({_cause(error)}); check --from {format}", error.lineno or 1) from None
     if not head.removeprefix(b"\xef\xbb\xbf").strip():
         return
-    if root not in roots:
+    if XML_ROOTS.get(root) != format:
         seen = f"the root element is <{root}>" if root else "no XML element"
-        raise source.error(f"{seen}, where --from {format} reads <{roots[0]}>; check --from")
-    held = 0
+        usual = next(name for name, own in XML_ROOTS.items() if own == format)
+        raise source.error(f"{seen}, where --from {format} reads <{usual}>; check --from")
+    tally, measured = Tally(source.error), 0
+    record: Any = None
     try:
         for chunk in chain([head], chunks, [b""]):
-            if (held := held + len(chunk)) > _MAX_RECORD_BYTES:
-                raise source.error(f"an XML record is past the limit of {_MAX_RECORD_BYTES:,} bytes; split it")
-            if chunk:
-                _feed(parser, chunk)
-            else:
-                parser.close()
-            for element in _finished(parser):
-                held = 0
-                yield element
+            top = _feed(parser, chunk)
+            for event, record in parser.read_events():
+                if event == "end":
+                    yield from build(record)
+                    _release(record)
+                    tally, measured = Tally(source.error), 0
+            size = len(chunk) + PART_CHARS * chunk.count(b"<")
+            if record is not None and tally.size + size > min(tally.room - PART_CHARS, measured + MAX_DOCUMENT_CHARS):
+                texts = record.xpath(".//passage/text | .//sentence/text") if format == "bioc-xml" else [record]
+                tally.allow(sum(int(text.xpath("string-length()")) for text in texts), record.sourceline)
+                measured = tally.size
+            tally.add(size)
+        if record is None and (errors := _ERRORS(top)):
+            raise failed_request(source, " ".join(map(_said, cast(list[Any], errors))))
+        if record is None and len(top) and format != "bioc-xml":
+            raise source.error(f"this <{root}> holds no <{names[0]}>; fetch it again in that format")
+    except MarkupError as error:
+        raise source.error(str(error), error.line) from None
     except etree.XMLSyntaxError as error:
         cause = f"the XML is cut or malformed at column {error.position[1]} ({_cause(error)})"
         raise source.error(f"{cause}; fetch the file again, or mend it", error.lineno) from None
 
 
-def _feed(parser: Any, chunk: bytes) -> None:
+def _said(error: Any) -> str:
+    return error if isinstance(error, str) else f"{error.get('code', '')} {error.xpath('string()')}"
+
+
+def _feed(parser: Any, chunk: bytes) -> Any:
+    """An empty chunk ends the input, and gives the root."""
+    if not chunk:
+        return parser.close()
     parser.feed(chunk)
     # With entities left unresolved, lxml raises nothing for an undeclared one, and yet the parser has stopped.
     for fault in parser.feed_error_log.filter_from_fatals():
         raise etree.XMLSyntaxError(fault.message, fault.type, fault.line, fault.column)  # type: ignore[call-arg]
 
 
-def _up_to_root(chunks: Iterator[bytes], probe: Any) -> tuple[bytes, str]:
+def _up_to_root(source: Source, chunks: Iterator[bytes], probe: Any) -> tuple[bytes, str]:
     """The first bytes and the root's name. Knowing it early keeps a large file of another kind out of memory."""
-    head = bytearray()
+    head, tally = bytearray(), Tally(source.error)
     for chunk in chunks:
+        tally.add(len(chunk))
         if not head:  # blank lines are illegal before the declaration, and count the same after it
             chunk = re.sub(rb"\A(?:\xef\xbb\xbf)?(\s+)(<\?xml[^>]*>)", rb"\2\1", chunk)
         head += chunk
@@ -99,13 +126,11 @@ def _up_to_root(chunks: Iterator[bytes], probe: Any) -> tuple[bytes, str]:
     return bytes(head), ""
 
 
-def _finished(parser: Any) -> Iterator[Element]:
-    for _, element in parser.read_events():
-        yield element
-        element.clear(keep_tail=True)
-        if (parent := element.getparent()) is not None:
-            while element.getprevious() is not None:
-                del parent[0]
+def _release(record: Any) -> None:
+    record.clear(keep_tail=True)
+    for element in (record, *record.iterancestors()):  # OAI-PMH and books wrap each record
+        while (parent := element.getparent()) is not None and element.getprevious() is not None:
+            del parent[0]
 
 
 def _cause(error: etree.XMLSyntaxError) -> str:
@@ -113,11 +138,12 @@ def _cause(error: etree.XMLSyntaxError) -> str:
 
 
 def entity_text(entity: Any) -> str:
-    """The DTDs of PubMed and JATS name characters as HTML does."""
-    if f"{entity.name};" not in html5:
+    """The DTDs of PubMed and JATS name characters as HTML does, and have ISO's plain and bold Greek besides."""
+    name = f"{entity.name.removeprefix('b.')};"
+    if not (text := html5.get(name) or _ISO_GREEK.get(name)):
         remedy = "write its text in its place"
         raise MarkupError(f"the entity {entity.text} needs a DTD, which is never loaded; {remedy}", entity.getparent())
-    return html5[f"{entity.name};"]
+    return text
 
 
 def exact_text(element: Element) -> str:
@@ -130,78 +156,6 @@ def exact_text(element: Element) -> str:
     return "".join(pieces)
 
 
-class Prose:
-    """Collects running text. Inline markup vanishes, except that a citation stays apart from the word before it."""
-
-    def __init__(self) -> None:
-        self._pieces: list[str] = []
-        self._apart = False
-
-    def add(self, text: str | None) -> None:
-        if text:
-            if self._apart and text[0].isalnum() and self._pieces and self._pieces[-1][-1].isalnum():
-                self._pieces.append(" ")
-            self._apart = False
-            self._pieces.append(text)
-
-    def keep_apart(self) -> None:
-        """The next text does not go on with the last word."""
-        self._apart = True
-
-    def add_content(self, element: Element, depth: int = 0) -> None:
-        check_depth(element, depth)
-        self.add(element.text)
-        for child in element:
-            self.add_inline(child, depth + 1)
-            self.add(child.tail)
-
-    def add_inline(self, element: Element, depth: int) -> None:
-        name = local_name(element)
-        if not name:
-            self.add(entity_text(element))
-        elif name == "math":
-            formula = Prose()
-            formula.add_content(element, depth)
-            self.add(formula.take().replace(" ", ""))
-        elif name == "alternatives":
-            choices = (plain_text(child, depth) for child in element if local_name(child) not in _NOT_TEXT)
-            self.add(next(filter(None, choices), ""))
-        elif name in _BREAKS:
-            self.add(" ")
-            self.add_content(element, depth)
-            self.add(" ")
-        elif name not in _NOT_TEXT:
-            citation = name == "xref" or (name == "sup" and self._is_citation(element))
-            self._apart |= citation
-            self.add_content(element, depth)
-            self._apart |= citation
-
-    def _is_citation(self, sup: Element) -> bool:
-        """Numbers after a name, or an allele in italics; unlike the exponent in m², and the charge in Ca²⁺."""
-        before = "".join(self._pieces[-3:])[-12:]
-        return bool((_NUMBERS.fullmatch(sup.text or "") or sup.findtext("{*}italic")) and _NAME_END.search(before))
-
-    def take(self) -> str:
-        text, self._pieces = "".join(self._pieces), []
-        return _tidy(text)
-
-
 def check_depth(element: Element, depth: int) -> None:
     if depth > MAX_DEPTH:
         raise MarkupError(f"elements are nested past the limit of {MAX_DEPTH}; flatten them", element)
-
-
-def plain_text(element: Element | None, depth: int = 0) -> str:
-    if element is None:
-        return ""
-    if not len(element):
-        return _tidy(element.text or "")
-    prose = Prose()
-    prose.add_content(element, depth + 1)
-    return prose.take()
-
-
-def _tidy(text: str) -> str:
-    if "\n" in text or "  " in text or "\t" in text or "\r" in text:
-        text = _SPACES.sub(" ", text)
-    return text.strip(" ")

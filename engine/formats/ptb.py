@@ -3,15 +3,25 @@
 from collections.abc import Iterator, Sequence
 
 from genepipe.core import Document, Parse
+from genepipe.core.trees.tree import one_line
 from genepipe.core.trees.treebank import EMPTY, is_fallback, read_trees
 from genepipe.core.trees.words import sentence_words
 from genepipe.errors import DataError
+from genepipe.formats.limits import Tally
 from genepipe.formats.source import Source
-from genepipe.formats.writer import BaseWriter
+from genepipe.formats.writer import CUT_MARK, BaseWriter
 
 
 def read(source: Source) -> Iterator[Document]:
-    for number, (line, tree) in enumerate(read_trees(source.numbered_lines(), source.error), 1):
+    tally = Tally(source.error)
+
+    def lines() -> Iterator[tuple[int, str]]:
+        for number, line in source.numbered_lines():
+            tally.add(len(line), number)
+            yield number, line
+
+    for number, (line, tree) in enumerate(read_trees(lines(), source.error), 1):
+        tally.size = 0
         leaves = tree.leaves()
         words = [leaf.word for leaf in leaves if leaf.label != EMPTY]
         if not words:
@@ -29,8 +39,10 @@ def read(source: Source) -> Iterator[Document]:
 
 
 class Writer(BaseWriter):
+    cut_mark = CUT_MARK
+
     def render(self, documents: Sequence[Document]) -> bytes:
         for document in documents:
             if not document.trees and sentence_words(document):
                 raise DataError(f"document {document.id} has no trees to write; pass it through parse-cky first")
-        return "".join(f"{parse.tree}\n" for document in documents for parse in document.trees).encode()
+        return "".join(f"{one_line(parse.tree)}\n" for document in documents for parse in document.trees).encode()

@@ -3,50 +3,48 @@
 from collections.abc import Iterator
 
 from genepipe.core import Document
-from genepipe.formats.markup import Element, MarkupError, elements, local_name, plain_text
+from genepipe.formats.markup import Element, MarkupError, documents, local_name
+from genepipe.formats.prose import plain_text
 from genepipe.formats.sections import Part, assemble
 from genepipe.formats.source import Source
 
-_CITATIONS = ("PubmedArticle", "PubmedBookArticle")
 _DELETIONS = ("DeleteCitation", "DeleteDocument")
-ROOTS = ("PubmedArticleSet", "PubmedBookArticleSet", *_CITATIONS)
+_NO_TITLE = ("[not available]", "[in process citation]")
 
 
 def read(source: Source) -> Iterator[Document]:
-    try:
-        for record in elements(source, "pubmed", ROOTS, _CITATIONS + _DELETIONS):
-            if local_name(record) in _CITATIONS:
-                yield _citation(record)
-            else:
-                for pmid in record.iterchildren("PMID"):
-                    yield Document(plain_text(pmid), "", meta={"deleted": True, **_version(pmid)})
-    except MarkupError as error:
-        raise source.error(str(error), error.line) from None
+    return documents(source, "pubmed", ("PubmedArticle", "BookDocument", *_DELETIONS), _record)
 
 
-def _child(parent: Element | None, *names: str) -> Element | None:
+def _record(record: Element) -> Iterator[Document]:
+    if local_name(record) not in _DELETIONS:
+        yield _citation(record)
+        return
+    for name, version in map(_identity, record.iterchildren("PMID")):
+        yield Document(name, "", meta={"deleted": True, **version})
+
+
+def _child(parent: Element | None, name: str) -> Element | None:
     """Only children: a PMID or a title deeper down belongs to a comment or a reference."""
-    return None if parent is None else next(parent.iterchildren(*names), None)
+    return None if parent is None else next(parent.iterchildren(name), None)
 
 
 def _citation(record: Element) -> Document:
-    citation = _child(record, "MedlineCitation", "BookDocument")
+    citation = record if record.tag == "BookDocument" else _child(record, "MedlineCitation")
     pmid = _child(citation, "PMID")
-    if citation is None or pmid is None or not (name := plain_text(pmid)):
+    if citation is None or pmid is None or not plain_text(pmid):
         raise MarkupError("a citation without a PMID; mend or remove it", record)
     article = _child(citation, "Article")
     article = citation if article is None else article
     vernacular = plain_text(_child(article, "VernacularTitle"))
-    title = (
-        plain_text(_child(article, "ArticleTitle"))
-        or vernacular
-        or plain_text(_child(_child(article, "Book"), "BookTitle"))
-    )
+    title = plain_text(_child(article, "ArticleTitle"))
+    if not title or title.lower().rstrip(".") in _NO_TITLE:
+        title = vernacular or title or plain_text(_child(_child(article, "Book"), "BookTitle"))
     parts = _abstract(_child(article, "Abstract"))
     if not parts:
         english = (other for other in citation.iterchildren("OtherAbstract") if other.get("Language", "eng") == "eng")
         parts = _abstract(next(english, None))
-    meta = _version(pmid)
+    name, meta = _identity(pmid)
     if vernacular and vernacular != title:
         meta["vernacular_title"] = vernacular
     return assemble(name, [("title", title, {}), *parts], meta)
@@ -62,6 +60,7 @@ def _abstract(abstract: Element | None) -> list[Part]:
     ]
 
 
-def _version(pmid: Element) -> dict[str, str]:
-    version = pmid.get("Version", "1")
-    return {} if version == "1" else {"version": version}
+def _identity(pmid: Element) -> tuple[str, dict[str, str]]:
+    """The id and the meta. PubMed itself writes a later version as `PMID.2`."""
+    name, version = plain_text(pmid), pmid.get("Version", "1")
+    return (name, {}) if version == "1" else (f"{name}.{version}", {"version": version})

@@ -4,27 +4,29 @@ The format cannot say whose an annotation is, or that a citation was deleted. A 
 the type `genepipe`, says so where that is needed.
 """
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from genepipe.core import GIVEN, Document, Mention
 from genepipe.formats import annotations
 from genepipe.formats.annotations import ANNOTATOR
+from genepipe.formats.limits import Tally
 from genepipe.formats.sections import assemble
 from genepipe.formats.source import Source
-from genepipe.formats.writer import DocumentWriter
+from genepipe.formats.writer import CUT_MARK, DocumentWriter, flat
 
 _TEXT = re.compile(r"([^\t|]+)\|([ta])\|")
 _ANNOTATED = re.compile(rb"\t\d+\t\d+\t")
 _OFFSET = re.compile(r"\s*-?\d{1,12}\s*")
-_BREAK = re.compile("[\0\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+_PLACED = re.compile(r"(\d{1,12})\t(\d{1,12})\t([^\t]+)")
 _RELATION = ("type", "entity1", "entity2", "novel")
-_DELETED = [ANNOTATOR, "deleted", "-"]
-_CUT = "# genepipe failed here; this output is incomplete"
+_DELETED = f"{ANNOTATOR}\tdeleted\t-"
 
-Row = tuple[int, list[str]]  # a line's number, and its cells after the id
+Row = tuple[int, str]  # a line's number, and what follows its id
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -32,7 +34,7 @@ def read(source: Source) -> Iterator[Document]:
     annotated = bool(_ANNOTATED.search(source.peek()))
     for name, texts, rows in _blocks(source):
         document = assemble(name, [(key, text, {}) for key, text in texts.items()])
-        if any(cells == _DELETED for _, cells in rows):
+        if any(row == _DELETED for _, row in rows):
             document.meta["deleted"] = True
         elif source.options.annotations and (annotated := annotated or bool(rows)):
             _annotate(source, document, rows)
@@ -43,38 +45,52 @@ def _blocks(source: Source) -> Iterator[tuple[str, dict[str, str], list[Row]]]:
     name = ""
     texts: dict[str, str] = {}
     rows: list[Row] = []
+    tally = Tally(source.error)
     for number, line in source.numbered_lines():
+        line = line.removeprefix("\ufeff")  # `cat` leaves one where each file began
         if head := _TEXT.match(line):
             own, text = head[1].strip(), line[head.end() :]
             if head[2] == "t":
                 if texts:
                     yield name, texts, rows
-                name, texts, rows = own, {"title": text}, []
+                name, texts, rows, tally = own, {"title": text}, [], Tally(source.error)
             elif own == name and "abstract" not in texts:
                 texts["abstract"] = text
             else:
                 raise source.error(f"the abstract of {own} does not follow its title line, {own}|t|; add that", number)
+            tally.allow(sum(map(len, texts.values())), number)
         elif line.strip():
-            own, *cells = line.split("\t")
-            if line == _CUT:
-                raise source.error("the run that wrote this failed here; run it again", number)
-            if len(cells) < 3 or not texts:
+            own, _, row = line.partition("\t")
+            if row.count("\t") < 2 or not texts:
                 cause = "expected id|t|title, id|a|abstract, or an annotation with tabs between its columns"
                 raise source.error(f"{cause}; mend the line, or check --from", number)
             if own.strip() != name:
                 raise source.error(f"an annotation of {own} follows the text of {name}; move it to its own", number)
-            rows.append((number, cells))
+            tally.add(len(line), number)
+            rows.append((number, row))
     if texts:
         yield name, texts, rows
+
+
+def _counted_in_bytes(text: str, rows: list[Row]) -> dict[int, list[int]]:
+    """The true spans by line, if more annotations quote their text at offsets in bytes than in code points."""
+    if text.isascii():
+        return {}
+    placed = [(number, int(m[1]), int(m[2]), m[3]) for number, row in rows if (m := _PLACED.match(row))]
+    data, starts = text.encode(), annotations.byte_offsets(text)
+    spans = {n: starts.searchsorted([a, b]).tolist() for n, a, b, quote in placed if data[a:b] == quote.encode()}
+    return spans if len(spans) > sum(text[a:b] == quote for _, a, b, quote in placed) else {}
 
 
 def _annotate(source: Source, document: Document, rows: list[Row]) -> None:
     given: list[Mention] = []
     found = None
-    for number, cells in rows:
+    spans = _counted_in_bytes(document.text, rows)
+    for number, row in rows:
+        cells = row.split("\t")
         try:
             if not any(map(str.isalpha, cells[0])):
-                given.append(_mention(document, cells))
+                given.append(_mention(document, cells, spans.get(number)))
             elif cells[0] == ANNOTATOR:
                 given, found = _split(document, given, cells[1], cells[2])
             else:
@@ -87,11 +103,11 @@ def _annotate(source: Source, document: Document, rows: list[Row]) -> None:
     annotations.set_layers(document, given, found)
 
 
-def _mention(document: Document, cells: list[str]) -> Mention:
+def _mention(document: Document, cells: list[str], span: list[int] | None = None) -> Mention:
     if len(cells) < 4 or not (_OFFSET.fullmatch(cells[0]) and _OFFSET.fullmatch(cells[1])):
         raise ValueError("an annotation needs id, start, end, text and type; is the line cut?")
-    span = annotations.locate(document.text, int(cells[0]), int(cells[1]), cells[2])
-    mention = document.mention(*span, cells[3].strip())
+    start, end = span or annotations.locate(document.text, int(cells[0]), int(cells[1]), cells[2])
+    mention = document.mention(start, end, cells[3].strip())
     if len(cells) > 4 and cells[4] != "-":
         annotations.set_identifier(mention, cells[4])
     if cells != _cells(mention, mention.type):
@@ -118,22 +134,18 @@ def _span(mention: Mention) -> str:
     return f"{mention.start}-{mention.end}"
 
 
-def _flat(text: str) -> str:
-    """Text of the same length, on one line and in one column."""
-    return text if text.isprintable() else _BREAK.sub(" ", text)
-
-
 def _cells(mention: Mention, kind: str) -> list[str]:
-    identifier = _flat(annotations.identifier_of(mention)) if mention.ids or mention.meta else ""
-    return [str(mention.start), str(mention.end), _flat(mention.text), _flat(kind), identifier or "-"]
+    identifier = flat(annotations.identifier_of(mention)) if mention.ids or mention.meta else ""
+    return [str(mention.start), str(mention.end), flat(mention.text), flat(kind), identifier or "-"]
 
 
 def _given_cells(document: Document, mention: Mention) -> list[str]:
-    """The columns as they came, unless the mention has been changed since."""
+    """The columns as they came, unless the mention has been changed since, or they count bytes and lie far off."""
     if came := (mention.meta or {}).get("pubtator"):
-        then = _mention(document, came)
-        if (then.start, then.end, then.type, then.ids) == (mention.start, mention.end, mention.type, mention.ids):
-            return [*map(_flat, came)]
+        with suppress(ValueError):
+            then = _mention(document, came)
+            if (then.start, then.end, then.type, then.ids) == (mention.start, mention.end, mention.type, mention.ids):
+                return [*map(flat, came)]
     return _cells(mention, mention.type)
 
 
@@ -164,22 +176,30 @@ def _prediction_rows(document: Document) -> list[list[str]]:
 def _relation_rows(relations: list[dict[str, Any]]) -> Iterator[list[str]]:
     """Relations between concepts. Those between annotations have no notation here."""
     for infons in (relation["infons"] for relation in relations):
+        if "role1" in infons and "role2" in infons:
+            infons = {"entity1": _concept(infons["role1"]), "entity2": _concept(infons["role2"]), **infons}
         if all(key in infons for key in _RELATION[:3]):
             keys = [key for key in _RELATION if key in infons] + [key for key in infons if key.startswith("column")]
-            yield [_flat(str(infons[key])) for key in keys]
+            yield [flat(str(infons[key])) for key in keys]
+
+
+def _concept(role: Any) -> Any:
+    """PubTator3 gives a map in JSON, and `type|id` in XML. As an infon in XML, the map is a string."""
+    role = json.loads(role) if isinstance(role, str) and role.startswith("{") else role
+    return role.get("identifier") or "-" if isinstance(role, dict) else str(role).split("|", 1)[-1]
 
 
 class Writer(DocumentWriter):
-    cut_mark = f"{_CUT}\n".encode()
+    cut_mark = CUT_MARK
 
     def format(self, document: Document) -> str:
-        name = _flat(document.id).replace("|", "_").strip() or "_"
+        name = flat(document.id).replace("|", "_").strip() or "_"
         rows = [_given_cells(document, mention) for mention in document.given]
         if annotations.is_tagged(document):
             rows += _prediction_rows(document)
         if document.meta:
             rows += _relation_rows(annotations.relations_of(document))
-            rows += [_DELETED] if annotations.is_deletion(document) else []
-        text, end = _flat(document.text), _title_end(document)
+            rows += [[_DELETED]] if annotations.is_deletion(document) else []
+        text, end = flat(document.text), _title_end(document)
         lines = [f"{name}|t|{text[:end]}", f"{name}|a|{text[end + 1 :]}", *("\t".join([name, *row]) for row in rows)]
         return "\n".join(lines) + "\n\n"

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import io
 import os
+import re
 import select
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from genepipe.core import MAX_DOCUMENT_CHARS
 from genepipe.errors import DataError, UsageError
+from genepipe.formats.limits import MAX_LINE_CHARS, Tally
+from genepipe.formats.writer import CUT_MARK
 
 COMPRESSED_SUFFIXES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _MAGIC = {
@@ -23,7 +26,7 @@ _MAGIC = {
     **{b"BZh%d%s" % (level, block): "bz2" for level in range(1, 10) for block in (b"1AY&SY", b"\x17rE8P")},
 }
 _BUFFER_BYTES = 1 << 16
-_BINARY = "a NUL character: the file is binary, or needs --encoding utf-16"
+_BINARY = re.compile("\0.?\0")  # UTF-16 or a block of zeros, unlike a stray NUL
 IDLE_SECONDS = 0.05
 UTF8 = "utf-8-sig"
 
@@ -59,56 +62,50 @@ class Source:
         """The first bytes, left in the stream. Empty only for empty input."""
         return self.stream.peek(_BUFFER_BYTES)
 
-    def lines(self, limit: int = MAX_DOCUMENT_CHARS) -> Iterator[str]:
-        """Decoded lines with their own endings."""
-        number = 1
-        with self._decoded(lambda: number) as text:
-            while line := text.readline(limit + 1):
-                if len(line) > limit:
-                    raise self.error(f"the line is past the limit of {limit:,} characters; split it", number)
-                if "\0" in line:
-                    raise self.error(_BINARY, number)
-                yield line
-                number += 1
-
-    def numbered_lines(self, limit: int = MAX_DOCUMENT_CHARS) -> Iterator[tuple[int, str]]:
-        """Lines from 1, without their endings."""
-        return ((number, line.rstrip("\r\n")) for number, line in enumerate(self.lines(limit), 1))
-
-    def chunks(self) -> Iterator[str]:
-        """Decoded text in pieces of bounded size, for a format whose lines may have any length."""
-        number = 1
-        with self._decoded(lambda: number) as text:
-            while chunk := text.readline(_BUFFER_BYTES):
-                if "\0" in chunk:
-                    raise self.error(_BINARY, number)
-                yield chunk
-                number += chunk.endswith("\n")
-
-    @contextmanager
-    def _decoded(self, line: Callable[[], int]) -> Iterator[io.TextIOWrapper]:
+    def lines(self, limit: int = MAX_LINE_CHARS, whole: bool = True) -> Iterator[str]:
+        """Decoded lines with their own endings. Unless they must be `whole`, long ones come in pieces."""
         try:
             text = io.TextIOWrapper(self.stream, encoding=self.options.encoding, newline="")
         except LookupError:
             raise UsageError(f"unknown text encoding {self.options.encoding!r}; see --encoding") from None
+        number = 1
         try:
-            yield text
+            while line := text.readline(limit + 1):
+                if len(line) > limit and whole:
+                    raise self.error(f"the line is past the limit of {limit:,} characters; split it", number)
+                if "\0" in line:
+                    if _BINARY.search(line):
+                        raise self.error("NUL characters: the file is binary, or needs --encoding utf-16", number)
+                    line = line.replace("\0", " ")
+                yield line
+                number += whole or line.endswith("\n")
         except UnicodeDecodeError as error:
             cause = f"byte 0x{error.object[error.start]:02x} is not valid {error.encoding}"
             remedy = "name the file's encoding with --encoding, such as cp1252 or utf-16"
-            raise self.error(f"{cause}; {remedy}", line() + error.object.count(b"\n", 0, error.start)) from None
+            raise self.error(f"{cause}; {remedy}", number + error.object.count(b"\n", 0, error.start)) from None
         except UnicodeError as error:
-            raise self.error(f"{error}; check --encoding", line()) from None
+            raise self.error(f"{error}; check --encoding", number) from None
         finally:
             if not self.stream.closed:
                 text.detach()
 
-    def text(self, limit: int = MAX_DOCUMENT_CHARS) -> str:
-        whole = io.StringIO(newline="")
-        for line in self.lines(limit):
-            whole.write(line)
-            if whole.tell() > limit:
-                raise self.error(f"past the limit of {limit:,} characters for one document; split it, or see --from")
+    def numbered_lines(self, limit: int = MAX_LINE_CHARS) -> Iterator[tuple[int, str]]:
+        """Lines from 1, without their endings, up to the mark that a failed run leaves."""
+        cut = CUT_MARK.decode().strip()
+        for number, line in enumerate(self.lines(limit), 1):
+            if (line := line.rstrip("\r\n")) == cut:
+                raise self.error("the run that wrote this failed here; run it again", number)
+            yield number, line
+
+    def chunks(self) -> Iterator[str]:
+        """Decoded text in pieces of bounded size, for a format whose lines may have any length."""
+        return self.lines(_BUFFER_BYTES, whole=False)
+
+    def text(self) -> str:
+        whole, tally = io.StringIO(newline=""), Tally(self.error)
+        for chunk in self.chunks():
+            whole.write(chunk)
+            tally.allow(whole.tell())
         return whole.getvalue()
 
 
@@ -127,7 +124,7 @@ def open_source(
     """Open a file, or standard input for `-`. `on_idle` is called before a read that would have to wait."""
     name = name or ("stdin" if path == "-" else display_name(path))
     with io.FileIO(sys.stdin.fileno(), closefd=False) if path == "-" else Path(path).open("rb", buffering=0) as file:
-        raw = _Watched(file, on_idle) if on_idle and not file.seekable() else file
+        raw = RawReader(partial(_watched, file, on_idle)) if on_idle and not file.seekable() else file
         with wrap_source(name, raw, options) as source:
             source.path = None if path == "-" else Path(path)
             yield source
@@ -142,37 +139,34 @@ def wrap_source(name: str, raw: io.RawIOBase, options: ReadOptions | None = None
         by_name = COMPRESSED_SUFFIXES.get(Path(name).suffix.lower()) if start else None
         if library := next((module for magic, module in _MAGIC.items() if start.startswith(magic)), by_name):
             unpacked = stack.enter_context(import_module(library).open(stream))
-            stream = io.BufferedReader(_Decompressed(name, unpacked), _BUFFER_BYTES)
+            stream = io.BufferedReader(RawReader(partial(_decompressed, name, unpacked)), _BUFFER_BYTES)
         yield Source(name, stream, options)
 
 
-class _Watched(io.RawIOBase):
-    def __init__(self, file: io.FileIO, on_idle: Callable[[], None]) -> None:
-        self._file, self._on_idle = file, on_idle
+class RawReader(io.RawIOBase):
+    def __init__(self, fill: Callable[[Any], int | None]) -> None:
+        self._fill = fill
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int | None:
-        if not select.select([self._file], [], [], IDLE_SECONDS)[0]:
-            self._on_idle()
-        return self._file.readinto(buffer)
+        return self._fill(buffer)
 
 
-class _Decompressed(io.RawIOBase):
-    def __init__(self, name: str, file: io.BufferedIOBase) -> None:
-        self._name, self._file = name, file
+def _watched(file: io.FileIO, on_idle: Callable[[], None], buffer: Any) -> int | None:
+    if not select.select([file], [], [], IDLE_SECONDS)[0]:
+        on_idle()
+    return file.readinto(buffer)
 
-    def readable(self) -> bool:
-        return True
 
-    def readinto(self, buffer: Any) -> int:
-        import lzma
-        import zlib
+def _decompressed(name: str, file: io.BufferedIOBase, buffer: Any) -> int:
+    import lzma
+    import zlib
 
-        try:
-            return self._file.readinto1(buffer)
-        except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
-            if getattr(error, "errno", None):  # the system's complaint, not the decompressor's
-                raise
-            raise DataError(f"{self._name}: the compressed data is cut or damaged ({error}); copy it again") from None
+    try:
+        return file.readinto1(buffer)
+    except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
+        if getattr(error, "errno", None):  # the system's complaint, not the decompressor's
+            raise
+        raise DataError(f"{name}: the compressed data is cut or damaged ({error}); copy it again") from None

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from genepipe.core import MAX_DOCUMENT_CHARS, Document
+from genepipe.formats.limits import MAX_LINE_CHARS, MAX_LINES
 from genepipe.formats.sections import assemble
 from genepipe.formats.source import ReadOptions, Source
 
@@ -37,6 +38,8 @@ def _key(name: str) -> str:
 def find_header(lines: Sequence[str], options: ReadOptions) -> Layout | None:
     """The line that names the most of the wanted columns. One cell alone may be a title, so it comes last."""
     found = []
+    widths: set[tuple[str, int]] = set()  # of the rows above
+    below_ids = False
     for number, line in enumerate(lines):
         for delimiter in _DELIMITERS:
             try:
@@ -51,7 +54,13 @@ def find_header(lines: Sequence[str], options: ReadOptions) -> Layout | None:
             name = _position(keys, [_key(options.id_column)] if options.id_column else _IDS)
             if texts and len(texts) >= len(options.text_columns) and (name is not None or not options.id_column):
                 rank = (len(texts) + (name is not None), len(header) > 1, -number, len(header))
-                found.append((rank, Layout(delimiter, number + 1, header, name, texts)))
+                # A cell may say `title` too. Its row starts with a number, or names no more and follows another row.
+                is_data = keys[0].isdecimal() or (rank[0] == 1 and (below_ids or (delimiter, len(keys)) in widths))
+                if options.text_columns or not is_data:
+                    found.append((rank, Layout(delimiter, number + 1, header, name, texts)))
+            if sum(map(bool, keys)) > 1:
+                widths.add((delimiter, len(keys)))
+                below_ids |= name is not None
     return max(found, key=lambda pair: pair[0])[1] if found else None
 
 
@@ -124,8 +133,11 @@ def _rows(source: Source, lines: Iterator[str], layout: Layout) -> Iterator[tupl
     taken: list[str] = []
 
     def take() -> Iterator[str]:
+        size = 0
         while line := ahead.popleft() if ahead else next(lines, ""):
             taken.append(line)
+            if (size := size + len(line)) > MAX_LINE_CHARS or len(taken) > MAX_LINES:
+                raise csv.Error(f"its row is past the limit of {MAX_LINE_CHARS:,} characters or {MAX_LINES:,} lines")
             yield line
 
     number, tabs = layout.start + 1, layout.delimiter == "\t"

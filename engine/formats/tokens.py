@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from genepipe.core import Document, as_spans
 from genepipe.core.text.tokenizer import gather
 from genepipe.formats.source import Source
-from genepipe.formats.writer import BaseWriter
+from genepipe.formats.writer import CUT_MARK, BaseWriter, flat
 
 _WORD = re.compile(r"\S+")
 
@@ -19,7 +20,9 @@ def read(source: Source) -> Iterator[Document]:
 
 
 class Writer(BaseWriter):
+    cut_mark = CUT_MARK
+
     def render(self, documents: Sequence[Document]) -> bytes:
         batch = gather(documents)
         words, bounds = batch.words().cells(), batch.sentence_bounds.tolist()
-        return "".join(" ".join(words[bounds[s] : bounds[s + 1]]) + "\n" for s in range(len(bounds) - 1)).encode()
+        return "".join(flat(" ".join(words[first:after])) + "\n" for first, after in pairwise(bounds)).encode()

@@ -1,21 +1,18 @@
 """`tsv`: a row for each mention, safe to open in a spreadsheet."""
 
-import re
 from collections.abc import Sequence
 
 from genepipe.core import Document
 from genepipe.formats import _tsv
 from genepipe.formats.annotations import is_deletion
-from genepipe.formats.writer import BaseWriter
+from genepipe.formats.writer import BaseWriter, flat
 
-_BREAKS = re.compile("\r\n|[\0\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 _ACTIVE_STARTS = ("=", "+", "-", "@", '"')
 
 
 def cell(text: str) -> str:
     """Text that stays one cell, and that a spreadsheet takes for neither a formula nor an open quotation."""
-    if not text.isprintable():
-        text = _BREAKS.sub(" ", text)
+    text = flat(text.replace("\r\n", "\n"))
     return f"'{text}" if text.lstrip().startswith(_ACTIVE_STARTS) else text
 
 

@@ -1,5 +1,6 @@
 """What every output format implements."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import ClassVar
@@ -7,6 +8,14 @@ from typing import ClassVar
 from genepipe.core import Document
 from genepipe.core.fields import MALFORMED
 from genepipe.errors import DataError
+
+CUT_MARK = b"# genepipe failed here; this output is incomplete\n"
+_CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029]")
+
+
+def flat(text: str) -> str:
+    """Text of the same length that stays on one line and in one column, and cannot drive a terminal."""
+    return text if text.isprintable() else _CONTROL.sub(" ", text)
 
 
 class BaseWriter:

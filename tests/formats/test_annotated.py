@@ -92,6 +92,27 @@ def test_bad_pubtator(load, old, new, message):
         load(PUBTATOR.replace(old, new), "pubtator")
 
 
+@pytest.mark.parametrize("quote", ["TNF-a", "TNF-?", "TNF-alpha", "tnf α"])
+def test_an_annotation_may_quote_in_ascii(load, dump, quote):
+    content = PUBTATOR.replace("\tTNF-α", f"\t{quote}")
+    documents = load(content, "pubtator")
+    assert documents[0].given[0].text == "TNF-α" and dump(documents, "pubtator").decode() == content
+    original = dump(load(PUBTATOR, "pubtator"), "bioc-json").decode().replace('"TNF-α"', f'"{quote}"')
+    assert load(original, "bioc-json")[0].given[0].text == "TNF-α"
+    with pytest.raises(DataError, match="quotes"):
+        load(PUBTATOR.replace("\tTNF-α", "\tTGF-b"), "pubtator")
+
+
+@pytest.mark.parametrize("greek", [2, 4, 30])
+def test_pubtator_offsets_may_count_bytes(load, through, greek):
+    lines = [f"7\t{at}\t{at + 3}\tp53\tGene\t7157\n" for at in (2 * greek + 1, 2 * greek + 5)]
+    [document] = load(f"7|t|{'α' * greek} p53 p53\n7|a|\n{''.join(lines)}", "pubtator")
+    assert [mention.start for mention in document.given] == [greek + 1, greek + 5]
+    document.set_layer(FOUND, Layer([document.mention(greek + 1, greek + 4)]))
+    [back] = through([document], "pubtator")
+    assert [mention.start for mention in (*back.given, *back.found)] == [greek + 1, greek + 5, greek + 1]
+
+
 def test_annotations_can_be_dropped_even_if_wrong(load, dump):
     documents = load(PUBTATOR.replace("12\t15", "120\t150"), "pubtator", annotations=False)
     assert b"\t" not in dump(documents, "pubtator")
@@ -160,6 +181,16 @@ def test_another_reader_finds_bioc_valid(load, dump, format, library):
 def test_the_shapes_of_ncbi_json(load, shape):
     content = shape.replace("[{}]", "[{0}]").format(json.dumps(collection()), json.dumps(collection()["documents"][0]))
     assert [len(document.given) for document in load(content, "bioc-json")] == [3]
+
+
+@pytest.mark.parametrize("format", ["bioc-json", "bioc-xml", "jsonl"])
+@pytest.mark.parametrize("roles", [("Gene|7", "Gene|9"), ({"identifier": "7"}, {"identifier": "9"})])
+@pytest.mark.parametrize(("fields", "infons"), [({"pmcid": "PMC5"}, {}), ({}, {"article-id_pmc": "5"})])
+def test_a_full_text_from_ncbi_has_its_pmcid_and_relations(load, dump, through, format, roles, fields, infons):
+    relation = {"id": "R1", "infons": {"type": "Bind", "role1": roles[0], "role2": roles[1]}, "nodes": []}
+    node = {"id": "5", "passages": [{"offset": 0, "infons": infons, "text": "p53"}], "relations": [relation], **fields}
+    documents = through(load(json.dumps({"PubTator3": [node]}), "bioc-json"), format)
+    assert dump(documents, "pubtator") == b"PMC5|t|p53\nPMC5|a|\nPMC5\tBind\t7\t9\n\n"
 
 
 def test_json_longer_than_the_buffer_and_a_fault_in_it(load):

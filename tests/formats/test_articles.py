@@ -53,7 +53,7 @@ def test_books_deletions_and_citations_that_lack_a_part(load, dump):
         ("7", " Other.", {}),
         ("8", "Genes All.", {}),
         ("5", "", {"deleted": True}),
-        ("6", "", {"deleted": True, "version": "2"}),
+        ("6.2", "", {"deleted": True, "version": "2"}),
     ]
     assert dump(documents[1:2], "pubtator") == b"7|t|\n7|a|Other.\n\n"
 
@@ -68,7 +68,8 @@ def test_books_deletions_and_citations_that_lack_a_part(load, dump):
         (pubmed(citation("")) * 2, "line 6: .* malformed"),
         (pubmed(citation("").replace("<PMID>7</PMID>", "")), "line 4: a citation without a PMID"),
         (pubmed(citation(f"<ArticleTitle>{'<i>' * 300}{'</i>' * 300}</ArticleTitle>")), "line 4: .*limit"),
-        ("<eFetchResult><ERROR>none</ERROR></eFetchResult>", "<eFetchResult>.*--from"),
+        ("<eSearchResult><Count>0</Count></eSearchResult>", "<eSearchResult>.*--from"),
+        (pubmed("<ERROR>Timed out</ERROR>"), "request that failed .'Timed out'"),
         (DOCTYPE, "no XML element"),
     ],
 )
@@ -122,17 +123,84 @@ def test_jats_blocks_stay_apart_and_sentences_whole(load):
 @pytest.mark.parametrize(
     ("markup", "text"),
     [
-        ('p53<sup><xref ref-type="bibr">12</xref>,<xref>13</xref></sup> binds', "p53 12,13 binds"),
-        ("<italic>p53</italic><xref><sup>12</sup></xref>binds", "p53 12 binds"),
-        ("p53<sup>12–14</sup>.", "p53 12–14."),
+        ('p53<sup><xref ref-type="bibr">12</xref>,<xref>13</xref></sup> binds', "p53 [12,13] binds"),
+        ("<italic>p53</italic><xref><sup>12</sup></xref>binds", "p53 [12] binds"),
+        ("p53<sup>12–14</sup>.", "p53 [12–14]."),
         ("<italic>Jabba</italic><sup><italic>zl01</italic></sup>", "Jabba zl01"),
-        ("IL-2<sup>3</sup>", "IL-2 3"),
+        ("IL-2<sup>3</sup>", "IL-2 [3]"),
         ("(<xref>Fig. 1</xref>)", "(Fig. 1)"),
         ("p27<sup>Kip1</sup>, Ca<sup>2+</sup>, 3 cm<sup>2</sup>, <sup>32</sup>P", "p27Kip1, Ca2+, 3 cm2, 32P"),
+        ('Notch<xref ref-type="bibr">2</xref> or Wnt <xref><sup>3</sup></xref>', "Notch [2] or Wnt [3]"),
+        ('Figure <xref ref-type="fig">2</xref> [<xref ref-type="bibr">3</xref>]', "Figure 2 [3]"),
+        (
+            "p53<sup>[<xref>1</xref> <xref>2</xref>]</sup>, C3<sup>4 </sup>and Rb.<sup>5</sup>",
+            "p53 [1 2], C3 [4] and Rb. [5]",
+        ),
+        ("PPAR<sup>a</sup>, BRCA1<sup>b,c</sup>, TNF<sup>*</sup>", "PPAR [a], BRCA1 [b,c], TNF*"),
+        ("BRAF<sup>V600E</sup>, p53<sup>R172H</sup>, p53<sup>null</sup>", "BRAF V600E, p53 R172H, p53 null"),
+        ("<italic>Rb</italic><sup>fl/fl</sup>Apc<sup>Min/+</sup> Myc<sup>−/−</sup>", "Rb fl/fl Apc Min/+ Myc−/−"),
+        ("CD4<sup>+</sup>CD44<sup>high</sup> H-2K<sup>b</sup> Ser<sup>473</sup>", "CD4+CD44 high H-2Kb Ser473"),
+        ("10<sup>5</sup> 2<sup>nd</sup> R<sup>2</sup> m<sup>6</sup>A H<sub>2</sub>O", "105 2nd R2 m6A H2O"),
+        (
+            "<math><msup><mi>KRAS</mi> <mi>G12D</mi></msup><mo>,</mo><msup><mi>K</mi><mn>2</mn></msup></math>",
+            "KRAS G12D,K2",
+        ),
+        (r"IL-1<inline-formula><tex-math>$\alpha$</tex-math></inline-formula> binds", "IL-1α binds"),
+        (r"<tex-math>\usepackage{a}\begin{document}$$\text{NF-}\upkappa {\rm B}$$\end{document}</tex-math>", "NF-κB"),
+        (r"<tex-math>\Delta\upsilon\varphi\mathit{Kras}^{G12D}</tex-math>", "ΔυφKras G12D"),
+        (r"a <tex-math>\frac{1}{2}</tex-math> b", "a b"),
+        (r"<inline-formula><tex-math>\beta</tex-math><math><mi>β</mi></math></inline-formula>", "β"),
+        (r"<alternatives><inline-graphic/> <tex-math>\beta</tex-math></alternatives>", "β"),
+        ("&agr;&kgr;&Dgr;&EEgr;&sfgr;&sgr;&khgr;&OHgr; &eeacgr;&idiagr;&Udigr; &b.beta;", "ακΔΗςσχΩ ήΐΫ β"),
     ],
 )
-def test_a_citation_does_not_stick_to_a_name(load, markup, text):
-    assert load(f"<article><body><p>{markup}</p></body></article>", "jats")[0].text == text
+def test_inline_markup_changes_no_name(load, markup, text):
+    assert load(f"{DOCTYPE}<article><body><p>{markup}</p></body></article>", "jats")[0].text == text
+    assert load(pubmed(citation(f"<ArticleTitle>{markup}</ArticleTitle>")), "pubmed")[0].text == text
+
+
+ARTICLE = "<article><body><p>On p53</p></body></article>"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"<articles>{ARTICLE * 2}</articles>",
+        f'<pmc-articleset><error id="1">Not available</error>{ARTICLE * 2}</pmc-articleset>',
+        f"<OAI-PMH><List>{f'<record><header/><metadata>{ARTICLE}</metadata></record>' * 2}</List></OAI-PMH>",
+    ],
+)
+def test_sets_of_articles(load, content):
+    assert [document.text for document in load(content, name="set.xml")] == ["On p53"] * 2
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('<OAI-PMH xmlns="o"><request/><error code="badVerb">What?</error></OAI-PMH>', "'badVerb What\\?'"),
+        ('<pmc-articleset><Reply Id="1" error="Not there"/></pmc-articleset>', "'Not there'"),
+        ("<OAI-PMH><GetRecord><record><dc/></record></GetRecord></OAI-PMH>", "holds no <article>"),
+    ],
+)
+def test_a_reply_without_articles_is_refused(load, content, message):
+    with pytest.raises(DataError, match=message):
+        load(content, name="reply.xml")
+
+
+def test_a_set_of_books(load):
+    book = "<BookDocument><PMID>3</PMID><ArticleTitle>On p53</ArticleTitle></BookDocument>"
+    content = f"<BookDocumentSet>{book}<DeleteDocument><PMID>4</PMID></DeleteDocument></BookDocumentSet>"
+    assert [(d.id, d.text, d.meta) for d in load(content, name="books.xml")] == [
+        ("3", "On p53", {}),
+        ("4", "", {"deleted": True}),
+    ]
+
+
+def test_versions_have_their_own_ids_and_a_placeholder_hides_no_title(load):
+    placeholder = "<ArticleTitle>[Not Available].</ArticleTitle>"
+    second = citation(f"{placeholder}<VernacularTitle>Titel</VernacularTitle>").replace("<PMID>", '<PMID Version="2">')
+    documents = load(pubmed(citation(placeholder), second), "pubmed")
+    assert [(d.id, d.text) for d in documents] == [("7", "[Not Available]."), ("7.2", "Titel")]
 
 
 @pytest.mark.parametrize("format", ["jsonl", "bioc-xml", "bioc-json", "brat"])

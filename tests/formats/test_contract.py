@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -21,6 +22,7 @@ SAMPLES = {
     "tokens": f"{WORDS}\nSo does MDM2\n",
     "bc2gm": f"S1 {WORDS}\nS2 So does MDM2\n",
     "conll": "TNF-α\tB-gene\nbinds\tO\np53\tB-gene\n\nSo\tO\n",
+    "conllu": "".join(f"{n}\t{word}{chr(9).join(['', *'_' * 8])}\n" for n, word in enumerate(WORDS.split(), 1)),
     "jsonl": f'{{"id": "7", "text": "{WORDS}"}}\n',
     "tsv": f"PMID\tTitle\n7\t{WORDS}\n",
     "csv": f"PMID,Title\n7,{WORDS}\n",
@@ -33,7 +35,7 @@ SAMPLES = {
     "bioc-json": f'{{"documents": [\n{{"id": "7", "passages": [{{"offset": 0, "text": "{WORDS}"}}]}}]}}\n',
     "ptb": "(TOP (S (NN TNF-α) (VBZ binds) (NN p53)))\n",
 }
-FILE_FORMATS = [name for name in formats.READABLE if name not in ("brat", "msgpack")]
+FILE_FORMATS = [name for name in formats.READABLE if name not in ("brat", "msgpack", "tar")]
 MARKED_UP = ["pubmed", "jats", "bioc-xml", "bioc-json", "jsonl", "pubtator"]
 STAND_OFF = ["conll", "msgpack", "jsonl", "pubtator", "bioc-xml", "bioc-json", "brat"]
 
@@ -79,7 +81,7 @@ def test_another_encoding_is_refused_by_line_and_read_when_named(load, format):
     assert gist(load(content.encode("cp1252"), format, encoding="cp1252")) == gist(load(content, format))
 
 
-@pytest.mark.parametrize("format", [*FILE_FORMATS, "msgpack"])
+@pytest.mark.parametrize("format", [*FILE_FORMATS, "msgpack", "tar"])
 def test_empty_input_has_no_documents(load, format):
     assert load(b"", format) == []
 
@@ -150,6 +152,47 @@ def test_gene_ids_are_shown(dump, format):
     written = dump([article()], format).decode()
     assert ("NCBIGene:7124" in written) == (format not in ("pubtator", "bioc-xml", "bioc-json"))
     assert "7124" in written
+
+
+@pytest.mark.parametrize("format", [name for name in FILE_FORMATS if name not in ("pubmed", "jats", "bioc-xml")])
+def test_a_stray_nul_is_a_space_and_many_are_refused(load, format):
+    content = SAMPLES[format]
+    assert gist(load(content.replace("p53", "p53\0"), format)) == gist(load(content.replace("p53", "p53 "), format))
+    for binary in (content.replace("p53", "p53\0\0\0"), content.replace("α", "a").encode("utf-16-le")):
+        with pytest.raises(DataError, match="binary"):
+            load(binary, format)
+
+
+@pytest.mark.parametrize("format", [name for name in formats.WRITABLE if name not in ("msgpack", "conll")])
+def test_no_control_character_reaches_the_terminal(dump, monkeypatch, format):
+    monkeypatch.setenv("NO_COLOR", "1")
+    text = "p53\x1b[2J\x9b2J\a"
+    document = Document(text, text, trees=[Parse(f"(TOP ({text} {text}))", [(0, len(text))])])
+    document.layers[FOUND] = Layer([Mention(0, len(text), text, text, 0.5, (text,), text)])
+    written = dump([document], format).decode()
+    assert "p53" in written and not re.search("[\x1b\x9b\a]", written)
+
+
+@pytest.mark.parametrize("format", ["conllu", "tokens", "ptb", "pubtator", "bc2gm", "jsonl"])
+def test_the_mark_of_a_failed_run_is_refused(load, format):
+    with pytest.raises(DataError, match="failed here; run it again"):
+        load(SAMPLES[format].encode() + formats.writer(format).cut_mark, format)
+
+
+@pytest.mark.parametrize("format", [None, "pubmed", "jats", "bioc-xml", "bioc-json", "pubtator"])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "<?xml version='1.0'?><eFetchResult>\n<ERROR>No such id</ERROR></eFetchResult>",
+        "<errorBean><errCode>404</errCode><errMsg>No such id</errMsg></errorBean>",
+        "[Error] : No such id <BR><HR>",
+        '{"detail": "No such id"}',
+        '{"error":"No such id","count":"4"}',
+    ],
+)
+def test_the_reply_to_a_failed_request_is_quoted(load, reply, format):
+    with pytest.raises(DataError, match=r"request that failed \('No such id'\)"):
+        load(reply, format, "reply.xml")
 
 
 @pytest.mark.parametrize("format", STAND_OFF)

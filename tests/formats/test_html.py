@@ -27,3 +27,14 @@ def test_genes_are_counted_by_id(dump):
         ["TP53 7157", "3", "2", "0.80"],
         ["Myc", "1", "1", ""],
     ]
+
+
+def test_the_page_grows_in_step_with_nested_annotations(dump):
+    def size(depth):
+        document = Document("7", "ab" * depth)
+        document.layers[GIVEN] = Layer([document.mention(n, 2 * depth - n) for n in range(depth)])
+        page = dump([document], "html")
+        assert html.fromstring(page).xpath("string(//article/p)") == document.text
+        return len(page)
+
+    assert size(400) < 2.1 * size(200)

@@ -3,7 +3,8 @@
 import pytest
 
 from genepipe import formats
-from genepipe.core import FOUND, Layer
+from genepipe.core import FOUND, Document, Layer, Mention
+from genepipe.core.text.tokenizer import tokenize
 from genepipe.errors import DataError
 from genepipe.formats import Source, bc2gm
 
@@ -78,6 +79,39 @@ def test_conllu_and_tag_columns(load):
     [document] = load(f"# newdoc id = d1\n# text = del\n1-2\tdel{row}1\tde{row}2\tel{row}", "conll")
     assert (document.id, document.text, document.columns["xpos"].cells()) == ("d1", "de el", ["NN", "NN"])
     assert load("p53 NN\nbinds VBZ\n", "conll")[0].columns["label"].cells() == ["NN", "VBZ"]
+
+
+def test_conllu_is_written_with_mentions_in_misc(load, dump):
+    document = Document("a b", "IL-2 binds. # 1")
+    document.layers[FOUND] = Layer([Mention(0, 4, "IL-2", ids=("NCBIGene:3558",))])
+    written = dump([document, Document("empty", "")], "conllu").decode()
+    assert written.startswith("# newdoc id = a b\n# sent_id = a_b-1\n# text = IL-2 binds.")
+    assert written.replace("\t_" * 7, "").splitlines()[3:7] == [
+        "1\tIL\tNER=B-gene|Ids=NCBIGene:3558|SpaceAfter=No|TokenRange=0:2",
+        "2\t-\tNER=I-gene|SpaceAfter=No|TokenRange=2:3",
+        "3\t2\tNER=I-gene|TokenRange=3:4",
+        "4\tbinds\tSpaceAfter=No|TokenRange=5:10",
+    ]
+    [back] = load(written, name="x.conllu")
+    assert (back.id, back.text.split()) == ("a b", ["IL", "-", "2", "binds", ".", "#", "1"])
+
+
+def test_conllu_keeps_the_words_and_heads_that_came_in(load, dump):
+    rows = "1\tIL-2\til-2\tNOUN\tNN\t_\t2\tnsubj\t_\tA=b{}\n2\tbinds\tbind\tVERB\tVBZ\t_\t0\troot\t_\t{}\n\n"
+    documents = load(rows.format("", "_"), "conllu")
+    tokenize(documents)
+    assert dump(documents, "conllu").decode().endswith(rows.format("|TokenRange=0:4", "TokenRange=5:10"))
+
+
+def test_a_stream_that_was_saved_as_conllu_still_opens(load, dump):
+    stream = dump([Document("7", "IL-2  binds")], "conll")
+    assert [load(stream, format, "x.conllu")[0].text for format in (None, "conllu")] == ["IL-2  binds"] * 2
+
+
+def test_a_backslash_does_not_touch_the_bracket_after_it(load, dump):
+    documents = load(r"(TOP (SYM \) (NN a\/b))", "ptb")
+    assert dump(documents, "ptb") == b"(TOP (SYM \\ ) (NN a\\/b))\n"
+    assert load(dump(documents, "ptb"), "ptb")[0].text == r"\ a\/b"
 
 
 @pytest.mark.parametrize(

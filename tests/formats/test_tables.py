@@ -41,6 +41,10 @@ def test_quotes_from_a_script_swallow_no_rows(load):
     ("content", "options", "message"),
     [
         ("Key,Summary\n1,a\n", {}, "'Key,Summary'.*--text-column"),
+        ("pmid,section,content\n7,title,On p53\n7,abstract,It binds\n", {}, "'pmid,section,content'.*--text-column"),
+        ("key,part,words\na,Title,On p53\nb,Title,On Myc\n", {}, "'key,part,words'.*--text-column"),
+        ('pmid,words\n7,"On p53\nAbstract\nIt binds"\n', {}, "'pmid,words'.*--text-column"),
+        ("7,title,On p53\n8,title,On Myc\n", {}, "'7,title,On p53'.*--text-column"),
         (CLEAN, {"id_column": "key"}, "no header names 'key'"),
         ("id,text\n1,a\n2,b, c\n", {}, "line 3: 3 cells"),
         ("id,title,text\n1,a,b\n2,b", {}, "line 3: 2 cells"),

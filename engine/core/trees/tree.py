@@ -12,6 +12,7 @@ T = TypeVar("T")
 _ESCAPES = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
 _PLAIN = {name: bracket for bracket, name in _ESCAPES.items()}
 _UNSAFE = re.compile(r"[()\[\]{}\s]")
+_CONTROL = re.compile("[\0-\x1f\x7f-\x9f]")
 _ESCAPED = re.compile("-[LR][RSC]B-")
 
 
@@ -22,6 +23,13 @@ def escape(word: str) -> str:
 
 def unescape(leaf: str) -> str:
     return _ESCAPED.sub(lambda match: _PLAIN[match[0]], leaf) if "B-" in leaf else leaf
+
+
+def one_line(brackets: str) -> str:
+    """A tree that cannot drive a terminal, and where NLTK does not take a backslash to escape the bracket after it."""
+    if not brackets.isprintable():
+        brackets = _CONTROL.sub("_", " ".join(brackets.split()))
+    return brackets.replace("\\)", "\\ )")
 
 
 class Bracket(NamedTuple):
@@ -54,7 +62,7 @@ class Tree:
                 pending += [None, *reversed(node.children)]
             else:
                 pieces.append(f" ({node.label} {escape(node.word)})")
-        return "".join(pieces)[1:]
+        return one_line("".join(pieces)[1:])
 
     def __repr__(self) -> str:
         return f"<Tree {self}>"
