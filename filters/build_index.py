@@ -3,7 +3,6 @@
 import argparse
 from pathlib import Path
 
-from genepipe.errors import UsageError
 from genepipe.filters import endpoints
 from genepipe.formats import ReadOptions
 
@@ -20,9 +19,7 @@ def run(args: argparse.Namespace) -> None:
     from genepipe.linking.index import KIND
     from genepipe.linking.sources import index_from_files
 
-    names, output = endpoints.input_names(args), Path(args.output)
-    if args.output == "-" or (output.exists() and any(name != "-" and output.samefile(name) for name in names)):
-        raise UsageError(f"{output}: the index needs a file of its own; give another name to --output")
+    names = endpoints.input_names(args)
     index = index_from_files(names, args.species, ReadOptions(encoding=args.encoding))
     provenance = {"sources": [Path(name).name for name in names], "genes": len(index)}
-    write_model(output, KIND, index.settings, provenance, index.arrays)
+    write_model(args.output, KIND, index.settings, provenance, index.arrays)

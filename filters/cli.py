@@ -4,15 +4,18 @@ A subcommand is a module of this package with `configure(parser)` and `run(args)
 """
 
 import argparse
+import errno
 import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack, nullcontext
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from genepipe import __version__
 from genepipe.errors import GenepipeError, UsageError
+from genepipe.filters.process import fill_closed_streams, stopping_tidily
 
 FAILED, BAD_USAGE, GATE_FAILED = 1, 2, 3
 
@@ -43,10 +46,34 @@ COMMANDS = {
     "models": "list the shipped models, or describe one",
 }
 
-STAGES = {"tokenize", "featurize", "tag-fwd", "tag-bwd", "merge", "fix-parens", "link"}
+# These spend hours inside libraries where Python runs no signal handler, and must still end when told to.
+_TRAINERS = ("train", "select-features", "reproduce")
+
+
+class Clash(BaseException):
+    """An output is also an input. Nothing may catch this and carry on, or write to that output."""
+
+
+def _once(kind: Any) -> type:
+    class Once(kind):  # type: ignore[misc]
+        def __call__(self, parser: "Parser", args: argparse.Namespace, values: Any, option: str | None = None) -> None:
+            value = option if self.nargs == 0 else values
+            if option and (first := self.__dict__.setdefault("first", value)) != value:
+                parser.error(f"{option} takes one value, and was given both {first} and {value}")
+            super().__call__(parser, args, values, option)
+
+    return Once
 
 
 class Parser(argparse.ArgumentParser):
+    """Where argparse would let an option's last value win, this refuses two that differ."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        for key in (None, "store"):
+            self.register("action", key, _once(argparse._StoreAction))
+        self.register("action", argparse.BooleanOptionalAction, _once(argparse.BooleanOptionalAction))
+
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}; see {self.prog} --help")
 
@@ -55,6 +82,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
     # Work is spread over processes, and idle BLAS threads would only burn start-up time in every stage.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    fill_closed_streams()
     known = bool(arguments) and arguments[0] in COMMANDS
     name = f"genepipe {arguments[0]}" if known else "genepipe"
     try:
@@ -66,10 +94,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
-    except (GenepipeError, OSError, MemoryError) as error:
+    except (GenepipeError, Clash, OSError, MemoryError) as error:
         print(f"{name}: {describe(error)}", file=sys.stderr)
         _discard_output()
-        return BAD_USAGE if isinstance(error, UsageError) else FAILED
+        return BAD_USAGE if isinstance(error, UsageError | Clash) else FAILED
+
+
+def say(command: str, message: str) -> None:
+    """One printable line on standard error, in place of any progress bar."""
+    print("\r\x1b[K" * sys.stderr.isatty() + f"genepipe {command}: {describe(Exception(message))}", file=sys.stderr)
 
 
 def describe(error: BaseException) -> str:
@@ -77,19 +110,26 @@ def describe(error: BaseException) -> str:
     message = str(error)
     if isinstance(error, MemoryError):
         message = "out of memory; use smaller documents or fewer --jobs"
+    elif getattr(error, "errno", None) == errno.EBADF and None in (sys.__stdin__, sys.__stdout__):
+        closed = [name for name, stream in (("input", sys.__stdin__), ("output", sys.__stdout__)) if not stream]
+        message = f"standard {' or '.join(closed)} is closed; redirect it, or name a file"
     elif isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return "".join(c if c.isprintable() else " " for c in message)
 
 
 def _run(name: str, command: str, arguments: list[str]) -> int:
-    from genepipe.filters.endpoints import passing_on_failure  # loads numpy, so only after `main` has set it up
+    # These load numpy, so only after `main` has set it up.
+    from genepipe.filters.guard import guarding
+    from genepipe.filters.streaming import Output
 
     module = import_module(f"genepipe.filters.{command.replace('-', '_')}")
     parser = Parser(prog=name, description=module.__doc__, allow_abbrev=False)
     module.configure(parser)
-    args = parser.parse_intermixed_args(arguments)
-    with passing_on_failure(args, command in STAGES):
+    args = argparse.Namespace()
+    with nullcontext() if command in _TRAINERS else stopping_tidily(), ExitStack() as last, Output(args) as args.sink:
+        parser.parse_intermixed_args(arguments, args)
+        last.enter_context(guarding(args))  # it signs the finished output
         return int(module.run(args) or 0)
 
 

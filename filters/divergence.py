@@ -8,17 +8,16 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from genepipe import formats
 from genepipe.errors import UsageError
 from genepipe.filters import options
+from genepipe.filters.cli import say
+from genepipe.filters.evaluate import add_gold, scorer_of
 from genepipe.filters.training_options import amount
 from genepipe.papers import plots, transitions
 from genepipe.papers.divergence import Unions
 from genepipe.papers.table import Table
 from genepipe.pipeline import Tagger
-from genepipe.scoring.entity_types import parse_types
 from genepipe.scoring.mentions import Score
-from genepipe.scoring.scorer import Rules, Scorer
 
 MAX_SYSTEMS = 20
 
@@ -28,24 +27,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("files", nargs="*", metavar="FILE", help="a system's predictions, in any format that evaluate reads")
     add("--model", action="append", default=[], metavar="NAME|PATH", help="a system to run on the gold; repeatable")
     options.add_reading(parser)
-    add("--gold", required=True, metavar="FILE")
-    add("--gold-from", choices=formats.READABLE, metavar="FORMAT", help="default: as the gold file tells")
-    add("--scheme", choices=["bc2gm", "conll", "spans"], help="default: as the gold's format suggests")
-    add("--alt", metavar="FILE", help="bc2gm: the accepted alternatives, ALTGENE.eval")
-    add("--text", metavar="FILE", help="bc2gm: the sentences (default: the .in file beside the gold)")
-    add("--ids", metavar="FILE", help="use only these documents, an id on each line")
-    add("--type", action="append", metavar="NAME[=A,B]", help="score this type, counting A and B as it; repeatable")
+    add_gold(parser, ["bc2gm", "conll", "spans"], required=True)
     add("--tolerance", type=amount, default=0.1, metavar="F", help="what a smaller ensemble may lose (default: 0.1)")
     add("--transitions", action="store_true", help="compare each pair at each kind of label transition")
     add("--plot", type=Path, metavar="FILE", help=f"draw ΔTP, ΔFP and the gains ({', '.join(plots.SUFFIXES)})")
-    add("--json", action="store_true", help="print one JSON object")
 
 
 def run(args: argparse.Namespace) -> None:
     sources = {f"m{number}": name for number, name in enumerate([*args.files, *args.model], 1)}
     _check(args, len(sources))
-    types, reading = parse_types(args.type) if args.type else None, options.read_options(args)
-    scorer = Scorer(Rules(args.scheme, args.gold, args.gold_from, args.alt, args.text, args.ids, types, None, reading))
+    scorer = scorer_of(args, args.files)
     if scorer.scheme == "parseval":
         raise UsageError(f"{args.gold} holds trees, and divergence compares mentions")
     scores: dict[str, Score] = {}
@@ -60,7 +51,7 @@ def run(args: argparse.Namespace) -> None:
         assert isinstance(score, Score)
         scores[name] = score
         for note in score.notes:
-            print(f"genepipe divergence: {source}: {note}", file=sys.stderr)
+            say("divergence", f"{source}: {note}")
         if args.transitions:
             backward = tagger is not None and tagger.model.decoders[0].backward
             errors = transitions.errors(score, scorer.unannotated(), backward)
@@ -83,10 +74,8 @@ def run(args: argparse.Namespace) -> None:
 def _check(args: argparse.Namespace, systems: int) -> None:
     if not 2 <= systems <= MAX_SYSTEMS:
         raise UsageError(f"give 2 to {MAX_SYSTEMS} systems, as files of predictions or with --model; got {systems}")
-    if [*args.files, args.gold, args.alt, args.text, args.ids].count("-") > 1:
-        raise UsageError("only one input can be standard input; name a file for the others")
-    if args.plot and (args.plot.suffix.lower() not in plots.SUFFIXES or not args.plot.parent.is_dir()):
-        raise UsageError(f"--plot needs a name that ends in {', '.join(plots.SUFFIXES)}, in a folder that exists")
+    if args.plot and args.plot.suffix.lower() not in plots.SUFFIXES:
+        raise UsageError(f"--plot needs a name that ends in {', '.join(plots.SUFFIXES)}")
     if args.plot and not plots.available():
         raise UsageError(plots.NO_MATPLOTLIB)
 

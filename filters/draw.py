@@ -31,14 +31,14 @@ def run(args: argparse.Namespace) -> None:
     if args.gold == "-" and "-" in names:
         raise UsageError("only one input can be standard input; name a file for the other")
     figures = (figure for figure in _figures(args, names) if figure.marked or not args.differing)
-    with endpoints.open_output(args) as stream:
-        if args.to == "svg" or (args.to is None and (args.output or "").lower().endswith(".svg")):
-            stream.write(draw_svg(figures).encode())
-            return
-        colour = stream.isatty() and not os.environ.get("NO_COLOR")
-        for figure in figures:
-            stream.write(draw_text(figure, colour).encode())
-            stream.flush()
+    stream = args.sink.open()
+    if args.to == "svg" or (args.to is None and endpoints.output_file(args).lower().endswith(".svg")):
+        stream.write(draw_svg(figures).encode())
+        return
+    colour = stream.isatty() and not os.environ.get("NO_COLOR")
+    for figure in figures:
+        stream.write(draw_text(figure, colour).encode())
+        stream.flush()
 
 
 def _figures(args: argparse.Namespace, names: Sequence[str]) -> Iterator[Figure]:

@@ -5,13 +5,12 @@ import math
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, cast
+from typing import TYPE_CHECKING, BinaryIO, cast
 
-from genepipe.errors import GenepipeError, UsageError
-from genepipe.formats import STREAM_MARKS, ReadOptions, Source, writer
+from genepipe.errors import UsageError
+from genepipe.formats import ReadOptions, Source
 from genepipe.formats.sink import open_sink
 from genepipe.formats.source import open_source, wrap_source
 
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from genepipe.serving.sockets import Listener
 
 _PEER_SECONDS = 60
-_LAST_WORD_SECONDS = 5
 
 
 def add_input(parser: argparse.ArgumentParser) -> None:
@@ -32,25 +30,16 @@ def add_output(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--output",
-        action=_Output,
         metavar="FILE|ENDPOINT",
         help="instead of standard output: a file, which appears only when whole, or another filter's --input",
     )
+    parser.set_defaults(may_print=True)
     _add_network(parser)
 
 
-@dataclass
-class _Outlet:
-    endpoint: str
-    was_opened: bool = False
-
-
-class _Output(argparse.Action):
-    """To the rest of a filter an endpoint is standard output, whose name tells no format and makes no folder."""
-
-    def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, option: str | None = None) -> None:
-        namespace.output = "-" if _is_endpoint(values) else values
-        namespace.outlet = _Outlet(values) if _is_endpoint(values) else None
+def output_file(args: argparse.Namespace) -> str:
+    """Empty for standard output and for an endpoint, whose name tells no format and makes no folder."""
+    return "" if args.output in (None, "-") or is_endpoint(args.output) else str(args.output)
 
 
 def _add_network(parser: argparse.ArgumentParser) -> None:
@@ -74,7 +63,7 @@ def seconds(text: str) -> float:
     return float(text)
 
 
-def _is_endpoint(name: str | None) -> bool:
+def is_endpoint(name: str | None) -> bool:
     return bool(name and re.match(r"[a-z]+://", name, re.IGNORECASE))
 
 
@@ -85,9 +74,9 @@ def input_names(args: argparse.Namespace) -> list[str]:
             raise UsageError("--input stands for standard input; to read files too, put one - among them")
         names = [given if name == "-" else name for name in names]
     for name in names:
-        if name != "-" and not (name == given and _is_endpoint(name)):
+        if name != "-" and not (name == given and is_endpoint(name)):
             Path(name).stat()  # a mistyped last file should not cost an hour's work
-    if _is_endpoint(given):
+    if is_endpoint(given):
         _listener(args)  # nor should an unsafe address wait for the output's peer
     return names
 
@@ -95,7 +84,7 @@ def input_names(args: argparse.Namespace) -> list[str]:
 def open_input(
     args: argparse.Namespace, name: str, options: ReadOptions, on_idle: Callable[[], None] | None = None
 ) -> AbstractContextManager[Source]:
-    return _receiving(args, options, on_idle) if _is_endpoint(name) else open_source(name, options, on_idle)
+    return _receiving(args, options, on_idle) if is_endpoint(name) else open_source(name, options, on_idle)
 
 
 @contextmanager
@@ -112,47 +101,22 @@ def _receiving(args: argparse.Namespace, options: ReadOptions, on_idle: Callable
 def _listener(args: argparse.Namespace) -> "Listener":
     from genepipe.serving.sockets import Listener
 
-    connects = getattr(args, "outlet", None) or getattr(args, "server", None)
+    connects = is_endpoint(getattr(args, "output", None)) or getattr(args, "server", None)
     key_is_for_connecting = connects and args.server_key and not args.allow
     return Listener(args.input, None if key_is_for_connecting else args.key, args.allow)
 
 
 def client_keys(args: argparse.Namespace) -> tuple[str | None, str | None]:
     """--key and --server-key for a connection, unless --key is there for --input alone."""
-    key_is_for_input = _is_endpoint(getattr(args, "input", None)) and args.allow and not args.server_key
+    key_is_for_input = is_endpoint(getattr(args, "input", None)) and args.allow and not args.server_key
     return None if key_is_for_input else args.key, args.server_key
 
 
-def open_output(args: argparse.Namespace) -> AbstractContextManager[BinaryIO]:
-    if getattr(args, "outlet", None):
-        return _sending(args, args.timeout or _PEER_SECONDS)
-    return nullcontext(sys.stdout.buffer) if args.output in (None, "-") else open_sink(args.output)
-
-
-def _sending(args: argparse.Namespace, patience: float) -> AbstractContextManager[BinaryIO]:
+def open_output(args: argparse.Namespace, patience: float | None = None) -> AbstractContextManager[BinaryIO]:
+    if not is_endpoint(args.output):
+        return open_sink(args.output) if output_file(args) else nullcontext(sys.stdout.buffer)
     from genepipe.serving.sockets import Dialer
     from genepipe.serving.streams import sending
 
-    args.outlet.was_opened = True
-    dialer = Dialer(args.outlet.endpoint, *client_keys(args))
-    return cast(AbstractContextManager[BinaryIO], sending(dialer, patience))
-
-
-@contextmanager
-def passing_on_failure(args: argparse.Namespace, is_stage: bool) -> Iterator[None]:
-    """Tell the next stage of a failure that comes before any output, such as a missing model.
-
-    Empty input is no error, so a pipe gets the start of a stream that never ends. A stage writes one by default.
-    """
-    try:
-        yield
-    except Exception as error:
-        if getattr(args, "outlet", None) and not args.outlet.was_opened:
-            with suppress(type(error), GenepipeError), _sending(args, _LAST_WORD_SECONDS):
-                raise
-        elif hasattr(args, "has_written") and not args.has_written and args.output in (None, "-"):
-            encoding = args.target_format or ("conll" if is_stage else None)
-            if encoding in STREAM_MARKS and not args.outlet and not sys.stdout.isatty():
-                with suppress(OSError):
-                    sys.stdout.buffer.write(writer(encoding).header())
-        raise
+    dialer = Dialer(args.output, *client_keys(args))
+    return cast(AbstractContextManager[BinaryIO], sending(dialer, patience or args.timeout or _PEER_SECONDS))

@@ -3,13 +3,13 @@
 import argparse
 import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from genepipe import formats
 from genepipe.errors import DataError, UsageError
 from genepipe.filters import endpoints, options
-from genepipe.filters.cli import GATE_FAILED
-from genepipe.formats.highlight import printable
+from genepipe.filters.cli import GATE_FAILED, say
 from genepipe.scoring import Score
 from genepipe.scoring.entity_types import parse_types
 from genepipe.scoring.mistakes import mistakes
@@ -17,40 +17,48 @@ from genepipe.scoring.scorer import SCHEMES, Rules, Scorer
 from genepipe.scoring.summary import as_text, comparison, error_table, summarize
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_input(parser)
+def add_gold(parser: argparse.ArgumentParser, schemes: Sequence[str], required: bool = False) -> None:
     add = parser.add_argument
-    add("--scheme", choices=SCHEMES, help="default: as the gold's format suggests")
-    add("--gold", metavar="FILE", help="default: the gold that the predictions carry")
+    add("--scheme", choices=schemes, help="default: as the gold's format suggests")
+    add("--gold", required=required, metavar="FILE", help=None if required else "default: the predictions' own")
     add("--gold-from", choices=formats.READABLE, metavar="FORMAT", help="default: as the gold file tells")
     add("--alt", metavar="FILE", help="bc2gm: the accepted alternatives, ALTGENE.eval")
     add("--text", metavar="FILE", help="bc2gm: the sentences (default: the .in file beside the gold)")
     add("--ids", metavar="FILE", help="score only these documents, an id on each line")
     add("--type", action="append", metavar="NAME[=A,B]", help="score this type, counting A and B as it; repeatable")
+    add("--json", action="store_true", help="print one JSON object")
+
+
+def scorer_of(args: argparse.Namespace, systems: Sequence[str], max_length: int | None = None) -> Scorer:
+    if [*systems, args.gold, args.alt, args.text, args.ids].count("-") > 1:
+        raise UsageError("only one input can be standard input; name a file for the others")
+    types, reading = parse_types(args.type) if args.type else None, options.read_options(args)
+    return Scorer(
+        Rules(args.scheme, args.gold, args.gold_from, args.alt, args.text, args.ids, types, max_length, reading)
+    )
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_input(parser)
+    add_gold(parser, SCHEMES)
+    add = parser.add_argument
     add("--max-length", type=options.positive, metavar="N", help="parseval: only sentences of up to N words")
     add("--compare", metavar="FILE", help="a baseline's predictions, to test the difference in F1")
     add("--min-f1", type=_percentage, metavar="F", help="exit with status 3 below this F1")
     add("--errors", action="store_true", help="list every error in its context")
-    add("--json", action="store_true", help="print one JSON object")
 
 
 def run(args: argparse.Namespace) -> int:
     name, *others = args.files or ["-"]
     if others:
         raise UsageError("give one file of predictions; name the gold with --gold, and a second system with --compare")
-    if [name, args.gold, args.alt, args.text, args.ids, args.compare].count("-") > 1:
-        raise UsageError("only one input can be standard input; name a file for the others")
-    types = parse_types(args.type) if args.type else None
-    reading = options.read_options(args)
-    scorer = Scorer(
-        Rules(args.scheme, args.gold, args.gold_from, args.alt, args.text, args.ids, types, args.max_length, reading)
-    )
+    scorer = scorer_of(args, [name, args.compare], args.max_length)
     if args.errors and scorer.scheme == "parseval":
         raise UsageError("--errors lists mentions; genepipe draw shows how trees differ")
     if Path(name).is_dir():
         score = scorer.score_file(name, args.source_format)
     else:
-        with endpoints.open_input(args, endpoints.input_names(args)[0], reading) as source:
+        with endpoints.open_input(args, endpoints.input_names(args)[0], scorer.rules.reading) as source:
             score = scorer.score_source(source, args.source_format)
     summary = summarize(score)
     notes = list(score.notes)
@@ -64,7 +72,7 @@ def run(args: argparse.Namespace) -> int:
         summary["comparison"] = comparison(score, baseline)
         notes += [f"{args.compare}: {note}" for note in baseline.notes if note not in notes]
     for note in notes:
-        print(printable(f"genepipe evaluate: {note}"), file=sys.stderr)
+        say("evaluate", note)
     listed = score if args.errors and isinstance(score, Score) else None
     if args.json:
         errors = {"errors": [mistake.to_json() for mistake in mistakes(listed)]} if listed else {}
@@ -73,7 +81,7 @@ def run(args: argparse.Namespace) -> int:
         report = as_text(summary) + ("".join(["\n", *error_table(listed)]) if listed else "")
     sys.stdout.buffer.write(report.encode(errors="backslashreplace"))
     if args.min_f1 is not None and summary["f1"] < args.min_f1:
-        print(f"genepipe evaluate: F1 is {summary['f1']:.2f}, below --min-f1 {args.min_f1:g}", file=sys.stderr)
+        say("evaluate", f"F1 is {summary['f1']:.2f}, below --min-f1 {args.min_f1:g}")
         return GATE_FAILED
     return 0
 

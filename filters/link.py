@@ -20,6 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_model(parser)
     options.add_jobs(parser)
     add_linking(parser)
+    parser.set_defaults(needs_mentions=True)
 
 
 def run(args: argparse.Namespace) -> None:

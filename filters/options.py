@@ -54,7 +54,7 @@ def add_streams(parser: argparse.ArgumentParser) -> None:
     add_input(parser)
     add_target(parser)
     endpoints.add_output(parser)
-    parser.set_defaults(has_written=False, outlet=None)
+    parser.set_defaults(is_filter=True)
 
 
 def add_target(parser: argparse.ArgumentParser, note: str = "") -> None:

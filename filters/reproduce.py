@@ -3,14 +3,18 @@
 import argparse
 import os
 import sys
+from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
 
 from genepipe.core.atomic import atomic_write
+from genepipe.core.receipts import replacing_own
 from genepipe.errors import UsageError
 from genepipe.filters import options
 from genepipe.papers import EXPERIMENTS
 from genepipe.papers.workspace import Workspace
+
+_PLOTS = {"chang-9": "divergence.svg", "chang-convergence": "convergence.svg"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -38,10 +42,10 @@ def run(args: argparse.Namespace) -> None:
     caveat = " (development part)" * args.dev + f" (at most {args.limit} documents)" * bool(args.limit)
     for name in dict.fromkeys(names):
         module, function = EXPERIMENTS[name]
-        tables = getattr(import_module(f"genepipe.papers.{module}"), function)(workspace)
+        with replacing_own(args.out_dir / _PLOTS[name], b"<?xml") if name in _PLOTS else nullcontext():
+            tables = getattr(import_module(f"genepipe.papers.{module}"), function)(workspace)
         text = "".join(table._replace(title=table.title + caveat).markdown() + "\n" for table in tables)
-        args.out_dir.mkdir(parents=True, exist_ok=True)
-        with atomic_write(args.out_dir / f"{name}.md") as stream:
+        with replacing_own(path := args.out_dir / f"{name}.md", b"### "), atomic_write(path) as stream:
             stream.write(text.encode())
         sys.stdout.buffer.write(text.encode())
         sys.stdout.flush()

@@ -5,16 +5,14 @@ Every trial goes into the log. The same command resumes from it.
 
 import argparse
 import re
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-from genepipe.core.atomic import atomic_write
 from genepipe.errors import GenepipeError, UsageError
-from genepipe.filters import options
+from genepipe.filters import endpoints, options
 from genepipe.filters.progress import progress
-from genepipe.filters.training_options import add_corpus, add_learner, check_output, read_corpus, recipe_of
+from genepipe.filters.training_options import add_corpus, add_learner, read_corpus, recipe_of
 from genepipe.papers import selection
 from genepipe.papers.table import Cell, Table
 from genepipe.papers.trial_log import TrialLog
@@ -30,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_learner(parser, "maxent", "maxent-all")
     add = parser.add_argument
     add("--log", type=Path, required=True, metavar="CSV", help="a row for each trial")
-    add("-o", "--output", metavar="FILE", help="instead of standard output")
+    endpoints.add_output(parser)
     add("--permanent", action="append", metavar="TEMPLATE", help="in every set; repeatable (default: word)")
     add(
         "--objective",
@@ -45,11 +43,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     started = time.monotonic()
-    check_output(args, str(args.log))
-    if args.output not in (None, "-"):
-        check_output(args, args.output)
-        if Path(args.output).resolve() == args.log.resolve():
-            raise UsageError("-o would replace the log; choose another name")
     features = FeatureSet.load(args.features)
     permanent = _permanent(args, features)
     args.holdout = _HOLDOUT if args.holdout is None and not (args.dev or args.dev_ids) else args.holdout
@@ -67,11 +60,7 @@ def run(args: argparse.Namespace) -> None:
             return begun == 1 or (in_time and (limit is None or begun <= limit))
 
         text = (_ablate if args.ablate else _search)(args, trials, permanent, log, go_on)
-    if args.output in (None, "-"):
-        sys.stdout.buffer.write(text.encode())
-    else:
-        with atomic_write(args.output) as stream:
-            stream.write(text.encode())
+    args.sink.open().write(text.encode())
 
 
 def _permanent(args: argparse.Namespace, features: FeatureSet) -> Subset:

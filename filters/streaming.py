@@ -2,27 +2,33 @@
 
 import argparse
 import gc
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack, suppress
 from io import BytesIO
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from genepipe import formats
 from genepipe.core import Document
+from genepipe.core.atomic import is_stream
 from genepipe.core.batching import BATCH_CHARS, Batcher
 from genepipe.core.workers import InOrder, in_order
 from genepipe.errors import DataError, GenepipeError, UsageError
-from genepipe.filters.endpoints import input_names, open_input, open_output
+from genepipe.filters import guard
+from genepipe.filters.endpoints import input_names, is_endpoint, open_input, open_output, output_file
 from genepipe.filters.options import read_options
 from genepipe.filters.progress import progress
 from genepipe.formats import BaseWriter
 from genepipe.formats.folders import uncompressed_name
 from genepipe.formats.sink import open_folder
+from genepipe.formats.writer import CUT_MARK
 
 Stage = Callable[[list[Document]], Sequence[Document] | None]  # returns the result, or changes its input in place
 Outcome = list[Document] | bytes  # a finished batch, or its output if a worker rendered it
 Queue = InOrder[list[Document], Outcome]
 Runner = Callable[[Callable[[Outcome], None]], AbstractContextManager[Queue]]
+
+_LAST_WORD_SECONDS = 5
+_MAY_OMIT_MENTIONS = ("pubtator", "bioc-xml", "bioc-json", "brat")  # "none found" looks like "never tagged" in these
 
 
 def run_filter(
@@ -38,11 +44,15 @@ def run_filter(
     """Pass the input through `stage`, or through the queue that `runner` makes.
 
     With neither --to nor `default_target`, the answer is in the encoding that came in, or else in `plain_target`.
+    A command that sets `args.needs_mentions` fails on input that was never tagged or annotated.
     """
     names = input_files(args)
     # Records hold no cycles, and collecting the young ones again and again is wasted time.
     gc.set_threshold(200_000)
-    with open_target(args, default_target) as output, progress(" documents", quiet=output.is_terminal) as advance:
+    output: Output = args.sink
+    output.open(target_format(args, default_target))
+    tagged: set[bool] = set()
+    with progress(" documents", quiet=output.is_terminal) as advance:
 
         def work(batch: list[Document]) -> Outcome:
             done = (stage and stage(batch)) or batch
@@ -63,24 +73,29 @@ def run_filter(
                     with open_input(args, name, read_options(args, len(names)), catch_up) as source:
                         source_format = args.source_format or formats.format_of(source, default_source)
                         output.begin(source_format if source_format in formats.STREAM_MARKS else plain_target)
-                        args.has_written = True
                         for document in formats.reader(source_format)(source):
+                            tagged.add(bool(document.layers) or source_format in _MAY_OMIT_MENTIONS)
                             batcher.add(document)
             except DataError:
                 catch_up()  # what came before the fault is still good
                 raise
             catch_up()
         output.begin(plain_target)  # an empty folder has no file to begin with
+    if "needs_mentions" in args and tagged == {False}:
+        raise DataError(f"read as {source_format}, the input has no mentions to work on; for bare text, use tag")
 
 
 def input_files(args: argparse.Namespace) -> list[str]:
     """The inputs, with each folder replaced by the files in it."""
-    return [file for name in input_names(args) for file in formats.expand(name)]
+    files = [file for name in input_names(args) for file in formats.expand(name) if not guard.is_earlier_output(file)]
+    for file in files:
+        guard.check(file)  # before the work on the others
+    return files
 
 
 def target_format(args: argparse.Namespace, default: str | None) -> str | None:
     chosen: str | None = args.target_format
-    name = args.output or ""
+    name = output_file(args)
     told = formats.format_of_name(name)
     if chosen or told in formats.WRITABLE:
         return chosen or told
@@ -89,56 +104,74 @@ def target_format(args: argparse.Namespace, default: str | None) -> str | None:
     return default
 
 
-@contextmanager
-def open_target(args: argparse.Namespace, default: str | None) -> Iterator["Output"]:
-    """The output, which is finished on leaving, or marked as cut after a failure."""
-    format = target_format(args, default)
-    with ExitStack() as stack:
-        if format == "brat" and args.output not in (None, "-") and not args.output.lower().endswith(".ann"):
-            from genepipe.formats.brat import FolderWriter
-
-            output = Output(BytesIO(), format, FolderWriter(stack.enter_context(open_folder(args.output))))
-        else:
-            output = Output(stack.enter_context(open_output(args)), format)
-        try:
-            yield output
-        except BaseException:
-            with suppress(OSError, GenepipeError):
-                output.abandon()
-            raise
-        output.finish()
-
-
 class Output:
-    """A stream and its writer. The header goes out at once, so that the next stage knows if this one dies."""
+    """A command's output, from its start to its end. It is finished on leaving, or else marked as cut.
+
+    Empty input is no error, so the next stage must hear even of a failure that comes first, such as a missing model.
+    """
 
     writer: BaseWriter
 
-    def __init__(self, stream: BinaryIO, format: str | None, writer: BaseWriter | None = None) -> None:
-        self._stream, self._format, self._chosen = stream, format, writer
-        self._begun = self._written = False
-        self.is_terminal = stream.isatty()
+    def __init__(self, args: argparse.Namespace) -> None:
+        self._args, self._stack = args, ExitStack()
+        self._stream: BinaryIO | None = None
+        self._format: str | None = None
+        self._tried = self._begun = self._sending = self.is_terminal = False
+
+    def open(self, format: str | None = None, patience: float | None = None) -> BinaryIO:
+        self._format, self._tried, name = format, True, output_file(self._args)
+        if format == "brat" and name and not name.lower().endswith(".ann"):
+            from genepipe.formats.brat import FolderWriter
+
+            self._stream, self._begun = BytesIO(), True
+            self.writer = FolderWriter(self._stack.enter_context(open_folder(name)))
+        else:
+            self._stream = self._stack.enter_context(open_output(self._args, patience))
+        self.is_terminal = self._stream.isatty()
+        return self._stream
 
     def begin(self, default_format: str) -> None:
+        """The header goes out at once, so that the next stage knows if this one is killed."""
         if not self._begun:
-            self._begun = True
-            self.writer = self._chosen or formats.writer(self._format or default_format)
+            self._format = self._format or default_format
+            self.writer, self._begun = formats.writer(self._format), True
             self._send(self.writer.header())
 
     def write(self, outcome: Outcome) -> None:
-        data = outcome if isinstance(outcome, bytes) else self.writer.render(outcome)
-        self._written |= bool(data)
-        self._send(data)
+        self._send(outcome if isinstance(outcome, bytes) else self.writer.render(outcome))
 
     def _send(self, data: bytes) -> None:
-        view = memoryview(data)
+        assert self._stream
+        view, self._sending = memoryview(data), True
         while view:  # an unbuffered stream may take only a part
             view = view[self._stream.write(view) :]
         self._stream.flush()
+        self._sending = False
 
-    def finish(self) -> None:
-        self._send(self.writer.footer())
+    def __enter__(self) -> "Output":
+        return self
 
-    def abandon(self) -> None:
-        if self._written and not self.is_terminal:
-            self._send(self.writer.cut_mark)
+    def __exit__(self, *failure: Any) -> None:
+        if failure[0] is None:
+            with self._stack:
+                if self._begun:
+                    self._send(self.writer.footer())
+            return
+        try:
+            if issubclass(failure[0], Exception | KeyboardInterrupt) and "may_print" in self._args:
+                with suppress(OSError, GenepipeError):
+                    self._abandon()
+        finally:
+            self._stack.__exit__(*failure)
+
+    def _abandon(self) -> None:
+        """A file just does not appear, and an endpoint is told the cause as it closes."""
+        args = self._args
+        if output_file(args) and not is_stream(args.output):
+            return
+        if not self._tried:
+            self.open(getattr(args, "target_format", None), _LAST_WORD_SECONDS)
+        if self._stream and "is_filter" in args and not (is_endpoint(args.output) or self.is_terminal):
+            self.begin("conll")  # if the format is not known yet: no reader takes this stream's start for its own
+            if self._format not in formats.STREAM_MARKS:
+                self._send(b"\n" * self._sending + (self.writer.cut_mark or CUT_MARK))

@@ -11,7 +11,7 @@ from genepipe import formats
 from genepipe.core import Document
 from genepipe.errors import UsageError
 from genepipe.filters import options
-from genepipe.filters.training_options import add_corpus, add_learner, check_output, read_corpus, recipe_of
+from genepipe.filters.training_options import add_corpus, add_learner, read_corpus, recipe_of
 from genepipe.pipeline import Tagger
 from genepipe.pipeline.resources import featurizer_for
 from genepipe.pipeline.train import Step, train
@@ -48,7 +48,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.backward and args.bidirectional:
         raise UsageError("--bidirectional trains the backward tagger too; leave out --backward")
-    check_output(args, args.output, args.vectors_from)
     features = FeatureSet.load(args.features or LEARNERS[args.algorithm].features)
     documents, development, plain = read_corpus(args)
     own = []

@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 
 from genepipe import formats
@@ -38,7 +37,8 @@ def run(args: argparse.Namespace) -> None:
         if name not in _OPTIONS[args.method]:
             raise UsageError(f"--{name.replace('_', '-')} does not apply to --method {args.method}")
     names, unlabelled = input_files(args), given.pop("vectors_from", [])
-    _check_paths(Path(args.output), [Path(name) for name in (*names, *unlabelled) if name not in ("-", args.input)])
+    for name in set(unlabelled) - {"-"}:
+        Path(name).stat()  # before the long work
     trees = list(read_treebanks(args, names, args.source_format))
     if args.method == "pcfg":
         grammar = train_pcfg(args.output, trees, Transform(**given), args.credit)
@@ -51,16 +51,6 @@ def run(args: argparse.Namespace) -> None:
             model = train_neural(args.output, trees, schedule, text, args.credit, advance)
         made, limit = f"{len(model.tags)} tags and {len(model.chains)} chains of labels", model.max_words
     print(f"{args.output}: {made} from {len(trees):,} trees, for sentences of up to {limit} words", file=sys.stderr)
-
-
-def _check_paths(output: Path, inputs: Sequence[Path]) -> None:
-    """Before the long work, and not after it."""
-    if str(output) == "-" or output.is_dir() or not output.parent.is_dir():
-        raise UsageError(f"cannot write a model to {output}; give -o a file name in a folder that exists")
-    for path in inputs:
-        path.stat()
-        if output.exists() and output.samefile(path):
-            raise UsageError(f"the model would replace the input {path}; give -o another name")
 
 
 def _whole(text: str) -> int:

@@ -67,18 +67,6 @@ def recipe_of(args: argparse.Namespace, plain: bool) -> Recipe:
     return Recipe(learner, (args.backward,), args.scheme, plain, args.keep_words)
 
 
-def check_output(args: argparse.Namespace, output: str, *other_inputs: str | None) -> None:
-    """Before the training, not after it."""
-    target = Path(output)
-    if target.is_dir() or not target.parent.is_dir():
-        raise UsageError(f"cannot write {target}; give a file name in a folder that exists")
-    inputs = [*input_files(args), args.dev, args.dev_ids, args.gold, args.features, *other_inputs]
-    if args.source_format == "bc2gm":
-        inputs += [str(Path(name).with_name("GENE.eval")) for name in input_files(args)]
-    if target.exists() and any(name and Path(name).exists() and target.samefile(name) for name in inputs):
-        raise UsageError(f"{target} is an input, and would be replaced; choose another name for the output")
-
-
 def amount(text: str) -> float:
     if not 0 <= float(text) < math.inf:
         raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 up")

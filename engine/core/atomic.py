@@ -10,12 +10,18 @@ from typing import BinaryIO
 PARTIAL_SUFFIX = ".partial"
 
 
+def is_stream(path: str | os.PathLike[str]) -> bool:
+    """A device or a pipe. /dev/stdout counts too, even where it leads to a file that the shell has opened."""
+    target = Path(path).absolute()
+    return target.exists() and (not target.is_file() or str(target).startswith(("/dev/std", "/dev/fd/", "/proc/")))
+
+
 @contextmanager
 def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """Write under a hidden temporary name, and rename on success. A device or a pipe is written in place."""
+    """Write under a hidden temporary name, and rename on success. A stream is written in place."""
     target = Path(path)
-    if target.exists() and not target.is_file():
-        with target.open("wb") as stream:
+    if is_stream(target):
+        with target.open("ab") as stream:
             yield stream
         return
     target = target.resolve()

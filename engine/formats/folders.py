@@ -1,11 +1,16 @@
 """The input files in a folder."""
 
+import json
 import os
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from genepipe.errors import DataError
 from genepipe.formats.source import COMPRESSED_SUFFIXES
+
+MANIFEST = Path(".genepipe/manifest")  # in the output folder of a batch
 
 # What lies beside the data in PubMed's, PMC's and brat's folders.
 _COMPANIONS = re.compile(
@@ -14,15 +19,20 @@ _COMPANIONS = re.compile(
 )
 
 
-def files_in(
-    folder: Path, on_error: Callable[[OSError], None] | None = None, skip: Path | None = None
-) -> Iterator[Path]:
-    """Every input below `folder`, in natural order. A brat document counts once, as its .ann file."""
+def files_in(folder: Path, on_error: Callable[[OSError], None] | None = None, skip: Path | None = None) -> list[Path]:
+    """Every input below `folder`, in natural order. A brat document counts once, as its .ann file.
+
+    What a batch has written there is left out, unless there is nothing else.
+    """
     seen = {skip} if skip else set()
+    outputs: set[Path] = set()
+    left_out = []
 
     def walk(parent: Path) -> Iterator[Path]:
         seen.add(parent.resolve())
         names = {path.name for path in parent.iterdir()}
+        if MANIFEST.parent.name in names:
+            outputs.update(_batch_outputs(parent, from_elsewhere=parent != folder))
         for name in sorted(names, key=_natural):
             path = parent / name
             if name.startswith((".", "~$", "__MACOSX")) or name.endswith("~"):
@@ -31,14 +41,29 @@ def files_in(
                 if path.is_dir():
                     if path.resolve() not in seen:
                         yield from walk(path)
-                elif not _COMPANIONS.fullmatch(name) and not (path.suffix == ".txt" and f"{path.stem}.ann" in names):
+                elif _COMPANIONS.fullmatch(name):
+                    left_out.append(name)
+                elif not (path.suffix == ".txt" and f"{path.stem}.ann" in names):
                     yield path
             except OSError as error:
                 if on_error is None:
                     raise
                 on_error(error)
 
-    return walk(folder)
+    files = list(walk(folder))
+    if left_out and not files:
+        raise DataError(
+            f"{folder}: it holds only files like {left_out[0]}, which are not read; save them as text or XML"
+        )
+    return (outputs and [file for file in files if file not in outputs and file.parent not in outputs]) or files
+
+
+def _batch_outputs(folder: Path, from_elsewhere: bool) -> Iterator[Path]:
+    """A batch's own folder, if it is named, stands for the outputs that were made from files outside it."""
+    with suppress(OSError, ValueError, LookupError, TypeError):  # the batch itself tells of a damaged manifest
+        for entry in map(json.loads, (folder / MANIFEST).read_bytes().splitlines()[1:]):
+            if entry["fingerprint"] and (from_elsewhere or os.pardir not in Path(entry["input"]).parts):
+                yield folder / entry["output"]
 
 
 def _natural(name: str) -> tuple[list[str], str]:
