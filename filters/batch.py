@@ -1,8 +1,9 @@
 """Tag or parse many files, one output for each. Run it again to do only what is missing or stale."""
 
 import argparse
-import signal
+import logging
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from genepipe.batch import Job, Outcome, on_dask, on_processes, open_batch
 from genepipe.core.model_file import shipped_models
 from genepipe.errors import UsageError
 from genepipe.filters import options
-from genepipe.filters.cli import FAILED, describe
+from genepipe.filters.cli import FAILED, describe, say
 from genepipe.filters.progress import progress
 from genepipe.filters.tagging_options import add_tagging, tagger_settings
 
@@ -65,8 +66,11 @@ def _anywhere(settings: dict[str, Any]) -> dict[str, Any]:
 
 def run(args: argparse.Namespace) -> int:
     job = _job(args)
-    runner = on_dask(args.scheduler) if args.scheduler else on_processes(args.jobs or options.cores())
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # a job's time is up: leave tidily
+    runner = (
+        on_dask(args.scheduler, partial(say, "batch")) if args.scheduler else on_processes(args.jobs or options.cores())
+    )
+    if args.scheduler:
+        logging.disable()  # Dask logs tracebacks of what the error says in a line
     done = failed = 0
     with open_batch(job, args.files, args.out_dir) as batch:
         for outcome in batch.refused:
@@ -78,13 +82,11 @@ def run(args: argparse.Namespace) -> int:
                 advance(outcome.size)
     failed += len(batch.refused)
     if sys.stderr.isatty() and not args.quiet:
-        print(f"genepipe batch: {done:,} done, {batch.up_to_date:,} up to date, {failed:,} failed", file=sys.stderr)
+        say("batch", f"{done:,} done, {batch.up_to_date:,} up to date, {failed:,} failed")
     return FAILED if failed else 0
 
 
 def _report(outcome: Outcome) -> None:
     if outcome.error:
-        message = describe(outcome.error)
-        place = "" if outcome.name in message else describe(Exception(f"{outcome.name}: "))
-        over_the_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
-        print(f"{over_the_bar}genepipe batch: {place}{message}", file=sys.stderr)
+        message = describe(outcome.error) + " (the earlier output is kept)" * outcome.is_stale
+        say("batch", message if outcome.name in message else f"{outcome.name}: {message}")

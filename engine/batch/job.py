@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Protocol
 
 from genepipe import __version__, formats
-from genepipe.core import Document
+from genepipe.core import Document, receipts
 from genepipe.core.batching import batches
 from genepipe.errors import DataError, ModelError
 from genepipe.formats import BaseWriter, ReadOptions
@@ -85,6 +85,7 @@ class Product(NamedTuple):
     input: Fingerprint
     documents: int
     mentions: int
+    sha256: str
 
 
 _loaded: dict[str, list[Annotator]] = {}
@@ -172,4 +173,4 @@ def process(job: Job, task: Task, version: str = __version__) -> Product:
         stream.write(writer.footer())
         if glance(task.path) != before[:2]:
             raise DataError(f"{task.name}: it changed while it was read; run again once it is whole")
-    return Product(staged, before, documents, mentions)
+    return Product(staged, before, documents, mentions, receipts.digest(staged))

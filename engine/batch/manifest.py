@@ -7,16 +7,18 @@ the line that was being written.
 import json
 import os
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from genepipe.batch.job import Fingerprint
 from genepipe.core.atomic import atomic_write
 from genepipe.core.fields import MALFORMED
+from genepipe.core.receipts import digest
 from genepipe.errors import DataError
 
-VERSION = 1
+VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,13 @@ class Entry:
     size: int = 0
     documents: int = 0
     mentions: int = 0
+    # What the batch may replace: the output as it wrote it, and during a change also the one before.
+    sha256: list[str] = field(default_factory=list)
+
+
+def size_of(output: Path) -> int:
+    """A file manager or brat may add hidden files to a folder that is only looked at."""
+    return sum(file.stat().st_size for file in (output.glob("[!.]*") if output.is_dir() else [output]))
 
 
 class Manifest:
@@ -44,15 +53,27 @@ class Manifest:
     def _load(self, lines: list[bytes]) -> None:
         number = 1
         try:
-            if (version := json.loads(lines[0])["genepipe-manifest"]) != VERSION:
+            if (version := json.loads(lines[0])["genepipe-manifest"]) > VERSION:
                 raise DataError(f"{self._path}: manifest format {version} is newer than this genepipe; upgrade it")
             for line in lines[1:]:
                 number += 1
                 entry = _entry(json.loads(line))
-                self.entries[entry.output] = entry
+                if entry.settings or version > 1 or entry.output not in self.entries:
+                    self.entries[entry.output] = entry
         except MALFORMED:
             remedy = "delete that line, or use a new --out-dir"
             raise DataError(f"{self._path}, line {number}: the manifest is damaged; {remedy}") from None
+        if version == 1:
+            self.entries = {output: self._migrated(entry) for output, entry in self.entries.items()}
+
+    def _migrated(self, entry: Entry) -> Entry:
+        """Version 1 has no checksums. An output counts as unchanged if it has its size and is older than its record."""
+        output, recorded = self._path.parents[1] / entry.output, self._path.stat().st_mtime_ns
+        with suppress(OSError):
+            newest = max(part.stat().st_mtime_ns for part in (output, *output.rglob("*")))
+            if entry.settings and size_of(output) == entry.size and newest <= recorded:
+                return replace(entry, sha256=[digest(output)])
+        return entry
 
     def record(self, entries: Iterable[Entry]) -> None:
         with self._path.open("ab") as stream:

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from functools import partial
 from importlib import import_module
+from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any
 
 from genepipe import __version__
@@ -20,6 +21,7 @@ Results = Generator[tuple[Task, Product | Exception], None, None]  # in the orde
 Runner = Callable[[Job, Sequence[Task]], Results]
 
 CONNECT_SECONDS = 10
+_IDLE_SECONDS = 3
 
 
 def attempt(job: Job, task: Task, version: str = __version__) -> Product | Exception:
@@ -79,7 +81,7 @@ def _start_worker(parent: int) -> None:
     exit_with_parent(parent)
 
 
-def on_dask(address: str) -> Runner:
+def on_dask(address: str, say: Callable[[str], None] = lambda message: None) -> Runner:
     """The workers read and write the files themselves, so all machines must see them under the same paths."""
     try:
         distributed: Any = import_module("distributed")
@@ -91,20 +93,33 @@ def on_dask(address: str) -> Runner:
             client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise GenepipeError(f"cannot reach a Dask scheduler at {address} ({error}); check --scheduler") from None
-        with client:
-            # Not pure: a result is a file in this run's staging folder.
-            futures = client.map(partial(attempt, job, version=__version__), tasks, pure=False)
-            pending = dict(zip(futures, tasks, strict=True))
-            del futures
-            for future in distributed.as_completed(list(pending), loop=client.loop):
-                task = pending.pop(future)
-                try:
-                    result = future.result()
-                except distributed.KilledWorker:
-                    result = _died(task)
-                except Exception as error:
-                    remedy = "check the scheduler, and that its workers have genepipe; then run again"
-                    raise GenepipeError(f"the Dask cluster failed on {task.name} ({error!r}); {remedy}") from None
-                yield task, result
+        try:
+            with client:
+                yield from work(client, job, tasks)
+        except Exception as error:
+            remedy = "check the scheduler, and that its workers have genepipe; then run again"
+            raise GenepipeError(f"the Dask cluster at {address} failed or was lost ({error!r}); {remedy}") from None
+
+    def work(client: Any, job: Job, tasks: Sequence[Task]) -> Results:
+        # Not pure: a result is a file in this run's staging folder.
+        pending = dict(
+            zip(client.map(partial(attempt, job, version=__version__), tasks, pure=False), tasks, strict=True)
+        )
+        finished: SimpleQueue[Any] = SimpleQueue()
+        for future in pending:
+            future.add_done_callback(finished.put)
+        has_workers = True
+        while pending:
+            try:
+                future = finished.get(timeout=_IDLE_SECONDS)
+                result = future.result()
+            except distributed.KilledWorker:
+                result = _died(pending[future])
+            except Empty:
+                had_workers, has_workers = has_workers, bool(client.nthreads())
+                if had_workers and not has_workers:
+                    say(f"the Dask cluster at {address} has no workers; waiting for some")
+                continue
+            yield pending.pop(future), result
 
     return run

@@ -13,14 +13,14 @@ from typing import NamedTuple
 
 from genepipe.batch import naming
 from genepipe.batch.job import Job, Product, Task, fingerprint, glance
-from genepipe.batch.manifest import Entry, Manifest
+from genepipe.batch.manifest import Entry, Manifest, size_of
 from genepipe.batch.naming import Input
 from genepipe.batch.runners import Runner
+from genepipe.core.receipts import digest
 from genepipe.errors import DataError, GenepipeError, ModelError, UsageError
-from genepipe.formats.folders import files_in
+from genepipe.formats.folders import MANIFEST, files_in
 from genepipe.formats.source import display_name
 
-STATE_FOLDER = ".genepipe"
 _FATAL = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)  # the next file would fare no better
 
 
@@ -28,12 +28,13 @@ class Outcome(NamedTuple):
     name: str
     size: int  # of the input, in bytes
     error: Exception | None = None
+    is_stale: bool = False  # it failed, and an earlier run's output is still there
 
 
 @contextmanager
 def open_batch(job: Job, inputs: Sequence[str], out_dir: str | os.PathLike[str]) -> Iterator["Batch"]:
     job, folder = job.pinned(), Path(out_dir).resolve()
-    state = folder / STATE_FOLDER
+    state = folder / MANIFEST.parent
     state.mkdir(parents=True, exist_ok=True)
     with (state / "lock").open("ab") as lock:
         try:
@@ -46,7 +47,7 @@ def open_batch(job: Job, inputs: Sequence[str], out_dir: str | os.PathLike[str])
         staging = state / f"staging-{os.urandom(4).hex()}"
         staging.mkdir()
         try:
-            manifest = Manifest(state / "manifest")
+            manifest = Manifest(folder / MANIFEST)
             yield Batch(job, inputs, folder, staging, manifest)
             manifest.compact()
         finally:
@@ -60,8 +61,9 @@ def _remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def _size(output: Path) -> int:
-    return sum(file.stat().st_size for file in output.iterdir()) if output.is_dir() else output.stat().st_size
+def _in_the_way(output: Path, entry: Entry) -> DataError:
+    cause = "has changed since a batch wrote it" if entry.settings or entry.sha256 else "no batch wrote"
+    return DataError(f"its output would replace {output}, which {cause}; move that, or use another --out-dir")
 
 
 class Batch:
@@ -82,16 +84,17 @@ class Batch:
         for name in names:
             given = Path(name)
             try:
-                files = list(files_in(given, self._refuse, skip=self._folder)) if given.is_dir() else None
-            except OSError as error:
-                self._refuse(error)
+                files = files_in(given, self._refuse, skip=self._folder) if given.is_dir() else None
+                if files == []:
+                    raise DataError(f"{name}: the folder holds no input files")
+            except (OSError, DataError) as error:
+                self._refuse(error, name)
                 continue
-            if files == []:
-                self._refuse(DataError(f"{name}: the folder holds no input files"), name)
             for file in [given] if files is None else files:
                 path = file.parent.resolve() / file.name
                 key = os.path.relpath(path, self._folder)
-                if key in self._manifest.entries or str(Path(key).parent) in self._manifest.entries:
+                real = os.path.relpath(os.path.realpath(path), self._folder)
+                if any(place in self._manifest.entries for place in (key, real, str(Path(real).parent))):
                     if files is None:
                         self._refuse(DataError(f"{name}: it is an output of this batch; use another --out-dir"), name)
                     continue
@@ -110,27 +113,24 @@ class Batch:
         # An input may lie in the output folder, under the very name that its output would get.
         taken = [*self._manifest.entries, *(item.key for item in inputs)]
         for item, output in zip(new, naming.assign(new, suffix, taken), strict=True):
+            claim = Entry(output, item.key, item.name, suffix)
             if os.path.lexists(self._folder / output):
-                cause = f"its output would replace {self._folder / output}, which no batch wrote"
-                self._refuse(DataError(f"{item.name}: {cause}; move that, or use another --out-dir"), item.name)
+                self._refuse(_in_the_way(self._folder / output, claim), item.name)
             else:
-                known[item.key] = Entry(output, item.key, item.name, suffix)
-        changes = []
+                known[item.key] = claim
         for item in inputs:
             if (entry := known.get(item.key)) is None:
                 continue
             try:
                 if current := self._current(item.path, entry):
                     self.up_to_date += 1
-                    changes += [current] if current != entry else []
+                    known[item.key] = current
                 else:
-                    claim = Entry(entry.output, entry.input, entry.name, suffix)
-                    self._todo[Task(item.path, entry.name, self._staging)] = claim, glance(item.path)[0]
-                    changes.append(claim)
-            except OSError as error:
+                    self._todo[Task(item.path, entry.name, self._staging)] = entry, glance(item.path)[0]
+            except (OSError, DataError) as error:
                 self._refuse(error, item.name)
-        # Claims come first, so that whatever a kill leaves in the folder is known to be ours, and not taken for done.
-        self._manifest.record(changes)
+        # Names are claimed first, so that a run that is killed and taken up again gives the same ones.
+        self._manifest.record([entry for entry in known.values() if entry != self._manifest.entries.get(entry.output)])
 
     def _is_readable(self, item: Input) -> bool:
         try:
@@ -146,7 +146,11 @@ class Batch:
     def _current(self, path: Path, entry: Entry) -> Entry | None:
         """The entry, if its output is still right."""
         output, then = self._folder / entry.output, entry.fingerprint
-        if then is None or entry.settings != self._settings or not output.exists() or _size(output) != entry.size:
+        if then is None or not output.exists():
+            return None
+        if size_of(output) != entry.size:
+            raise _in_the_way(output, entry)
+        if entry.settings != self._settings:
             return None
         if (seen := glance(path)) == then[:2]:
             return entry
@@ -167,21 +171,27 @@ class Batch:
                 except (GenepipeError, OSError, MemoryError) as error:
                     if isinstance(error, ModelError | UsageError) or getattr(error, "errno", None) in _FATAL:
                         raise
-                    self._withdraw(entry)
-                    yield Outcome(task.name, size, error)
+                    yield Outcome(
+                        task.name, size, error, bool(entry.settings) and (self._folder / entry.output).exists()
+                    )
                 else:
                     yield Outcome(task.name, size)
 
     def _install(self, entry: Entry, product: Product) -> None:
         output = self._folder / entry.output
         output.parent.mkdir(parents=True, exist_ok=True)
+        before = [digest(output)] if os.path.lexists(output) else []
+        if not {*before} <= {*entry.sha256, product.sha256}:
+            if entry.sha256 or not entry.settings or os.path.lexists(f"{output}~"):
+                raise _in_the_way(output, entry)
+            output.rename(f"{output}~")  # version 1 cannot tell whether it was edited or only copied
+        # Whichever of the two a kill leaves is then known to be ours, and is not taken for done.
+        claim = Entry(entry.output, entry.input, entry.name, entry.suffix, sha256=[product.sha256, *before])
+        self._manifest.record([claim])
         if output.is_dir():
-            self._withdraw(entry)
-        product.staged.replace(output)
-        made = replace(entry, size=_size(output), documents=product.documents, mentions=product.mentions)
-        self._manifest.record([replace(made, settings=self._settings, fingerprint=product.input)])
-
-    def _withdraw(self, entry: Entry) -> None:
-        """An earlier output must not pass for this run's."""
-        if os.path.lexists(output := self._folder / entry.output):
             output.rename(self._staging / os.urandom(8).hex())
+        product.staged.replace(output)
+        made = replace(claim, size=size_of(output), documents=product.documents, mentions=product.mentions)
+        self._manifest.record(
+            [replace(made, settings=self._settings, fingerprint=product.input, sha256=[product.sha256])]
+        )

@@ -55,8 +55,7 @@ def test_only_what_is_missing_or_stale_is_done_again():
     os.utime("in/a.txt", ns=(times.st_atime_ns, times.st_mtime_ns))
     Path("in/b.txt").touch()
     Path("out/c.jsonl").unlink()
-    Path("out/d.jsonl").write_text("{")
-    assert batch("./in/") == dict.fromkeys(["in/a.txt", "in/c.txt", "in/d.txt"])
+    assert batch("./in/") == dict.fromkeys(["in/a.txt", "in/c.txt"])
 
 
 def test_a_model_counts_by_its_content_and_settings_count_too():
@@ -94,14 +93,94 @@ def test_nobody_elses_file_is_replaced_and_outputs_are_not_inputs(contents):
     assert len(contents(Path())) == 6
 
 
-def test_an_input_that_went_bad_leaves_no_output_and_is_tried_again():
+def test_an_input_that_went_bad_keeps_its_output_and_is_tried_again():
     write("a.txt")
     batch("a.txt")
     Path("a.txt").write_bytes(b"\xff")
     for _ in range(2):
         errors = batch("a.txt", "missing.txt")
         assert "--encoding" in str(errors["a.txt"]) and "No such file" in str(errors["missing.txt"])
-        assert not Path("out/a.jsonl").exists()
+        assert "BRCA1" in Path("out/a.jsonl").read_text()
+
+
+def test_a_mistyped_option_costs_no_output(contents):
+    write("a.csv", text=f"id,text\n1,{TEXT}\n")
+    batch("a.csv")
+    before = contents(Path("out"))
+    assert "earlier output is kept" in failure("batch", "a.csv", "--out-dir=out", "--text-column=txet", *QUICK)
+    assert contents(Path("out")) == before and batch("a.csv") == {}
+
+
+def test_a_file_at_the_name_of_a_failed_input_is_kept():
+    write("a.txt", text="%PDF-")
+    batch("a.txt")
+    write("out/a.jsonl", text="mine")
+    assert "PDF" in str(batch("a.txt")["a.txt"])
+    write("a.txt")
+    assert "no batch wrote" in str(batch("a.txt")["a.txt"])
+    assert Path("out/a.jsonl").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("target", "file", "edit"),
+    [
+        ("jsonl", "a.jsonl", lambda text: text[:-5]),
+        ("jsonl", "a.jsonl", str.swapcase),
+        ("brat", "a.brat/a.ann", str.swapcase),
+        ("brat", "a.brat/annotation.conf", lambda text: "[entities]"),
+        ("brat", "a.brat/.git/HEAD", lambda text: ""),
+    ],
+)
+def test_an_output_that_was_changed_is_kept_until_it_is_moved(contents, target, file, edit):
+    job, path = replace(JOB, target_format=target), Path("out", file)
+    write("a.txt")
+    batch("a.txt", job=job)
+    write(path, text=edit(path.read_text() if path.exists() else ""))
+    before = contents(Path("out"))
+    batch("a.txt", job=job)
+    write("a.txt", text="TNF is new.")
+    assert "has changed" in str(batch("a.txt", job=job)["a.txt"]) and contents(Path("out")) == before
+    Path("out", Path(file).parts[0]).rename("mine")
+    assert batch("a.txt", job=job) == {"a.txt": None}
+
+
+def test_a_kill_just_after_the_rename_leaves_an_output_that_is_known():
+    write("a.txt")
+    with open_batch(JOB, ["a.txt"], "out") as opened:
+        list(opened.run(on_processes(1)))
+        journal = Path("out/.genepipe/manifest").read_text().splitlines(keepends=True)
+    Path("out/.genepipe/manifest").write_text("".join(journal[:-1]))
+    write("a.txt", text="TNF is new.")
+    assert batch("a.txt") == {"a.txt": None}
+
+
+def test_the_outputs_of_another_batch_are_inputs_only_if_they_are_meant():
+    write("in/a.txt", "b.txt")
+    batch("in", "b.txt", out="in/one", job=replace(JOB, target_format="brat"))
+    batch("in", out="in")
+    assert batch("in", out="in/two") == {"in/a.txt": None}
+    assert [document.id for document in formats.read("in")] == ["in/a.txt"]
+    write("in/two/c.txt")
+    assert batch("in/two", out="three") == {"in/two/a.jsonl": None, "in/two/c.txt": None}
+
+
+@pytest.mark.parametrize(("target", "edited"), [("jsonl", "b.jsonl"), ("brat", "b.brat/in_b.ann")])
+def test_a_folder_of_version_1_is_taken_up(monkeypatch, target, edited):
+    shutil.copytree(Path(__file__).with_name("version1"), ".", dirs_exist_ok=True)
+    manifest, job = Path("out/.genepipe/manifest"), replace(JOB, target_format=target)
+    entries = map(json.loads, manifest.read_text().splitlines()[1:])
+    then = next(entry["settings"] for entry in entries if entry["suffix"] == job.suffix)
+    manifest.touch()
+    write(f"out/{edited}", text=(mine := Path("out", edited).read_text().swapcase()))
+    os.utime(f"out/{edited}", (manifest.stat().st_mtime + 1,) * 2)
+    write("in/c.txt")
+    with monkeypatch.context() as patch:
+        patch.setattr(Job, "settings", lambda job: then)
+        assert batch("in", job=job) == {"in/c.txt": None}
+    errors = batch("in", job=replace(job, tagger={**JOB.tagger, "threshold": 1}))
+    assert errors == dict.fromkeys(["in/a.txt", "in/b.txt", "in/c.txt"])
+    assert [path.name for path in Path("out").glob("*~")] == [f"b.{target}~"]
+    assert Path("out", edited.replace(target, f"{target}~")).read_text() == mine
 
 
 def test_brat_in_and_out():
@@ -123,7 +202,7 @@ def test_a_cut_manifest_is_mended_and_a_newer_one_refused():
     whole = manifest.read_text()
     manifest.write_text(whole + '{"output": "b.js')
     assert batch("a.txt") == {} and manifest.read_text() == whole
-    for damaged, message in ((whole.replace(": 1}", ": 2}", 1), "newer"), (whole.replace("a.jsonl", "../a"), "line 2")):
+    for damaged, message in ((whole.replace(": 2}", ": 3}", 1), "newer"), (whole.replace("a.jsonl", "../a"), "line 2")):
         manifest.write_text(damaged)
         with pytest.raises(DataError, match=message):
             batch("a.txt")

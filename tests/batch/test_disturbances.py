@@ -43,16 +43,33 @@ def test_a_local_worker_may_die(tmp_path, long_job, start, until, contents):
     assert contents(tmp_path) == expected
 
 
-def test_a_dask_worker_may_die(tmp_path, long_job, start, until, contents):
-    arguments, expected = long_job
-    out, card = tmp_path / "out", tmp_path / "scheduler.json"
+@pytest.fixture
+def cluster(tmp_path, start, until):
+    """A scheduler, its address, and what starts a worker."""
+    card = tmp_path / "scheduler.json"
     local = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
     dask = {"command": [sys.executable, "-m", "dask"], "stderr": subprocess.DEVNULL}
-    start("scheduler", *local, "--port=0", "--scheduler-file", card, **dask)
+    scheduler = start("scheduler", *local, "--port=0", "--scheduler-file", card, **dask)
     until(lambda: card.exists() and card.read_text().endswith("}"))
     address = json.loads(card.read_text())["address"]
     worker = ["worker", address, *local, "--no-nanny", "--nthreads=1", "--local-directory", tmp_path]
-    workers = [start(*worker, **dask) for _ in range(2)]
+    return scheduler, address, lambda: start(*worker, **dask)
+
+
+def test_a_batch_tells_of_no_workers_and_of_a_lost_scheduler(tmp_path, long_job, start, until, cluster):
+    scheduler, address, worker = cluster
+    batch = start(*long_job[0], "--out-dir", tmp_path / "out", "--scheduler", address)
+    assert b"has no workers" in batch.stderr.readline()
+    worker()
+    until(lambda: finished(tmp_path / "out"))
+    scheduler.kill()
+    [message] = batch.stderr.readlines()
+    assert batch.wait() == 1 and b"was lost" in message
+
+
+def test_a_dask_worker_may_die(tmp_path, long_job, start, until, contents, cluster):
+    (arguments, expected), (_, address, worker), out = long_job, cluster, tmp_path / "out"
+    workers = [worker() for _ in range(2)]
     batch = start(*arguments, "--out-dir", out, "--scheduler", address)
 
     def writing():
@@ -62,5 +79,5 @@ def test_a_dask_worker_may_die(tmp_path, long_job, start, until, contents):
     victim = until(writing)
     os.kill(victim.pid, signal.SIGKILL)
     assert len(finished(out)) < len(expected)
-    assert (batch.communicate()[1], batch.returncode) == (b"", 0)
+    assert all(b"no workers" in line for line in batch.stderr) and batch.wait() == 0
     assert contents(out) == expected
