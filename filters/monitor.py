@@ -1,12 +1,12 @@
 """Score the models of a TOML file on its gold corpora, for cron. Prints nothing when all is well."""
 
 import argparse
-import sys
 from datetime import UTC, datetime
 
 from genepipe.core.atomic import atomic_write
+from genepipe.core.receipts import replacing_own
 from genepipe.errors import GenepipeError
-from genepipe.filters.cli import FAILED, GATE_FAILED, describe
+from genepipe.filters.cli import FAILED, GATE_FAILED, describe, say
 from genepipe.filters.progress import progress
 from genepipe.monitoring import config, report
 from genepipe.monitoring.history import ACCEPTED, History, locked
@@ -28,21 +28,20 @@ def run(args: argparse.Namespace) -> int:
         for outcome in run_checks(settings, history, accept=args.accept):
             if isinstance(outcome, Failure):
                 failures.append(f"{outcome.subject}: {describe(outcome.error)}")
-                _say(failures[-1])
+                say("monitor", failures[-1])
             else:
                 results.append(outcome)
                 for message in outcome.messages:
-                    _say(f"{outcome.model} on {outcome.corpus}: {message}")
+                    say("monitor", f"{outcome.model} on {outcome.corpus}: {message}")
             advance(1)
         history.save()
         page = report.render(results, failures, history, datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"))
-        settings.report.parent.mkdir(parents=True, exist_ok=True)
-        with atomic_write(settings.report) as stream:
-            stream.write(page.encode(errors="backslashreplace"))
+        try:
+            with replacing_own(settings.report, report.HEAD.encode()), atomic_write(settings.report) as stream:
+                stream.write(page.encode(errors="backslashreplace"))
+        except (GenepipeError, OSError) as error:  # an alarm keeps its status
+            failures.append(describe(error))
+            say("monitor", failures[-1])
     if any(result.verdict != ACCEPTED for result in results):
         return GATE_FAILED
     return FAILED if failures else 0
-
-
-def _say(message: str) -> None:
-    print(f"genepipe monitor: {describe(GenepipeError(message))}", file=sys.stderr)

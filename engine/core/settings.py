@@ -5,7 +5,7 @@ import re
 import tomllib
 from pathlib import Path
 from types import UnionType
-from typing import Any, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 
 import msgspec
 
@@ -27,16 +27,13 @@ def read_settings(path: str | os.PathLike[str], kind: type[Settings]) -> Setting
 
 def beside(file: str | os.PathLike[str], name: object) -> Path:
     """A path that is written in `file`."""
-    try:
-        return Path(file).absolute().parent / Path(msgspec.convert(name, str)).expanduser()
-    except RuntimeError:
-        raise ValueError(f"there is no home folder for {name}; write the whole path") from None
+    return Path(file).absolute().parent / os.path.expanduser(msgspec.convert(name, str))  # noqa: PTH111
 
 
 def _typed(value: Any, kind: Any, file: Path, place: tuple[str, ...]) -> Any:
     """The innermost values go first, so that an error names its key. A mistyped key must never pass for a default."""
     where = f"{'.'.join(place)}: " if place else ""
-    for option in get_args(kind) if get_origin(kind) in (Union, UnionType) else [kind]:
+    for option in _options(kind):
         if isinstance(value, dict) and hasattr(option, "__struct_fields__"):
             fields = {field.encode_name: field.type for field in msgspec.structs.fields(option)}
             for key in value:
@@ -51,6 +48,12 @@ def _typed(value: Any, kind: Any, file: Path, place: tuple[str, ...]) -> Any:
     except msgspec.ValidationError as error:
         message = re.sub(r"`([a-z |]+)`", _in_toml, str(error).replace("Object missing required field", "it needs"))
         raise ValueError(where + message.replace("Expected", "expected").replace("Invalid enum", "unknown")) from None
+
+
+def _options(kind: Any) -> list[Any]:
+    if get_origin(kind) in (Union, UnionType):
+        return [option for part in get_args(kind) for option in _options(part)]
+    return _options(get_args(kind)[0]) if get_origin(kind) is Annotated else [kind]
 
 
 def _in_toml(kinds: re.Match[str]) -> str:

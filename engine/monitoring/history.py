@@ -17,8 +17,12 @@ from genepipe.errors import DataError, GenepipeError
 from genepipe.formats.source import open_source
 from genepipe.scoring import Counts
 
-VERSION = 1
+VERSION = 2  # adds the ids' counts for each document
 ACCEPTED, BELOW_FLOOR, REGRESSED = "accepted", "below floor", "regressed"
+
+# Each measure, with an entry's keys for its gold's signature and for its counts.
+MENTIONS, IDS = "F1", "id F1"
+_KEYS = {MENTIONS: ("basis", "by_document"), IDS: ("id_basis", "ids_by_document")}
 
 Entry = dict[str, Any]
 _TEXTS = ("time", "model", "corpus", "signature", "basis", "checksum", "verdict")
@@ -26,6 +30,7 @@ _TEXTS = ("time", "model", "corpus", "signature", "basis", "checksum", "verdict"
 
 class Baseline(NamedTuple):
     time: str
+    gold: str | None  # its signature. Version 1 has neither that nor the documents for ids, but only their total
     by_document: dict[str, Counts]
 
 
@@ -46,7 +51,7 @@ class History:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._series: dict[tuple[str, str], list[Entry]] = {}
-        self._baselines: dict[tuple[str, str, str], Baseline] = {}
+        self._baselines: dict[tuple[str, str, str, str], Baseline] = {}
         self._unsaved: list[str] = []
         if path.exists():
             self._read()
@@ -65,28 +70,30 @@ class History:
                     ) from None
 
     def _remember(self, entry: Entry) -> None:
-        counts = entry.pop("by_document", None)
+        if entry["version"] == 1 and (ids := entry.get("ids")):
+            entry["ids_by_document"] = {"": [ids["by_document"][key] for key in Counts._fields]}
         self._series.setdefault((entry["model"], entry["corpus"]), []).append(entry)
-        key = entry["model"], entry["corpus"], entry["basis"]
-        if entry["verdict"] != ACCEPTED:
-            return
-        if counts is not None:
-            self._baselines[key] = Baseline(entry["time"], {id: Counts(*map(int, row)) for id, row in counts.items()})
-        elif key in self._baselines:
-            self._baselines[key] = self._baselines[key]._replace(time=entry["time"])
+        for measure, (gold, counts) in _KEYS.items() if entry["verdict"] == ACCEPTED else ():
+            key = entry["model"], entry["corpus"], entry["basis"], measure
+            if counts in entry:
+                by_document = {id: Counts(*map(int, row)) for id, row in entry.pop(counts).items()}
+                self._baselines[key] = Baseline(entry["time"], entry.get(gold), by_document)
+            elif gold in entry and key in self._baselines:
+                self._baselines[key] = self._baselines[key]._replace(time=entry["time"], gold=entry[gold])
 
     def series(self, model: str, corpus: str) -> Sequence[Entry]:
         return self._series.get((model, corpus), [])
 
-    def baseline(self, model: str, corpus: str, basis: str) -> Baseline | None:
-        """The last accepted run that was scored on the same gold by the same rules."""
-        return self._baselines.get((model, corpus, basis))
+    def baseline(self, entry: Entry, measure: str) -> Baseline | None:
+        """The last accepted run that was scored on the same gold mentions by the same rules."""
+        return self._baselines.get((entry["model"], entry["corpus"], entry["basis"], measure))
 
-    def add(self, entry: Entry, by_document: dict[str, Counts]) -> None:
+    def add(self, entry: Entry, measures: dict[str, dict[str, Counts]]) -> None:
         entry = {"version": VERSION, **entry}
-        baseline = self.baseline(entry["model"], entry["corpus"], entry["basis"])
-        if entry["verdict"] == ACCEPTED and (baseline is None or baseline.by_document != by_document):
-            entry["by_document"] = by_document
+        for measure, by_document in measures.items():
+            baseline = self.baseline(entry, measure)
+            if entry["verdict"] == ACCEPTED and (baseline is None or baseline.by_document != by_document):
+                entry[_KEYS[measure][1]] = by_document
         self._unsaved.append(json.dumps(entry, separators=(",", ":")) + "\n")
         self._remember(entry)
 

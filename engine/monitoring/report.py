@@ -15,7 +15,7 @@ from genepipe.scoring.summary import facts, rows
 
 ERRORS_SHOWN = 100  # of each kind
 
-_HEAD = """<!DOCTYPE html>
+HEAD = """<!DOCTYPE html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>genepipe monitor</title>
@@ -41,7 +41,7 @@ circle { fill: var(--blue) } circle.alarm { fill: var(--red) }
 
 
 def render(results: Sequence[Result], failures: Sequence[str], history: History, time: str) -> str:
-    parts = [_HEAD, f"<p>Run of {escape(time)}.</p>"]
+    parts = [HEAD, f"<p>Run of {escape(time)}.</p>"]
     parts += [f'<p class="alarm">Not scored: {escape(failure)}</p>' for failure in failures]
     if results:
         header = ["Model and corpus", "F1", "95% interval", "Change", "Floor", "Verdict"]

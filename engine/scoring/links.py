@@ -1,12 +1,12 @@
 """Scoring gene ids: of the mentions that were found, and as each document's set of genes."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from genepipe.core import Mention
 from genepipe.scoring.counts import Counts, percent
-from genepipe.scoring.mentions import Pair, key
+from genepipe.scoring.mentions import Pair, key, signature
 
 _SEPARATORS = re.compile(r"[,;|]")
 _DECORATION = re.compile(r"^(?:NCBI[ _]?Gene|Entrez[ _]?Gene|Gene(?:ID)?)\s*:\s*|\s*\(tax:\d+\)$", re.IGNORECASE)
@@ -41,20 +41,35 @@ class LinkScore(NamedTuple):
         }
 
 
-def score_links(pairs: Iterable[Pair], known: Container[str] | None = None) -> LinkScore | None:
-    """None unless both sides have ids. With `known`, gold genes that are not among these bare ids are left out."""
-    answers: list[tuple[set[str], set[str]]] = []
-    documents = []
-    for pair in pairs:
-        gold = {key(mention): bare_ids(mention) for mention in pair.gold}
-        predicted = {key(mention): bare_ids(mention) for mention in pair.predicted}
-        counted = {place: {id for id in ids if known is None or id in known} for place, ids in gold.items()}
-        answers += [(gold[place], predicted[place]) for place in gold.keys() & predicted.keys() if counted[place]]
-        wanted, given = set().union(*counted.values()), set().union(*predicted.values())
-        documents.append(Counts(len(wanted & given), len(given.difference(*gold.values())), len(wanted - given)))
-    total = Counts.total(documents)
+def _ids(mentions: Iterable[Mention]) -> set[str]:
+    return set().union(*map(bare_ids, mentions))
+
+
+def id_counts(pair: Pair, known: Container[str] | None = None) -> Counts:
+    """Of a document's set of genes. With `known`, gold genes that are not among these bare ids are left out."""
+    gold, given = _ids(pair.gold), _ids(pair.predicted)
+    wanted = {id for id in gold if known is None or id in known}
+    return Counts(len(wanted & given), len(given - gold), len(wanted - given))
+
+
+def id_signature(pairs: Iterable[Pair]) -> str | None:
+    """None if the gold has no ids."""
+    gold = [(pair.id, sorted(ids)) for pair in pairs if (ids := _ids(pair.gold))]
+    return signature("ids", gold) if gold else None
+
+
+def score_links(pairs: Sequence[Pair], known: Container[str] | None = None) -> LinkScore | None:
+    """None unless both sides have ids."""
+    total = Counts.total(id_counts(pair, known) for pair in pairs)
     if not total.tp + total.fp or not total.tp + total.fn:
         return None
+    answers: list[tuple[set[str], set[str]]] = []
+    for pair in pairs:
+        gold, predicted = (
+            {key(mention): bare_ids(mention) for mention in side} for side in (pair.gold, pair.predicted)
+        )
+        places = [place for place, ids in gold.items() if any(known is None or id in known for id in ids)]
+        answers += [(gold[place], predicted[place]) for place in places if place in predicted]
     linked = [(gold_ids, ids) for gold_ids, ids in answers if ids]
     right = sum(ids <= gold_ids for gold_ids, ids in linked)
     return LinkScore(len(answers), len(linked), right, sum(ids == gold_ids for gold_ids, ids in linked), total)

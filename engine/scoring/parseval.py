@@ -13,6 +13,7 @@ from genepipe.core.trees.spelling import plain
 from genepipe.core.trees.tree import Bracket, Tree
 from genepipe.core.trees.treebank import FALLBACK, trees_of
 from genepipe.errors import DataError
+from genepipe.scoring.counts import Counts, percent
 
 PUNCTUATION = frozenset({",", ":", ".", "``", "''"})
 SHORT = 40  # EVALB's second table
@@ -89,27 +90,18 @@ class Parseval:
         rows = self.sentences
         total = SentenceCounts(*(sum(row[column] for row in rows) for column in range(len(SentenceCounts._fields))))
         return {
-            "precision": _percent(total.matched, total.predicted),
-            "recall": _percent(total.matched, total.gold),
-            "f1": _percent(2 * total.matched, total.gold + total.predicted),
-            "tp": total.matched,
-            "fp": total.predicted - total.matched,
-            "fn": total.gold - total.matched,
+            **Counts(total.matched, total.predicted - total.matched, total.gold - total.matched).to_json(),
             "sentences": len(rows),
             "max_length": self.max_length,
-            "exact_match": _percent(sum(row.matched == row.gold == row.predicted for row in rows), len(rows)),
+            "exact_match": percent(sum(row.matched == row.gold == row.predicted for row in rows), len(rows)),
             "crossing": total.crossing,
             "average_crossing": total.crossing / max(len(rows), 1),
-            "no_crossing": _percent(sum(row.crossing == 0 for row in rows), len(rows)),
-            "two_or_less_crossing": _percent(sum(row.crossing <= 2 for row in rows), len(rows)),
+            "no_crossing": percent(sum(row.crossing == 0 for row in rows), len(rows)),
+            "two_or_less_crossing": percent(sum(row.crossing <= 2 for row in rows), len(rows)),
             "words": total.words,
             "right_tags": total.right_tags,
-            "tagging_accuracy": _percent(total.right_tags, total.words),
+            "tagging_accuracy": percent(total.right_tags, total.words),
         }
-
-
-def _percent(part: int, whole: int) -> float:
-    return 100 * part / whole if whole else 0.0
 
 
 def pair_trees(predicted: Iterable[Tree], gold: Iterable[Tree]) -> Iterator[tuple[Tree, Tree]]:

@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,7 @@ PERFECT, SLIGHTLY_WORSE, WORSE, BROKEN = r"G\d+", r"G(?!7\b)\d+", r"G[12]?\d\b",
 
 
 class PatternTagger:
-    """Its model file holds a regular expression."""
+    """Its model file holds a regular expression. If that has the word `linked`, every mention gets the id 1."""
 
     def __init__(self, model):
         if not Path(model.source).exists():
@@ -29,6 +30,8 @@ class PatternTagger:
             mentions = [
                 document.mention(*match.span(), score=0.9) for match in re.finditer(self.checksum, document.text)
             ]
+            for mention in mentions:
+                mention.ids = ("1",) if "linked" in self.checksum else ()
             document.set_layer(FOUND, Layer(mentions))
 
 
@@ -96,6 +99,60 @@ def test_a_model_that_finds_nothing_is_a_drop_even_without_a_floor(monitor, fold
     assert status == 3 and "fell to 0.00" in message
 
 
+def give_ids(folder, id):
+    (folder / "gold.pubtator").write_text(abstracts(60).replace("\tGene", f"\tGene\t{id}"))
+
+
+def test_a_drop_in_ids_alone_alarms_until_it_is_accepted(monitor, folder):
+    give_ids(folder, 1)
+    assert monitor(PERFECT + "|linked") == monitor(PERFECT + "|linked") == (0, "")
+    status, message = monitor(PERFECT)
+    assert status == 3 and "m on c: id F1 fell to 0.00" in message and "p = " in message
+    assert monitor(PERFECT, "--accept") == monitor(PERFECT) == (0, "")
+    assert ["ids_by_document" in entry for entry in history(folder)] == [True, False, False, True, False]
+
+
+def test_ids_have_a_floor_which_needs_gold_ids(monitor, folder):
+    (folder / "nightly.toml").write_text(CONFIG + "id_floor = { m = 80 }")
+    status, message = monitor(PERFECT)
+    assert status == 1 and "no ids" in message
+    give_ids(folder, 1)
+    assert monitor(PERFECT, "--accept") == (3, "genepipe monitor: m on c: id F1 0.00 is below its floor of 80\n")
+    assert monitor(PERFECT + "|linked") == (0, "")
+
+
+def test_other_gold_ids_are_not_a_drop(monitor, folder):
+    give_ids(folder, 1)
+    monitor(PERFECT + "|linked")
+    give_ids(folder, 2)
+    status, message = monitor(PERFECT + "|linked")
+    assert status == 0 and "changed, so id F1" in message
+    assert monitor(PERFECT + "|linked") == (0, "")
+
+
+def test_the_history_and_report_of_version_1_carry_on(monitor, folder):
+    stored = Path(__file__).with_name("version1")
+    shutil.copytree(stored, folder, dirs_exist_ok=True)
+    (folder / "nightly.toml").write_text(CONFIG.replace("floor = 40", ""))
+    assert "m on c: F1 fell to 0.00" in monitor(BROKEN)[1]
+    status, message = monitor(r"^\w+")
+    assert status == 3 and re.fullmatch(r".*: id F1 fell to 0.00 from \S+ 100.00; .*\n", message)
+    assert monitor(r"^\w+", "--accept") == monitor(r"^\w+") == (0, "")
+    assert [entry["version"] for entry in history(folder)] == [1, 1, 2, 2, 2, 2]
+    assert (folder / "nightly.html~").read_bytes() == (stored / "nightly.html").read_bytes()
+
+
+@pytest.mark.parametrize("runs_before", [0, 1])
+def test_a_report_that_is_not_as_it_was_written_is_kept(monitor, folder, runs_before):
+    for _ in range(runs_before):
+        monitor(PERFECT)
+    with (folder / "nightly.html").open("a") as page:
+        page.write("my notes")
+    status, message = monitor(PERFECT)
+    assert status == 1 and "nightly.html" in message and monitor(BROKEN)[0] == 3
+    assert (folder / "nightly.html").read_text().endswith("my notes") and len(history(folder)) == runs_before + 2
+
+
 def test_a_score_on_other_gold_is_not_compared_and_says_so_once(monitor, folder):
     monitor(PERFECT)
     (folder / "gold.pubtator").write_text(abstracts(50))
@@ -146,7 +203,7 @@ def test_two_runs_cannot_collide(monitor, folder):
 
 
 @pytest.mark.parametrize(
-    ("line", "cause"), [('{"version": 2}', "newer"), ('{"version": 1, "ti', "not a line"), ("[]", "not")]
+    ("line", "cause"), [('{"version": 3}', "newer"), ('{"version": 1, "ti', "not a line"), ("[]", "not")]
 )
 def test_a_history_that_cannot_be_read_is_left_as_it_is(monitor, folder, line, cause):
     monitor(PERFECT)
@@ -170,12 +227,14 @@ def test_files_as_an_editor_saves_them(monitor, folder):
     [
         ("floor", "flor", "unknown key 'flor'"),
         ("= 40", "= 0.4", "percent"),
+        ("floor = 40", "id_floor = 0.4", "percent"),
+        ("floor = 40", 'encoding = "none"', "corpora.c: unknown encoding"),
         ("= 40", "= nan", "percent"),
-        ("= 40", '= "40"', "must be a number"),
+        ("= 40", '= "40"', "corpora.c.floor: expected a number"),
         ("= 40", "= {other = 40}", "other is not among its models"),
         ("= 40", "= ", "line 6"),
         ('tagger = "m.model"', "", "one of tagger and parser"),
-        ("[models.m]", "[[models]]", "named tables"),
+        ("[models.m]", "[[models]]", "models: expected a table"),
         ("[models.m]", 'report = "gold.pubtator"\n[models.m]', "files of their own"),
     ],
 )
