@@ -40,7 +40,7 @@ def set_layers(document: Document, given: list[Mention] | None, found: list[Ment
 def locate(text: str, start: int, end: int, quote: str) -> tuple[int, int]:
     """Where the annotation that quotes `quote` lies. Published corpora hold some that are a few characters off."""
     there = text[start:end] if 0 <= start <= end <= len(text) else None
-    if there is not None and (not quote or alike(there, quote)):
+    if there is not None and (quote.strip() in ("", there) or alike(there, quote)):
         return start, end
     low, high = max(start - DRIFT, 0), max(start + DRIFT + len(quote), 0)
     if quote and text.count(quote, low, high) == 1:

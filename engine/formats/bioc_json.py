@@ -11,12 +11,11 @@ from typing import Any
 from genepipe.core import Document
 from genepipe.errors import DataError
 from genepipe.formats.bioc_reading import Node, to_document
-from genepipe.formats.bioc_writing import collection_of, from_document
+from genepipe.formats.bioc_writing import CollectionWriter, from_document
 from genepipe.formats.detection import failed_request
 from genepipe.formats.jsonl import TOO_DEEP, check_nesting, check_unicode, dumps, text_sizes
 from genepipe.formats.limits import MAX_LINE_CHARS, Tally
 from genepipe.formats.source import Source
-from genepipe.formats.writer import DocumentWriter
 
 _TOKEN = re.compile(r"\S")
 _LENGTH = re.compile(r'"length"\s*:\s*(\d{1,9})')
@@ -133,19 +132,12 @@ def _object(source: Source, scanner: _Scanner) -> Iterator[Document]:
         raise source.error('this JSON has neither "documents" nor "passages", so it is not BioC; check --from', line)
 
 
-class Writer(DocumentWriter):
-    stateless = False
-
-    def __init__(self) -> None:
-        self._begun = False
-
+class Writer(CollectionWriter):
     def format(self, document: Document) -> str:
-        before = ",\n" if self._begun else self._opening(document)
-        return before + dumps(from_document(document))
+        return (self._opening(document) or ",\n") + dumps(from_document(document))
 
     def footer(self) -> bytes:
-        return f"{'' if self._begun else self._opening(None)}\n]}}\n".encode()
+        return f"{self._opening(None)}\n]}}\n".encode()
 
     def _opening(self, document: Document | None) -> str:
-        self._begun = True
-        return dumps(collection_of(document)).removesuffix("}") + ', "documents": [\n'
+        return dumps(fields)[:-1] + ', "documents": [\n' if (fields := self.collection(document)) else ""

@@ -9,14 +9,22 @@ from genepipe.core import Document, Mention, Section
 from genepipe.formats import annotations
 from genepipe.formats.annotations import ANNOTATOR, byte_offsets
 from genepipe.formats.bioc_reading import GENE_ID_INFONS, UNTYPED, Node, Piece
+from genepipe.formats.writer import DocumentWriter
 
 _OTHER_FORMATS = ("pubtator", "brat")
 
 
-def collection_of(document: Document | None) -> Node:
-    """The fields of the collection that a document came in. Ours has no date, so equal input gives equal bytes."""
-    came = _own(document.meta).get("collection", {}) if document else {}
-    return {"source": ANNOTATOR, "date": "", "key": "", "infons": {}, **came}
+class CollectionWriter(DocumentWriter):
+    stateless = False  # the first document brings the collection's fields
+    _begun = False
+
+    def collection(self, document: Document | None) -> Node | None:
+        """The collection's fields, on the first call only. Ours has no date, so equal input gives equal bytes."""
+        if self._begun:
+            return None
+        self._begun = True
+        came = _own(document.meta).get("collection", {}) if document else {}
+        return {"source": ANNOTATOR, "date": "", "key": "", "infons": {}, **came}
 
 
 def _own(meta: dict[str, Any] | None) -> Node:

@@ -9,10 +9,9 @@ from lxml import etree
 
 from genepipe.core import Document
 from genepipe.formats.bioc_reading import Node, to_document
-from genepipe.formats.bioc_writing import collection_of, from_document
+from genepipe.formats.bioc_writing import CollectionWriter, from_document
 from genepipe.formats.markup import Element, check_depth, documents, exact_text, local_name
 from genepipe.formats.source import Source
-from genepipe.formats.writer import DocumentWriter
 
 _VALUES = ("source", "date", "key", "id", "offset", "text")
 _LISTS = ("passage", "sentence", "annotation", "relation", "location", "node")
@@ -90,12 +89,7 @@ def _serialized(element: Element) -> str:
     return re.sub("[\x7f-\x9f]", lambda control: f"&#{ord(control[0])};", written)  # a terminal would obey them
 
 
-class Writer(DocumentWriter):
-    stateless = False  # the first document brings the collection's fields
-
-    def __init__(self) -> None:
-        self._begun = False
-
+class Writer(CollectionWriter):
     def header(self) -> bytes:
         return b'<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE collection SYSTEM "BioC.dtd">\n<collection>\n'
 
@@ -106,7 +100,5 @@ class Writer(DocumentWriter):
         return f"{self._opening(None)}</collection>\n".encode()
 
     def _opening(self, document: Document | None) -> str:
-        if self._begun:
-            return ""
-        self._begun = True
-        return "".join(map(_serialized, _fill(etree.Element("collection"), collection_of(document))))
+        fields = self.collection(document)
+        return "".join(map(_serialized, _fill(etree.Element("collection"), fields))) if fields else ""

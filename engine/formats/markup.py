@@ -4,8 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from html.entities import html5
-from itertools import chain
-from typing import Any, TypeAlias, cast
+from typing import Any, TypeAlias
 
 from lxml import etree
 
@@ -17,7 +16,12 @@ from genepipe.formats.source import UTF8, Source
 Element: TypeAlias = etree._Element
 
 _CHUNK_BYTES = 1 << 16
-_ERRORS = etree.XPath("*[local-name() = 'error' or local-name() = 'ERROR'] | */@error")
+_MAX_PROLOG = 1 << 20  # a large file of another kind is refused before it is in memory
+_SETTINGS: dict[str, Any] = {
+    **dict.fromkeys(("load_dtd", "resolve_entities"), False),
+    **dict.fromkeys(("no_network", "remove_comments", "remove_pis"), True),
+    "huge_tree": True,  # a book may be one text node
+}
 # ISO 8879 names a Greek letter by these, its accents, and `gr`.
 _ISO_LETTERS = "a b g d e z ee th i k l m n x o p r sf s t u ph kh ps oh"
 _ISO_GREEK = {
@@ -42,88 +46,67 @@ def documents(
     source: Source, format: str, names: Sequence[str], build: Callable[[Element], Iterable[Document]]
 ) -> Iterator[Document]:
     """What `build` makes of each whole element with one of `names`, in any namespace. The element is then released."""
-    settings: dict[str, Any] = {
-        "load_dtd": False,
-        "resolve_entities": False,
-        "no_network": True,
-        "huge_tree": True,  # a book may be one text node
-        "remove_comments": True,
-        "remove_pis": True,
-        "encoding": None if source.options.encoding == UTF8 else source.options.encoding,
-    }
-    chunks = iter(lambda: source.stream.read1(_CHUNK_BYTES), b"")
+    roots = [name for name, own in XML_ROOTS.items() if own == format]
+    wrong_root = source.error(f"the root element is not <{roots[0]}> or its like; check --from {format}")
+    tally, measured, found = Tally(source.error), 0, False
+    top: Any = None
     try:
-        parser = etree.XMLPullParser(("start", "end"), tag=[f"{{*}}{name}" for name in names], **settings)
-        head, root = _up_to_root(source, chunks, etree.XMLPullParser(("start",), **settings))
-    except LookupError:
-        raise source.error("the XML parser lacks this --encoding; leave it out, as XML names its own") from None
-    except etree.XMLSyntaxError as error:
-        raise source.error(f"not XML ({_cause(error)}); check --from {format}", error.lineno or 1) from None
-    if not head.removeprefix(b"\xef\xbb\xbf").strip():
-        return
-    if XML_ROOTS.get(root) != format:
-        seen = f"the root element is <{root}>" if root else "no XML element"
-        usual = next(name for name, own in XML_ROOTS.items() if own == format)
-        raise source.error(f"{seen}, where --from {format} reads <{usual}>; check --from")
-    tally, measured = Tally(source.error), 0
-    record: Any = None
-    try:
-        for chunk in chain([head], chunks, [b""]):
-            top = _feed(parser, chunk)
-            for event, record in parser.read_events():
-                if event == "end":
-                    yield from build(record)
-                    _release(record)
-                    tally, measured = Tally(source.error), 0
-            size = len(chunk) + PART_CHARS * chunk.count(b"<")
-            if record is not None and tally.size + size > min(tally.room - PART_CHARS, measured + MAX_DOCUMENT_CHARS):
-                texts = record.xpath(".//passage/text | .//sentence/text") if format == "bioc-xml" else [record]
-                tally.allow(sum(int(text.xpath("string-length()")) for text in texts), record.sourceline)
+        for size, events in _parsed(source, [*roots, *names]):
+            for event, element in events:
+                if top is None and (local_name(top := element) not in roots or top.getparent() is not None):
+                    raise wrong_root
+                if event == "end" and local_name(element) in names:
+                    yield from build(element)
+                    _release(element)
+                    tally, measured, found = Tally(source.error), 0, True
+            if top is None and (not size or tally.size > _MAX_PROLOG):
+                raise wrong_root
+            if tally.size + size > min(tally.room - PART_CHARS, measured + MAX_DOCUMENT_CHARS) and top is not None:
+                texts = top.xpath(".//passage/text | .//sentence/text") if format == "bioc-xml" else [top]
+                tally.allow(sum(int(text.xpath("string-length()")) for text in texts))
                 measured = tally.size
             tally.add(size)
-        if record is None and (errors := _ERRORS(top)):
-            raise failed_request(source, " ".join(map(_said, cast(list[Any], errors))))
-        if record is None and len(top) and format != "bioc-xml":
-            raise source.error(f"this <{root}> holds no <{names[0]}>; fetch it again in that format")
     except MarkupError as error:
         raise source.error(str(error), error.line) from None
     except etree.XMLSyntaxError as error:
-        cause = f"the XML is cut or malformed at column {error.position[1]} ({_cause(error)})"
-        raise source.error(f"{cause}; fetch the file again, or mend it", error.lineno) from None
+        cause = re.sub(r",? line \d+, column \d+$", "", " ".join(error.msg.split()))
+        cause = f"the XML is cut or malformed at column {error.position[1]} ({cause})"
+        raise source.error(f"{cause}; fetch the file again, mend it, or check --from", error.lineno or 1) from None
+    if top is not None and not found:
+        if errors := top.xpath("*[local-name() = 'error' or local-name() = 'ERROR'] | */@error"):
+            raise failed_request(source, " ".join(map(_said, errors)))
+        if len(top) and format != "bioc-xml":
+            raise source.error(f"this <{local_name(top)}> holds no <{names[0]}>; fetch it again in that format")
 
 
 def _said(error: Any) -> str:
     return error if isinstance(error, str) else f"{error.get('code', '')} {error.xpath('string()')}"
 
 
-def _feed(parser: Any, chunk: bytes) -> Any:
-    """An empty chunk ends the input, and gives the root."""
-    if not chunk:
-        return parser.close()
-    parser.feed(chunk)
-    # With entities left unresolved, lxml raises nothing for an undeclared one, and yet the parser has stopped.
-    for fault in parser.feed_error_log.filter_from_fatals():
-        raise etree.XMLSyntaxError(fault.message, fault.type, fault.line, fault.column)  # type: ignore[call-arg]
-
-
-def _up_to_root(source: Source, chunks: Iterator[bytes], probe: Any) -> tuple[bytes, str]:
-    """The first bytes and the root's name. Knowing it early keeps a large file of another kind out of memory."""
-    head, tally = bytearray(), Tally(source.error)
-    for chunk in chunks:
-        tally.add(len(chunk))
-        if not head:  # blank lines are illegal before the declaration, and count the same after it
-            chunk = re.sub(rb"\A(?:\xef\xbb\xbf)?(\s+)(<\?xml[^>]*>)", rb"\2\1", chunk)
-        head += chunk
-        fault = None
-        try:
-            probe.feed(chunk)
-        except etree.XMLSyntaxError as error:
-            fault = error  # if it lies past the root's tag, the real parser will meet it too
-        for _, root in probe.read_events():
-            return bytes(head), local_name(root)
-        if fault and head.strip():
-            raise fault
-    return bytes(head), ""
+def _parsed(source: Source, names: list[str]) -> Iterator[tuple[int, Iterable[tuple[str, Any]]]]:
+    """For each chunk, what it counts towards a record and the events in it. The end of the input counts 0."""
+    try:
+        parser: Any = etree.XMLPullParser(
+            ("start", "end"),
+            tag=[f"{{*}}{name}" for name in names],
+            encoding=None if source.options.encoding == UTF8 else source.options.encoding,
+            **_SETTINGS,
+        )
+    except LookupError:
+        raise source.error("the XML parser lacks this --encoding; leave it out, as XML names its own") from None
+    # Blank lines are illegal before the declaration, and count the same after it.
+    chunk = re.sub(rb"\A(?:\xef\xbb\xbf)?(\s+)(<\?xml[^>]*>)", rb"\2\1", source.stream.read1(_CHUNK_BYTES))
+    if not chunk.removeprefix(b"\xef\xbb\xbf").strip() and not source.peek():
+        return
+    while chunk:
+        parser.feed(chunk)
+        # With entities left unresolved, lxml raises nothing for an undeclared one, and yet the parser has stopped.
+        for fault in parser.feed_error_log.filter_from_fatals():
+            raise etree.XMLSyntaxError(fault.message, fault.type, fault.line, fault.column)  # type: ignore[call-arg]
+        yield len(chunk) + PART_CHARS * chunk.count(b"<"), parser.read_events()
+        chunk = source.stream.read1(_CHUNK_BYTES)
+    parser.close()
+    yield 0, parser.read_events()
 
 
 def _release(record: Any) -> None:
@@ -131,10 +114,6 @@ def _release(record: Any) -> None:
     for element in (record, *record.iterancestors()):  # OAI-PMH and books wrap each record
         while (parent := element.getparent()) is not None and element.getprevious() is not None:
             del parent[0]
-
-
-def _cause(error: etree.XMLSyntaxError) -> str:
-    return re.sub(r",? line \d+, column \d+$", "", " ".join(error.msg.split()))
 
 
 def entity_text(entity: Any) -> str:

@@ -29,11 +29,9 @@ def read(source: Source) -> Iterator[Document]:
         document = Document.from_words(source.numbered_id(number), [words])
         offsets, end = [], -1
         for leaf in leaves:
-            if leaf.label == EMPTY:
-                offsets.append((max(end, 0), max(end, 0)))
-            else:
-                offsets.append((end + 1, end + 1 + len(leaf.word)))
-                end = offsets[-1][1]
+            if leaf.label != EMPTY:
+                end += 1 + len(leaf.word)
+            offsets.append((max(end, 0),) * 2 if leaf.label == EMPTY else (end - len(leaf.word), end))
         document.trees = [Parse(str(tree), offsets, is_fallback(tree))]
         yield document
 

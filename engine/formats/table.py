@@ -113,7 +113,7 @@ def read(source: Source) -> Iterator[Document]:
     names = [name if names.index(name) == n else f"{name} {n + 1}" for n, name in enumerate(names)]
     usual = {name: part for part, spellings in _TEXTS.items() for name in spellings}
     used = [at for at in (layout.id, *layout.texts) if at is not None]
-    count = 0
+    count, is_pmid = 0, layout.id is not None and _key(names[layout.id]) in _IDS[:2]
     for number, row in _rows(source, chain(head[layout.start :], lines), layout):
         cells = [cell.strip().replace("\r\n", "\n") for cell in row]
         if not any(cells) or (layout.start and [cell.lstrip("\ufeff") for cell in row] == layout.header):
@@ -123,6 +123,7 @@ def read(source: Source) -> Iterator[Document]:
             raise source.error(f"{cause}; quote any cell that holds {layout.delimiter!r} or a line break", number)
         count += 1
         name = source.numbered_id(count) if layout.id is None else cells[layout.id] or f"row{count}"
+        name = name.removesuffix(".0") if is_pmid else name  # pandas writes a column with gaps as decimals
         meta = {names[at]: cell for at, cell in enumerate(cells) if cell and at not in used}
         yield assemble(name, [(usual.get(_key(names[at]), names[at]), cells[at], {}) for at in layout.texts], meta)
 

@@ -236,6 +236,11 @@ def test_another_reader_finds_brat_valid(tmp_path, dump):
     assert [note.id for note in other.notes] == ["#1", "#2"]
 
 
+def test_spaces_at_the_end_of_a_line_do_not_widen_an_annotation(tmp_path):
+    [document] = formats.read(brat_folder(tmp_path, ANN.replace("\n", " \n")))
+    assert document.given[0].text == "TNF-α"
+
+
 def test_a_prediction_that_a_curator_has_used_is_kept(tmp_path):
     [document] = formats.read(brat_folder(tmp_path, ANN + "#2\tAnnotatorNotes T1\tgenepipe 0.5\n"))
     assert (len(document.given), len(document.found)) == (2, 1)

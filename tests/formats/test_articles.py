@@ -68,9 +68,10 @@ def test_books_deletions_and_citations_that_lack_a_part(load, dump):
         (pubmed(citation("")) * 2, "line 6: .* malformed"),
         (pubmed(citation("").replace("<PMID>7</PMID>", "")), "line 4: a citation without a PMID"),
         (pubmed(citation(f"<ArticleTitle>{'<i>' * 300}{'</i>' * 300}</ArticleTitle>")), "line 4: .*limit"),
-        ("<eSearchResult><Count>0</Count></eSearchResult>", "<eSearchResult>.*--from"),
+        ("<eSearchResult><Count>0</Count></eSearchResult>", "root element is not <PubmedArticleSet>.*--from"),
         (pubmed("<ERROR>Timed out</ERROR>"), "request that failed .'Timed out'"),
-        (DOCTYPE, "no XML element"),
+        (f"<other>{citation('')}</other>", "root element is not"),
+        (DOCTYPE, "the XML is cut"),
     ],
 )
 def test_bad_xml_is_refused_by_place(load, content, message):

@@ -18,6 +18,7 @@ SEMICOLONS = CLEAN.replace(",", ";").replace("binds;", "binds,")
         "sep=;\n" + SEMICOLONS,
         SEMICOLONS.replace(";", "\t"),
         CLEAN.replace("PMID,Title,Year,Abstract", '"pmid", TITLE ,YEAR,abstract'),
+        CLEAN.replace("\n7,", "\n7.0,"),
         CLEAN.replace("\n8", "\nPMID,Title,Year,Abstract\n8"),
     ],
 )
