@@ -123,8 +123,8 @@ class Output:
         if format == "brat" and name and not name.lower().endswith(".ann"):
             from genepipe.formats.brat import FolderWriter
 
-            self._stream, self._begun = BytesIO(), True
             self.writer = FolderWriter(self._stack.enter_context(open_folder(name)))
+            self._stream, self._begun = BytesIO(), True
         else:
             self._stream = self._stack.enter_context(open_output(self._args, patience))
         self.is_terminal = self._stream.isatty()
