@@ -31,7 +31,7 @@ class Prose:
         self._apart = self._in_math = False
 
     def add(self, text: str | None) -> None:
-        if text and (text := text.strip() if self._in_math else text):
+        if text and (text := text.strip(" \t\r\n") if self._in_math else text):
             if self._apart and text[0].isalnum() and self._pieces and self._pieces[-1][-1].isalnum():
                 self._pieces.append(" ")
             self._apart = False
