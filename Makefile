@@ -24,8 +24,8 @@ lint: $(VENV)/installed-dev
 	mkdir build/types/genepipe/models && cp models/__init__.py build/types/genepipe/models/
 	cd build/types && $(BIN)/lint-imports --config ../../pyproject.toml
 	cd build/types && $(BIN)/mypy --config-file ../../pyproject.toml -p genepipe
-	cp -R models/recipes benchmarks build/types/
-	cd build/types && $(BIN)/mypy --config-file ../../pyproject.toml recipes benchmarks
+	cp -R benchmarks build/types/
+	cd build/types && $(BIN)/mypy --config-file ../../pyproject.toml benchmarks
 
 # By way of the source archive, so that a file which either one lacks is missed.
 wheel: | $(BIN)/python

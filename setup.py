@@ -27,7 +27,7 @@ class BuildKernels(build_ext):
     def run(self) -> None:
         translated = cythonize(
             self.extensions,
-            include_path=["engine"],
+            include_path=[declarations()],
             build_dir=f"{self.get_finalized_command('build').build_base}/cython",
             compiler_directives=DIRECTIVES,
             nthreads=os.cpu_count(),
@@ -45,6 +45,15 @@ def kernel(source: Path) -> Extension:
         depends=HEADERS,
         extra_compile_args=FLAGS,
     )
+
+
+def declarations() -> str:
+    """A folder in which Cython finds the engine's .pxd files under the package's own name."""
+    link = Path("build/declarations/genepipe")
+    link.parent.mkdir(parents=True, exist_ok=True)
+    if not link.is_symlink():
+        link.symlink_to("../../engine")
+    return str(link.parent)
 
 
 def packages() -> list[str]:

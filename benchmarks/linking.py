@@ -8,7 +8,6 @@ speed     the linker's share of the speed test
 import gc
 import os
 import resource
-import runpy
 import sys
 import time
 from collections import Counter
@@ -18,10 +17,12 @@ from pathlib import Path
 
 from genepipe import Linker, Tagger, formats
 from genepipe.core import FOUND, Document, Layer
-from genepipe.core.text._abbreviations import find_abbreviations
-from genepipe.linking.training import FAMILY, FOLDS, gene_mentions
+from genepipe.entities.gene import bare_ids
+from genepipe.linking.training import FOLDS, gene_mentions
+from genepipe.pipeline.building import index_trainer, read_recipe
+from genepipe.pipeline.examples import CORPUS
+from genepipe.pipeline.recipe import IndexRecipe
 from genepipe.scoring.counts import percent
-from genepipe.scoring.links import bare_ids
 from genepipe.vocabulary.gene_info import read_gene_info
 
 CORPORA = Path(os.environ["GENEPIPE_DATA"]) / "corpora"
@@ -43,7 +44,13 @@ def report(title: str, documents: Iterable[Document], known: set[str]) -> None:
         for mention in document.found:
             if truth := gold.get((mention.start, mention.end)):
                 ours, theirs = bare_ids(mention), bare_ids(truth)
-                kind = ("family" if truth.type == FAMILY else "gene") if theirs & known else "other" if theirs else "no"
+                kind = (
+                    ("family" if truth.type == "FamilyName" else "gene")
+                    if theirs & known
+                    else "other"
+                    if theirs
+                    else "no"
+                )
                 n.update({kind: 1, f"{kind} right": set() < ours <= theirs, f"{kind} linked": bool(ours)})
                 n["linked"] += bool(ours)
         given = set().union(*map(bare_ids, document.found))
@@ -78,39 +85,36 @@ def accuracy() -> None:
 
 
 def folds() -> None:
-    recipe = runpy.run_path(str(Path(__file__).parents[1] / "models/recipes/gene-ids.py"))
-    trainer, corpora = recipe["make_trainer"](), {name: recipe["training_documents"](name) for name in NAMES}
-    everything = [document for documents in corpora.values() for document in documents]
+    recipe = read_recipe(Path(__file__).parents[1] / "models/recipes/gene-ids.toml")
+    assert isinstance(recipe, IndexRecipe)
+    trainer, everything = index_trainer(recipe)
     with_gold_spans(everything)
     for fold in range(FOLDS):  # by other digits than the trainer's own folds
         linker = Linker(trainer.train([d for d in everything if int(d.id) // 100 % FOLDS != fold]))
         linker.annotate(d for d in everything if int(d.id) // 100 % FOLDS == fold)
     known = lexicon_ids()
     print(f"{'cross-validation':28}{COLUMNS}")
-    for name, documents in corpora.items():
-        report(f"{name}, gold spans", documents, known)
+    for name in NAMES:
+        report(f"{name}, gold spans", (d for d in everything if d.meta[CORPUS] == name), known)
 
 
 def speed() -> None:
     gc.set_threshold(200_000)  # as the commands do
-    tagger, seconds, counts = Tagger(link=False), {"abbreviations": 0.0, "linking": 0.0}, Counter[str]()
+    tagger, seconds, counts = Tagger(link=False), 0.0, Counter[str]()
     start = time.process_time()
     linker = Linker()
     print(f"opening the index: {time.process_time() - start:.3f} CPU s")
     documents = formats.read(CORPORA / "unlabelled/elife.txt.xz", "lines")
     while batch := list(islice(documents, BATCH)):
-        tagger.annotate(batch)
+        tagged = tagger.pipeline.run(batch)
         start = time.process_time()
-        abbreviations = [find_abbreviations(document.text) for document in batch]
-        middle = time.process_time()
-        linker.annotate(batch, abbreviations)
-        seconds["linking"] += time.process_time() - middle
-        seconds["abbreviations"] += middle - start
-        for document in batch:
+        linker.annotate(tagged)
+        seconds += time.process_time() - start
+        for document in tagged:
             counts.update(characters=len(document.text), mentions=len(document.mentions))
             counts["linked"] += sum(bool(mention.ids) for mention in document.mentions)
     print(", ".join(f"{count:,} {name}" for name, count in counts.items()))
-    print(", ".join(f"{name}: {spent:.2f} CPU s" for name, spent in seconds.items()))
+    print(f"linking: {seconds:.2f} CPU s")
     print(f"peak memory, with the tagger: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
 

@@ -18,7 +18,6 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -30,8 +29,9 @@ import zmq
 from genepipe import Client, Document, Tagger
 from genepipe.core.batching import batches
 from genepipe.formats.jsonl import to_record
+from genepipe.pipeline import Pipeline
+from genepipe.pipeline.components import Merge
 from genepipe.serving.sockets import Socket
-from genepipe.tagging.model import TaggerModel
 
 GENEPIPE = [sys.executable, "-m", "genepipe"]
 PATIENCE = 120
@@ -156,9 +156,9 @@ def soak(
     The file holds by turns two models that disagree, and a cut one. Returns the counts.
     """
     with tempfile.TemporaryDirectory() as folder:
-        path, first = Path(folder, "soak.model"), TaggerModel.load(model)
+        path, first = Path(folder, "soak.model"), Pipeline.load(model)
         contents, answers = [], []
-        for version in (replace(first, policy=replace(first.policy, threshold=0.9)), first):
+        for version in (first.changed(Merge, threshold=0.9), first):
             version.save(path)
             contents.append(path.read_bytes())
             answers.append([to_record(d) for d in Tagger(version).pipe(Document("0", text) for text in texts)])

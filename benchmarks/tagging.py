@@ -1,6 +1,8 @@
 """Speed, start-up and memory of `tag` and of the six-stage pipe, beside a python-crfsuite tagger.
 
 Usage: GENEPIPE_DATA=FOLDER python benchmarks/tagging.py [--lines N] [MODEL...]
+
+`tag` reads eLife's articles. The pipes read PubMed abstracts, and for their memory a book of 3 MB.
 """
 
 import argparse
@@ -9,7 +11,7 @@ import os
 import shlex
 import statistics
 import tempfile
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 
 from crfsuite_tagger import TOKEN
@@ -17,18 +19,24 @@ from measuring import BASELINE, GENEPIPE, Cost, measure, yardstick
 
 STAGES = ("featurize", "tag-fwd", "tag-bwd", "merge", "fix-parens --to tsv")
 SENTENCE = "Mutations in BRCA1 and p53 cause cancer.\n"
-BASELINE_LINES = 300
+BASELINE_LINES, BOOK_CHARS = 300, 3_000_000
 
 
-def unpack(target: Path, lines: int | None) -> int:
+def unpack(target: Path, lines: int | None, name: str = "elife.txt.xz") -> int:
     """Returns the number of tokens."""
     tokens = 0
-    packed = Path(os.environ["GENEPIPE_DATA"]) / "corpora/unlabelled/elife.txt.xz"
+    packed = Path(os.environ["GENEPIPE_DATA"]) / "corpora/unlabelled" / name
     with lzma.open(packed, "rt", encoding="utf-8") as source, target.open("w", encoding="utf-8") as stream:
         for line in islice(source, lines):
-            stream.write(line)
-            tokens += len(TOKEN.findall(line))
+            stream.write(text := line.rpartition("\t")[2])
+            tokens += len(TOKEN.findall(text))
     return tokens
+
+
+def pipe(model: str, encoding: str, source: str = "lines") -> list[str]:
+    stages = (f'tokenize --from {source} --to {encoding} "$0"', *STAGES)
+    script = " | ".join(f"{shlex.join(GENEPIPE)} {stage} --model {shlex.quote(model)}" for stage in stages)
+    return ["bash", "-o", "pipefail", "-c", script]
 
 
 def start_up(*command: object) -> float:
@@ -37,7 +45,7 @@ def start_up(*command: object) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models", nargs="*", default=["gene", "bc2gm"], help="the first also runs as a pipe")
+    parser.add_argument("models", nargs="*", default=["gene", "bc2gm"])
     parser.add_argument("--lines", type=int, help="of the eLife text (default: all)")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
@@ -57,11 +65,12 @@ def main() -> None:
             tag = [*GENEPIPE, "tag", "--model", model, "--from", "lines", "--to", "tsv", "--jobs", "1"]
             cost = measure(*tag, text)
             show(f"tag, {model}", tokens / cost.cpu, cost, start_up(*tag, sentence))
-        stages = ('tokenize --from lines --to msgpack "$0"', *STAGES)
-        script = " | ".join(f"{shlex.join(GENEPIPE)} {stage} --model {shlex.quote(args.models[0])}" for stage in stages)
-        pipe = ["bash", "-o", "pipefail", "-c", script]
-        cost = measure(*pipe, text)
-        show(f"six stages, {args.models[0]}", tokens / cost.cpu, cost, start_up(*pipe, sentence))
+        tokens, book = unpack(text, args.lines, "abstracts.tsv.xz"), Path(name, "book")
+        book.write_text(text.read_text()[:BOOK_CHARS])
+        for model, encoding in product(args.models, ("conll", "msgpack")):
+            speed = tokens / measure(*pipe(model, encoding), text).cpu
+            largest = measure(*pipe(model, encoding, "text"), book)
+            show(f"{encoding} pipe, {model}", speed, largest, start_up(*pipe(model, encoding), sentence))
 
 
 if __name__ == "__main__":

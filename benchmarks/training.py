@@ -16,12 +16,12 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 from genepipe.papers.bench import Bc2gm
 from genepipe.papers.workspace import Workspace
-from genepipe.pipeline import Tagger
+from genepipe.pipeline import Pipeline, Tagger
+from genepipe.pipeline.components import Featurize, Link, Merge, Repair, Tag, Tokenize
 from genepipe.pipeline.resources import featurizer_for
 from genepipe.tagging.features.feature_set import FeatureSet
 from genepipe.tagging.learners import crf_crfsuite, crf_lbfgs
 from genepipe.tagging.learners.interface import Fitted, Options, Progress, fit
-from genepipe.tagging.model import Policy
 from genepipe.tagging.training.corpus import Corpus
 
 
@@ -35,7 +35,8 @@ def main() -> None:
     options = Options(iterations=args.iterations, parameters={"tolerance": 0})
 
     def show(name: str, seconds: float, iterations: int, loss: float, fitted: Fitted) -> None:
-        model = corpus.model([fitted], Policy(viterbi=True, merge="union"), quantize=False)
+        best_path = Tag(corpus.taggers([fitted], quantize=False), viterbi=True)
+        model = Pipeline([Tokenize(), Featurize(corpus.featurizer), best_path, Merge("union"), Repair(), Link()])
         documents = list(Tagger(model).pipe(document.text for document in bench.evaluation))
         score = bench.score([document.layers["found"] for document in documents])
         figures = f"loss {loss:.0f}  development F {score.f1:.2f} (exact {score.exact.f1:.2f})"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from genepipe.batch import Job, Outcome, on_dask, on_processes, open_batch
-from genepipe.core.model_file import shipped_models
+from genepipe.core.model_file import DEFAULT_PARSER, shipped_models
 from genepipe.errors import UsageError
 from genepipe.filters import options
 from genepipe.filters.cli import FAILED, describe, say
@@ -49,7 +49,7 @@ def _job(args: argparse.Namespace) -> Job:
         raise UsageError("batch cannot resume standard input; save it to a file, or use tag")
     return Job(
         tagger=None if args.no_tag else _anywhere(tagger_settings(args)),
-        parser=_anywhere({"model": args.grammar or "genia"}) if parse else None,
+        parser=_anywhere({"model": args.grammar or DEFAULT_PARSER}) if parse else None,
         source_format=args.source_format,
         target_format=target,
         compression=f".{args.compress}" if args.compress else "",

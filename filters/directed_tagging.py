@@ -1,15 +1,14 @@
 """What `tag-fwd` and `tag-bwd` share."""
 
 import argparse
-from dataclasses import replace
 
 from genepipe.core import GIVEN
 from genepipe.errors import UsageError
 from genepipe.filters import options
 from genepipe.filters.streaming import run_filter
 from genepipe.filters.tagging_options import add_threshold
-from genepipe.tagging.model import TaggerModel
-from genepipe.tagging.stages import add_layer
+from genepipe.pipeline import Pipeline
+from genepipe.pipeline.components import Tag
 
 MAX_NBEST = 1000
 
@@ -35,9 +34,8 @@ def run(args: argparse.Namespace, backward: bool) -> None:
         raise UsageError(f"--nbest {args.nbest} is past the limit of {MAX_NBEST}")
     if args.layer == GIVEN:
         raise UsageError(f"the layer {GIVEN!r} holds the input's own annotations; choose another --layer")
-    model = TaggerModel.load(args.model)
-    if args.layer and not any(decoder.backward == backward for decoder in model.decoders):
+    model = Pipeline.load(args.model).only(Tag)
+    if args.layer and not any(decoder.backward == backward for decoder in model[Tag].taggers.decoders):
         raise UsageError(f"{args.model} has no tagger in this direction; use {'tag-fwd' if backward else 'tag-bwd'}")
-    changes = {name: value for name in ("viterbi", "threshold") if (value := getattr(args, name)) is not None}
-    policy = replace(model.policy, **changes)
-    run_filter(args, lambda batch: add_layer(model, batch, backward, name=args.layer, policy=policy, nbest=args.nbest))
+    changes = {name: getattr(args, name) for name in ("viterbi", "threshold", "layer", "nbest")}
+    run_filter(args, model.changed(Tag, directions=[backward], **changes).stage)

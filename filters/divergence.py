@@ -17,6 +17,7 @@ from genepipe.papers import plots, transitions
 from genepipe.papers.divergence import Unions
 from genepipe.papers.table import Table
 from genepipe.pipeline import Tagger
+from genepipe.pipeline.components import Tag
 from genepipe.scoring.mentions import Score
 
 MAX_SYSTEMS = 20
@@ -53,9 +54,10 @@ def run(args: argparse.Namespace) -> None:
         for note in score.notes:
             say("divergence", f"{source}: {note}")
         if args.transitions:
-            backward = tagger is not None and tagger.model.decoders[0].backward
+            taggers = tagger.pipeline[Tag].taggers if tagger else None
+            backward = taggers is not None and taggers.decoders[0].backward
             errors = transitions.errors(score, scorer.unannotated(), backward)
-            evidence[name] = {"predicates": transitions.predicates(tagger.model) if tagger else None, "errors": errors}
+            evidence[name] = {"predicates": transitions.predicates(taggers) if taggers else None, "errors": errors}
 
     unions = Unions(scores)
     members = sorted(unions.smallest_ensemble(args.tolerance), key=list(sources).index)

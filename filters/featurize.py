@@ -4,9 +4,10 @@ import argparse
 
 from genepipe.filters import options
 from genepipe.filters.streaming import run_filter
+from genepipe.pipeline import Pipeline
+from genepipe.pipeline.components import Featurize
 from genepipe.pipeline.resources import featurizer_for
 from genepipe.tagging.features.feature_set import FeatureSet, named_sets
-from genepipe.tagging.model import TaggerModel
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +17,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    chosen = (
-        featurizer_for(FeatureSet.load(args.features)) if args.features else TaggerModel.load(args.model).featurizer
-    )
-    run_filter(args, chosen.annotate)
+    own = args.features and Pipeline([Featurize(featurizer_for(FeatureSet.load(args.features)))])
+    run_filter(args, (own or Pipeline.load(args.model)).only(Featurize).stage)

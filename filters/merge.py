@@ -1,24 +1,22 @@
 """Combine the layers of one stream, or the newest layers of several files, into one."""
 
 import argparse
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
 from genepipe import formats
-from genepipe.core import FOUND, GIVEN, Document, Layer, Mention
+from genepipe.core import Document
 from genepipe.core.workers import in_order
 from genepipe.errors import DataError, UsageError
 from genepipe.filters import options
 from genepipe.filters.streaming import Outcome, Queue, run_filter
 from genepipe.filters.tagging_options import add_threshold
-from genepipe.tagging import stages
+from genepipe.pipeline import Pipeline
+from genepipe.pipeline.components import Merge
+from genepipe.tagging.merging import sources
 from genepipe.tagging.merging.expression import Expression
-from genepipe.tagging.merging.rules import SET_RULES, vote
-from genepipe.tagging.model import Policy, TaggerModel
-
-# From a batch and each layer's name and its part of every document, to each document's mentions.
-Rule = Callable[[list[Document], dict[str, list[Layer]]], list[list[Mention]]]
+from genepipe.tagging.merging.rules import AVERAGE, Rule, of_layers, vote
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -48,20 +46,21 @@ def run(args: argparse.Namespace) -> None:
     if args.layers and args.expression:
         raise UsageError("the expression names its layers; leave out --layers")
     rule = _rule(args)
+    model = Pipeline([Merge(args.rule or AVERAGE)]) if args.rule or rule else Pipeline.load(args.model).only(Merge)
     chosen = args.expression.names if args.expression else args.layers and args.layers.replace(",", " ").split()
     others = [
         (name, formats.read(name, args.source_format, options.read_options(args), "conll")) for name in args.files[1:]
     ]
 
-    def merge(documents: list[Document]) -> Outcome:
-        sources = _of_files(documents, others, chosen) if others else _of_stream(documents, chosen)
-        for document, mentions in zip(documents, rule(documents, sources), strict=True):
-            document.set_layer(FOUND, Layer(mentions))
-        return documents
+    layers = partial(sources.of_files, others=others) if others else sources.of_taggers
+    stage: Callable[[list[Document]], Outcome] = model.changed(
+        Merge, least=args.threshold, rule=rule, layers=partial(layers, chosen=chosen)
+    ).stage
 
     @contextmanager
     def runner(deliver: Callable[[Outcome], None]) -> Iterator[Queue]:
-        with in_order(merge, deliver, 1) as queue:
+        queue: Queue
+        with in_order(stage, deliver, 1) as queue:
             yield queue
         for name, rest in others:
             if extra := next(rest, None):
@@ -71,66 +70,14 @@ def run(args: argparse.Namespace) -> None:
     run_filter(args, runner=runner)
 
 
-def _rule(args: argparse.Namespace) -> Rule:
-    if args.rule == "average":
-        threshold = Policy.threshold if args.threshold is None else args.threshold
-        return lambda documents, sources: stages.average(documents, list(sources.values()), threshold)
-    if args.rule or args.min_votes:
-        combine = SET_RULES[args.rule] if args.rule else partial(vote, needed=args.min_votes)
-        return lambda _, sources: stages.combine(combine, list(sources.values()), args.threshold)
-    if args.expression:
-
-        def evaluate(layers: Sequence[Layer]) -> list[Mention]:
-            mentions: list[Mention] = args.expression.evaluate(dict(zip(args.expression.names, layers, strict=True)))
-            return mentions
-
-        return lambda _, sources: stages.combine(evaluate, list(sources.values()), args.threshold)
-    if args.kuo:
-        return _kuo(args.dictionary, args.threshold or 0)
-    model = TaggerModel.load(args.model)
-    return lambda documents, sources: stages.merge_as_model(model, documents, list(sources.values()), args.threshold)
-
-
-def _kuo(path: str | None, threshold: float) -> Rule:
+def _rule(args: argparse.Namespace) -> Rule | None:
+    """The rules that a model cannot have."""
+    if args.min_votes:
+        return of_layers(partial(vote, needed=args.min_votes))
+    if expression := args.expression:
+        return of_layers(lambda layers: expression.evaluate(dict(zip(expression.names, layers, strict=True))))
+    if not args.kuo:
+        return None
     from genepipe.tagging.merging import kuo
 
-    dictionary = kuo.read_dictionary(path)
-    return lambda documents, sources: [
-        [mention for mention in kuo.integrate(document, layers, dictionary) if (mention.score or 0) >= threshold]
-        for document, *layers in zip(documents, *sources.values(), strict=True)
-    ]
-
-
-def _of_stream(documents: list[Document], chosen: list[str] | None) -> dict[str, list[Layer]]:
-    present = list(documents[0].layers)
-    added = [name for name in present if name not in (GIVEN, FOUND)]
-    if set(added) == set(stages.LAYER_NAMES.values()):
-        added = list(stages.LAYER_NAMES.values())  # the model's order, whichever stage ran first
-    numbered = {f"m{number}": name for number, name in enumerate(added, 1) if f"m{number}" not in present}
-    names = {name: numbered.get(name, name) for name in chosen or added or present[-1:] or ["fwd"]}
-    for document in documents:
-        if missing := [name for name in names.values() if name not in document.layers]:
-            remedy = f"it has {', '.join(document.layers)}" if added else "run tag-fwd or tag-bwd before merge"
-            raise DataError(f"document {document.id} has no layer {missing[0]}; {remedy}")
-    return {name: [document.layers[own] for document in documents] for name, own in names.items()}
-
-
-def _of_files(
-    documents: list[Document], others: list[tuple[str, Iterator[Document]]], chosen: list[str] | None
-) -> dict[str, list[Layer]]:
-    """The layers m1, m2, … for the files in order."""
-    versions = [documents]
-    for name, rest in others:
-        versions.append([])
-        for document in documents:
-            twin = next(rest, None)
-            if twin is None or twin.text != document.text:
-                raise DataError(f"{name}: document {document.id} is missing or differs; merge needs the same in each")
-            versions[-1].append(twin)
-    layers = {
-        f"m{number}": [document.layers.get(document.newest, Layer()) for document in version]
-        for number, version in enumerate(versions, 1)
-    }
-    if unknown := [name for name in chosen or [] if name not in layers]:
-        raise UsageError(f"there is no layer {unknown[0]}; the files are {', '.join(layers)}")
-    return {name: layers[name] for name in chosen or layers}
+    return partial(kuo.integrate, dictionary=kuo.read_dictionary(args.dictionary))

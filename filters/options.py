@@ -5,11 +5,10 @@ import codecs
 import os
 
 from genepipe import formats
+from genepipe.core.model_file import DEFAULT_TAGGER
 from genepipe.filters import endpoints
 from genepipe.formats import ReadOptions
 from genepipe.formats.source import UTF8
-
-DEFAULT_MODEL = "gene"
 
 
 def add_input(parser: argparse.ArgumentParser) -> None:
@@ -67,12 +66,12 @@ def add_model(parser: argparse.ArgumentParser) -> None:
         "--model",
         default=default_model(),
         metavar="NAME|PATH",
-        help=f"default: $GENEPIPE_MODEL, or else {DEFAULT_MODEL}",
+        help=f"default: $GENEPIPE_MODEL, or else {DEFAULT_TAGGER}",
     )
 
 
 def default_model() -> str:
-    return os.environ.get("GENEPIPE_MODEL") or DEFAULT_MODEL
+    return os.environ.get("GENEPIPE_MODEL") or DEFAULT_TAGGER
 
 
 def add_jobs(parser: argparse.ArgumentParser, default: int = 1) -> None:

@@ -3,11 +3,11 @@
 import argparse
 import os
 
-from genepipe.core.model_file import ModelFile
+from genepipe.core.model_file import DEFAULT_PARSER, ModelFile
 from genepipe.errors import UsageError
 from genepipe.filters import options
 from genepipe.filters.streaming import run_filter, target_format
-from genepipe.parsing.parser import BEST_MENTIONS, DEFAULT_MODEL, MENTION_MODES, Parser
+from genepipe.parsing.parser import BEST_MENTIONS, MENTION_MODES, Parser
 from genepipe.parsing.sentence import KIND
 
 _HOLD_TREES = ("ptb", "jsonl", "conll", "msgpack")
@@ -18,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_streams(parser)
     options.add_jobs(parser)
     parser.add_argument(
-        "--model", metavar="NAME|PATH", help=f"default: $GENEPIPE_MODEL if that is a parser, or else {DEFAULT_MODEL}"
+        "--model", metavar="NAME|PATH", help=f"default: $GENEPIPE_MODEL if that is a parser, or else {DEFAULT_PARSER}"
     )
     parser.add_argument(
         "--mentions",
@@ -38,4 +38,4 @@ def run(args: argparse.Namespace) -> None:
 def _default_model() -> str:
     """The variable usually names the tagger of the stages before this one."""
     named = os.environ.get("GENEPIPE_MODEL")
-    return named if named and ModelFile.open(named).kind == KIND else DEFAULT_MODEL
+    return named if named and ModelFile.open(named).kind == KIND else DEFAULT_PARSER

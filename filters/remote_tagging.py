@@ -40,7 +40,7 @@ def remote_runner(args: argparse.Namespace) -> Iterator[Runner]:
             raise
         start = partial(start, columns=taggers[model]["columns"])
         window = 2 * max(args.jobs if args.jobs > 1 else health["workers"], 1) + 1
-        yield lambda deliver: nullcontext(InOrder(start, deliver, window))
+        yield lambda deliver: nullcontext(InOrder(lambda batch: start(batch).result, deliver, window))
 
 
 def _model_name(choice: str | None, taggers: Message) -> str:

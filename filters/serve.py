@@ -5,7 +5,7 @@ import logging
 import signal
 from pathlib import Path
 
-from genepipe.core.model_file import SUFFIX, shipped_models
+from genepipe.core.model_file import DEFAULT_PARSER, SUFFIX
 from genepipe.errors import UsageError
 from genepipe.filters import endpoints, options
 from genepipe.formats.source import display_name
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
     from genepipe.serving.sockets import Listener
 
     listener = Listener(args.bind, args.key, args.allow)
-    models = _by_name(args.model or _default_models())
+    models = _by_name(args.model or [options.default_model(), DEFAULT_PARSER])
     limits = Limits(args.workers, args.queue, args.deadline, args.max_request * MIB)
     server = Server(listener, lambda: Service(models, args.index), limits)
 
@@ -50,12 +50,6 @@ def run(args: argparse.Namespace) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%dT%H:%M:%S%z")
     logging.getLogger("genepipe").setLevel(logging.INFO)
     server.run()
-
-
-def _default_models() -> list[str]:
-    from genepipe.parsing.parser import DEFAULT_MODEL as PARSER
-
-    return [options.default_model(), *{PARSER} & shipped_models().keys()]
 
 
 def _by_name(choices: list[str]) -> dict[str, str]:

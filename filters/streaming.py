@@ -23,7 +23,7 @@ from genepipe.formats.sink import open_folder
 from genepipe.formats.writer import CUT_MARK
 
 Stage = Callable[[list[Document]], Sequence[Document] | None]  # returns the result, or changes its input in place
-Outcome = list[Document] | bytes  # a finished batch, or its output if a worker rendered it
+Outcome = Sequence[Document] | bytes  # a finished batch, or its output if a worker rendered it
 Queue = InOrder[list[Document], Outcome]
 Runner = Callable[[Callable[[Outcome], None]], AbstractContextManager[Queue]]
 

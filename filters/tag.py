@@ -28,4 +28,4 @@ def run(args: argparse.Namespace) -> None:
     from genepipe.pipeline import Tagger
 
     args.model = args.model or options.default_model()
-    run_filter(args, Tagger(**tagger_settings(args)).annotate, default_source="text", default_target=target)
+    run_filter(args, Tagger(**tagger_settings(args)).pipeline.run, default_source="text", default_target=target)

@@ -2,10 +2,10 @@
 
 import argparse
 
-from genepipe.core.text.tokenizer import tokenize
 from genepipe.filters import options
 from genepipe.filters.streaming import run_filter
-from genepipe.tagging.model import TaggerModel
+from genepipe.pipeline import Pipeline
+from genepipe.pipeline.components import Tokenize
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,5 +19,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    keep_words = TaggerModel.load(args.model).policy.keep_words if args.keep_words is None else args.keep_words
-    run_filter(args, lambda documents: tokenize(documents, keep_words), default_source="text")
+    model = Pipeline.load(args.model) if args.keep_words is None else Pipeline([Tokenize(args.keep_words)])
+    run_filter(args, model.only(Tokenize).stage, default_source="text")

@@ -1,26 +1,31 @@
-"""Train a tagger on annotated documents. The first Ctrl-C stops early, and still writes a usable model."""
+"""Train a tagger on annotated documents, or build any model from a recipe.
+
+The first Ctrl-C stops a tagger's training early, and still writes a usable model.
+"""
 
 import argparse
 import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from pathlib import Path
 
-from genepipe import formats
+from msgspec.structs import replace
+
 from genepipe.core import Document
 from genepipe.errors import UsageError
-from genepipe.filters import options
+from genepipe.filters import guard, options
 from genepipe.filters.training_options import add_corpus, add_learner, read_corpus, recipe_of
-from genepipe.pipeline import Tagger
-from genepipe.pipeline.resources import featurizer_for
-from genepipe.pipeline.train import Step, train
-from genepipe.scoring import score_documents
+from genepipe.pipeline import Tagger, building
+from genepipe.pipeline.corpus_files import read_corpora
+from genepipe.pipeline.examples import Step
+from genepipe.pipeline.recipe import Recipe, Text
+from genepipe.pipeline.report import scores_by_corpus
+from genepipe.pipeline.train import fitted
 from genepipe.tagging.features.feature_set import FeatureSet
 from genepipe.tagging.learners import LEARNERS
-from genepipe.tagging.merging.rules import SET_RULES
-from genepipe.tagging.model import AVERAGE, TaggerModel
-from genepipe.tagging.training.induction import Induction
+from genepipe.tagging.merging.rules import AVERAGE, SET_RULES
+from genepipe.tagging.training.induction import FEATURES_PER_ROUND, Induction
 
 _REPORT_EVERY = 10  # iterations
 
@@ -28,6 +33,7 @@ _REPORT_EVERY = 10  # iterations
 def configure(parser: argparse.ArgumentParser) -> None:
     add_corpus(parser)
     parser.add_argument("-o", "--output", required=True, metavar="MODEL")
+    parser.add_argument("--config", metavar="FILE.toml", help="a recipe, in place of the data and all other options")
     add_learner(parser, "crf-lbfgs")
     parser.add_argument("--vectors-from", metavar="FILE", help="learn word vectors from this text, a paragraph a line")
     parser.add_argument("--bidirectional", action="store_true", help="train a tagger for each direction")
@@ -38,7 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--induce-features",
         type=options.positive,
-        default=Induction.features_per_round,
+        default=FEATURES_PER_ROUND,
         metavar="N",
         help="at most this many in a round (default: %(default)s)",
     )
@@ -46,29 +52,60 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    if not args.config:
+        _train(*_from_options(args), args.output)
+        return
+    usual = vars(_without_options())
+    if given := [
+        name for name in usual if name not in ("config", "output", "jobs") and usual[name] != vars(args)[name]
+    ]:
+        name = "a FILE" if given[0] == "files" else f"the option for {given[0].replace('_', ' ')}"
+        raise UsageError(f"--config holds the data and the settings, so leave out {name}")
+    recipe = building.read_recipe(args.config)
+    for path in building.files_of(recipe):  # before the long work
+        guard.check(str(path))
+        path.stat()
+    if isinstance(recipe, Recipe):
+        members = [replace(member, threads=args.jobs) for member in recipe.tagger]
+        _train(replace(recipe, tagger=members), *read_corpora(recipe.corpus), args.output)
+    else:
+        building.BUILDERS[type(recipe)](recipe, args.output)
+
+
+def _without_options() -> argparse.Namespace:
+    configure(parser := argparse.ArgumentParser())
+    return parser.parse_args(["--output", ""])
+
+
+def _from_options(args: argparse.Namespace) -> tuple[Recipe, list[Document], list[Document]]:
     if args.backward and args.bidirectional:
         raise UsageError("--bidirectional trains the backward tagger too; leave out --backward")
-    features = FeatureSet.load(args.features or LEARNERS[args.algorithm].features)
+    if args.features:
+        FeatureSet.load(args.features)  # a mistake in it is told before the corpus is read
     documents, development, plain = read_corpus(args)
-    own = []
-    if args.vectors_from:
-        from genepipe.tagging.features import word_vectors
-
-        own.append(word_vectors.learn(formats.read(args.vectors_from, default="lines"), seed=args.seed))
+    recipe = recipe_of(args, plain)
     recipe = replace(
-        recipe_of(args, plain),
-        directions=(False, True) if args.bidirectional else (args.backward,),
+        recipe,
+        tagger=[*recipe.tagger, *[replace(recipe.tagger[0], backward=True)] * args.bidirectional],
+        vectors=[Text([Path(args.vectors_from)])] if args.vectors_from else [],
         viterbi=args.viterbi,
         merge=args.merge,
         quantize=args.quantize,
         induction=Induction(args.induce, args.induce_features) if args.induce else None,
         second_pass=args.second_pass,
     )
-    with _reporting(LEARNERS[args.algorithm].stoppable) as report:
-        model = train(documents, featurizer_for(features, own), recipe, development, report)
-    model.save(args.output)
-    if development:
-        _show_development_score(model, development)
+    return recipe, documents, development
+
+
+def _train(recipe: Recipe, documents: list[Document], development: list[Document], output: str) -> None:
+    with _reporting(all(LEARNERS[member.algorithm].stoppable for member in recipe.tagger)) as report:
+        examples = building.tagger_examples(recipe, documents, development, report)
+        model = fitted(examples)
+    model.save(output)
+    lines = [*scores_by_corpus("cross-validated", examples.unseen)]
+    Tagger(model, link=False).annotate(development)
+    for line in (*lines, *scores_by_corpus("development", development)):
+        print(line, file=sys.stderr)
 
 
 @contextmanager
@@ -97,10 +134,3 @@ def _reporting(stoppable: bool) -> Iterator[Callable[[Step], bool]]:
         yield report
     finally:
         signal.signal(signal.SIGINT, previous)
-
-
-def _show_development_score(model: TaggerModel, development: list[Document]) -> None:
-    Tagger(model).annotate(development)
-    score = score_documents(development)
-    figures = f"precision {score.precision:.2f}  recall {score.recall:.2f}  F {score.f1:.2f}"
-    print(f"development, exact match: {figures}", file=sys.stderr)

@@ -3,25 +3,23 @@
 import argparse
 import math
 import random
-from dataclasses import replace
 from pathlib import Path
 
 from genepipe import formats
-from genepipe.core import GIVEN, Document, Layer
+from genepipe.core import GIVEN, Document
 from genepipe.errors import DataError, UsageError
 from genepipe.filters import options
 from genepipe.filters.endpoints import open_input
 from genepipe.filters.streaming import input_files
-from genepipe.formats import ReadOptions, bc2gm
+from genepipe.formats import ReadOptions
 from genepipe.formats.conll_plain import LABEL
 from genepipe.formats.source import open_source
-from genepipe.pipeline.train import Recipe, label_words
-from genepipe.scoring.entity_types import parse_types
+from genepipe.pipeline.corpus_files import add_bc2gm_answers, keep_types, label_words
+from genepipe.pipeline.recipe import Member, Recipe
 from genepipe.scoring.files import read_ids
 from genepipe.tagging.decoding.states import SCHEMES
 from genepipe.tagging.features.feature_set import named_sets
 from genepipe.tagging.learners import LEARNERS
-from genepipe.tagging.learners.interface import Options
 
 
 def add_corpus(parser: argparse.ArgumentParser) -> None:
@@ -63,8 +61,9 @@ def add_learner(parser: argparse.ArgumentParser, algorithm: str, features: str |
 
 
 def recipe_of(args: argparse.Namespace, plain: bool) -> Recipe:
-    learner = Options(args.algorithm, args.l2, args.l1, args.iterations, args.seed, args.jobs, dict(args.set))
-    return Recipe(learner, (args.backward,), args.scheme, plain, args.keep_words)
+    learner = args.algorithm, args.l2, args.l1, args.iterations, args.seed, args.jobs, dict(args.set)
+    member = Member(*learner, backward=args.backward, scheme=args.scheme)
+    return Recipe([member], features=args.features, plain=plain, keep_words=args.keep_words)
 
 
 def amount(text: str) -> float:
@@ -92,8 +91,7 @@ def read_corpus(args: argparse.Namespace) -> tuple[list[Document], list[Document
     plain = column is not None and bool(args.labels or LABEL in documents[0].columns)
     if plain and column:
         label_words([*documents, *development], column)
-    for document in [*documents, *development] if (types := parse_types(args.type)) else []:
-        document.layers[GIVEN] = Layer([replace(m, type=types[m.type]) for m in document.given if m.type in types])
+    keep_types([*documents, *development], args.type)
     if args.dev:
         return documents, development, plain
     held = _held_out(args, documents)
@@ -103,17 +101,10 @@ def read_corpus(args: argparse.Namespace) -> tuple[list[Document], list[Document
 def _read(args: argparse.Namespace, name: str, files: int) -> list[Document]:
     with open_input(args, name, options.read_options(args, files)) as source:
         documents = list(formats.reader(args.source_format or formats.format_of(source, "conll"))(source))
-    if args.source_format != "bc2gm":
-        if args.gold:
-            raise UsageError("--gold goes with --from bc2gm; other formats hold their own annotations")
-        return documents
-    gold = args.gold or Path(name).with_name("GENE.eval")
-    with open_source(gold, ReadOptions(encoding=args.encoding)) as source:
-        offsets = bc2gm.read_offsets(source)
-    if documents and not any(document.id in offsets for document in documents):
-        raise DataError(f"{gold} has no mention for any sentence of {name}; check --gold")
-    for document in documents:
-        document.layers[GIVEN] = Layer(bc2gm.mentions_at(document, offsets.get(document.id, [])))
+    if args.source_format == "bc2gm":
+        add_bc2gm_answers(documents, args.gold or Path(name).with_name("GENE.eval"), None, ReadOptions(args.encoding))
+    elif args.gold:
+        raise UsageError("--gold goes with --from bc2gm; other formats hold their own annotations")
     return documents
 
 

@@ -5,27 +5,22 @@ import hashlib
 import json
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from io import BytesIO
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, Protocol
+from typing import Any, BinaryIO, NamedTuple
 
 from genepipe import __version__, formats
-from genepipe.core import Document, receipts
+from genepipe.core import receipts
 from genepipe.core.batching import batches
 from genepipe.errors import DataError, ModelError
 from genepipe.formats import BaseWriter, ReadOptions
 from genepipe.formats.sink import open_folder, open_sink
 from genepipe.formats.source import open_source
-
-
-class Annotator(Protocol):
-    @property
-    def checksum(self) -> str: ...
-
-    def annotate(self, documents: Sequence[Document]) -> object: ...
+from genepipe.pipeline import Pipeline, Tagger
+from genepipe.pipeline.components import Component, Parse
 
 
 @dataclass(frozen=True)
@@ -44,9 +39,9 @@ class Job:
 
     def pinned(self) -> "Job":
         """Load the models here, and insist on the same ones in every worker."""
-        tools = _load(self)
-        job = replace(self, checksums=tuple(tool.checksum for tool in tools))
-        _loaded[_key(job)] = tools  # forked workers inherit them
+        pipeline, checksums = _load(self)
+        job = replace(self, checksums=checksums)
+        _loaded[_key(job)] = pipeline  # forked workers inherit it
         return job
 
     def settings(self) -> dict[str, Any]:
@@ -88,7 +83,7 @@ class Product(NamedTuple):
     sha256: str
 
 
-_loaded: dict[str, list[Annotator]] = {}
+_loaded: dict[str, Pipeline] = {}
 _loading = threading.Lock()
 
 
@@ -96,20 +91,21 @@ def _key(job: Job) -> str:
     return repr((job.tagger, job.parser, job.checksums))
 
 
-def _load(job: Job) -> list[Annotator]:
-    tools: list[Annotator] = []
+def _load(job: Job) -> tuple[Pipeline, tuple[str, ...]]:
+    components: list[Component] = []
+    checksums: tuple[str, ...] = ()
     if job.tagger is not None:
-        from genepipe.pipeline import Tagger
-
-        tools.append(Tagger(**job.tagger, snapshot=True))
+        tagger = Tagger(**job.tagger)
+        components, checksums = [*tagger.pipeline.components], (tagger.checksum,)
     if job.parser is not None:
         from genepipe.parsing import Parser
 
-        tools.append(Parser(**job.parser, snapshot=True))
-    return tools
+        parser = Parser(**job.parser)
+        components, checksums = [*components, Parse(parser)], (*checksums, parser.checksum)
+    return Pipeline(components), checksums
 
 
-def _tools(job: Job) -> list[Annotator]:
+def _pipeline(job: Job) -> Pipeline:
     with _loading:
         if _key(job) not in _loaded:
             _loaded.clear()  # a worker of a cluster outlives its runs
@@ -157,19 +153,18 @@ def process(job: Job, task: Task, version: str = __version__) -> Product:
         raise ModelError(f"a worker has genepipe {__version__}, and this machine {version}; install the same")
     if not task.staging.is_dir():
         raise ModelError(f"a worker cannot see {task.staging.parent}; --out-dir must be on a shared file system")
-    tools = _tools(job)
+    pipeline = _pipeline(job)
     gc.set_threshold(200_000)  # records hold no cycles
     before = fingerprint(task.path)
     staged = task.staging / f"{os.urandom(8).hex()}{job.suffix}"
     documents = mentions = 0
     with open_source(task.path, job.reading, name=task.name) as source, _output(job, staged) as (stream, writer):
         stream.write(writer.header())
-        for batch in batches(formats.reader(job.source_format or formats.format_of(source))(source)):
-            for tool in tools:
-                tool.annotate(batch)
+        read = formats.reader(job.source_format or formats.format_of(source))
+        for batch in map(pipeline.run, batches(read(source))):
             stream.write(writer.render(batch))
             documents += len(batch)
-            mentions += sum(len(document.found) for document in batch)
+            mentions += len(batch.mentions.spans) if batch.layers else sum(len(document.found) for document in batch)
         stream.write(writer.footer())
         if glance(task.path) != before[:2]:
             raise DataError(f"{task.name}: it changed while it was read; run again once it is whole")

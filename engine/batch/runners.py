@@ -1,9 +1,7 @@
 """Where the files are worked on: in local processes, or on a Dask cluster."""
 
-import os
-import signal
-from collections import deque
 from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
 from functools import partial
 from importlib import import_module
 from queue import Empty, SimpleQueue
@@ -11,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from genepipe import __version__
 from genepipe.batch.job import Job, Product, Task, process
-from genepipe.core.workers import exit_with_parent
+from genepipe.core.workers import as_finished
 from genepipe.errors import DataError, GenepipeError, UsageError
 
 if TYPE_CHECKING:
-    from concurrent.futures import Future
+    pass
 
 Results = Generator[tuple[Task, Product | Exception], None, None]  # in the order in which they finish
 Runner = Callable[[Job, Sequence[Task]], Results]
@@ -40,45 +38,10 @@ def _died(task: Task) -> DataError:
 
 def on_processes(jobs: int) -> Runner:
     def run(job: Job, tasks: Sequence[Task]) -> Results:
-        waiting = deque(tasks)
-        while waiting:
-            # A death takes the whole pool with it, so the files under way get a second chance, each alone.
-            for suspect in (yield from _pool(job, waiting, min(jobs, len(waiting)))):
-                if (yield from _pool(job, deque([suspect]), 1)):
-                    yield suspect, _died(suspect)
+        with closing(as_finished(partial(attempt, job), tasks, min(jobs, len(tasks)))) as results:
+            yield from ((task, _died(task) if result is None else result) for task, result in results)
 
     return run
-
-
-def _pool(job: Job, waiting: deque[Task], size: int) -> Generator[tuple[Task, Product | Exception], None, list[Task]]:
-    """Work through `waiting` until it is empty or a worker dies. Returns the tasks that were lost."""
-    import multiprocessing
-    from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, ProcessPoolExecutor, wait
-
-    others = set(multiprocessing.active_children())
-    running: dict[Future[Product | Exception], Task] = {}
-    with ProcessPoolExecutor(size, multiprocessing.get_context("fork"), _start_worker, (os.getpid(),)) as pool:
-        try:
-            while waiting or running:
-                while waiting and len(running) < size:
-                    future = pool.submit(attempt, job, waiting[0])
-                    running[future] = waiting.popleft()
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    result = future.result()
-                    yield running.pop(future), result
-        except BrokenExecutor:
-            return list(running.values())
-        finally:
-            if running:  # leaving the pool would wait for whole files
-                for worker in set(multiprocessing.active_children()) - others:
-                    worker.kill()
-    return []
-
-
-def _start_worker(parent: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    exit_with_parent(parent)
 
 
 def on_dask(address: str, say: Callable[[str], None] = lambda message: None) -> Runner:

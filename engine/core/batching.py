@@ -1,8 +1,9 @@
 """Grouping documents into batches of bounded size."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 
-from genepipe.core.columns import block_of
+from genepipe.core.columns import StoredColumn, block_of, joined
 from genepipe.core.document import Document
 
 BATCH_CHARS = 500_000
@@ -40,3 +41,10 @@ def batches(documents: Iterable[Document], size: int = BATCH_CHARS) -> Iterator[
             yield ready.pop(0)
     batcher.flush()
     yield from ready
+
+
+def runs_of_columns(documents: Iterable[Document]) -> Iterator[tuple[list[Document], dict[str, StoredColumn]]]:
+    """The runs of documents that have the same columns, each with those columns end to end."""
+    for names, same in groupby(documents, key=lambda document: list(document.columns)):
+        run = list(same)
+        yield run, joined([document.columns for document in run], names)

@@ -6,11 +6,19 @@ array. So a word type's features are stored, sent and scored once.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, MutableMapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+Value = TypeVar("Value")
+
+
+def numbered(items: list[Value]) -> tuple[list[Value], NDArray[np.int32]]:
+    """The distinct items in order of first sight, and the place of each item among them."""
+    index = {item: code for code, item in enumerate(dict.fromkeys(items))}
+    return list(index), np.fromiter(map(index.__getitem__, items), np.int32, len(items))
 
 
 class Column(NamedTuple):
@@ -19,9 +27,7 @@ class Column(NamedTuple):
 
     @classmethod
     def of(cls, cells: Iterable[str]) -> Column:
-        listed = list(cells)
-        index = {cell: code for code, cell in enumerate(dict.fromkeys(listed))}
-        return cls(list(index), np.fromiter(map(index.__getitem__, listed), np.int32, len(listed)))
+        return cls(*numbered(list(cells)))
 
     def cells(self) -> list[str]:
         values = self.values
@@ -49,70 +55,70 @@ def packed(values: Values) -> Values:
 class Block:
     """The columns of a whole batch. Packed values stay packed until somebody reads them."""
 
-    def __init__(self, stored: Mapping[str, StoredColumn], bounds: Sequence[int]) -> None:
-        self.stored, self.bounds = stored, bounds
+    def __init__(self, names: Iterable[str], bounds: list[int], stored: Mapping[str, StoredColumn]) -> None:
+        self.names = list(names)
+        self.bounds = bounds  # each document's first token, then the number of tokens
+        self._stored = stored
         self._columns: dict[str, Column] = {}
 
-    def column(self, name: str) -> Column:
-        if name not in self._columns:
-            self._columns[name] = unpacked(self.stored[name])
-        return self._columns[name]
+    @property
+    def stored(self) -> Mapping[str, StoredColumn]:
+        return self._stored
 
-    def shares(self) -> list[Share]:
-        return [Share(self, number) for number in range(len(self.bounds) - 1)]
+    def columns(self) -> dict[str, Column]:
+        stored = self.stored
+        if not self._columns:
+            self._columns = {name: unpacked(column) for name, column in stored.items()}
+        return self._columns
 
 
-class Share(MutableMapping[str, Column]):
+class DocumentColumns(Mapping[str, Column]):
     """One document's part of a block. It is cut out only when read, so a stage pays nothing to pass it on."""
 
     __slots__ = ("_own", "block", "number")
 
     def __init__(self, block: Block, number: int) -> None:
-        self.block: Block | None = block  # None once it has been changed
-        self.number = number
+        self.block, self.number = block, number
         self._own: dict[str, Column] = {}
 
-    def _cut(self) -> dict[str, Column]:
-        if self.block and not self._own:
-            tokens = slice(*self.block.bounds[self.number : self.number + 2])
-            views = {id(codes): codes[tokens] for _, codes in self.block.stored.values()}
-            columns = {name: self.block.column(name) for name in self.block.stored}
-            self._own = {name: Column(values, views[id(codes)]) for name, (values, codes) in columns.items()}
-        return self._own
-
     def __getitem__(self, name: str) -> Column:
-        return self._cut()[name]
+        if not self._own:
+            tokens, columns = slice(*self.block.bounds[self.number : self.number + 2]), self.block.columns()
+            views = {id(codes): codes[tokens] for _, codes in columns.values()}
+            self._own = {own: Column(values, views[id(codes)]) for own, (values, codes) in columns.items()}
+        return self._own[name]
 
-    def __setitem__(self, name: str, column: Column) -> None:
-        self._cut()[name], self.block = column, None
-
-    def __delitem__(self, name: str) -> None:
-        del self._cut()[name]
-        self.block = None
+    def __contains__(self, name: object) -> bool:
+        return name in self.block.names
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.block.stored if self.block else self._own)
+        return iter(self.block.names)
 
     def __len__(self) -> int:
-        return len(self.block.stored if self.block else self._own)
+        return len(self.block.names)
+
+
+def by_document(stored: Mapping[str, StoredColumn], bounds: list[int]) -> list[DocumentColumns]:
+    block = Block(stored, bounds, stored)
+    return [DocumentColumns(block, number) for number in range(len(bounds) - 1)]
 
 
 def block_of(table: Mapping[str, Column]) -> Block | None:
-    return table.block if type(table) is Share else None
+    return table.block if type(table) is DocumentColumns else None
 
 
-def whole_block(tables: Sequence[Mapping[str, Column]]) -> Block | None:
-    """The block that `tables` are, if they are all of it, in order and unchanged."""
+def joined(tables: Sequence[Mapping[str, Column]], names: Iterable[str]) -> dict[str, StoredColumn]:
+    """The named columns of several documents, end to end. Those of a whole block are given as they are stored."""
     block = block_of(tables[0]) if tables else None
-    if block is None or len(tables) != len(block.bounds) - 1:
-        return None
-    intact = all(type(t) is Share and t.block is block and t.number == n for n, t in enumerate(tables))
-    return block if intact else None
+    numbers = [own.number for own in tables if type(own) is DocumentColumns and own.block is block]
+    if block and len(numbers) == len(tables) and numbers == list(range(len(block.bounds) - 1)):
+        return {name: block.stored[name] for name in names}
+    return dict(_concatenate(tables, names))
 
 
-def concatenate(tables: Sequence[Mapping[str, Column]], names: Iterable[str]) -> dict[str, Column]:
-    """Join the named columns of several documents, keeping only used values. Shared codes stay shared."""
-    joined: dict[str, Column] = {}
+def _concatenate(tables: Sequence[Mapping[str, Column]], names: Iterable[str]) -> dict[str, Column]:
+    """Only the values in use are kept. Shared codes stay shared."""
+    whole: dict[str, Column] = {}
     done: dict[tuple[tuple[int, ...], tuple[int, ...]], tuple[list[int], NDArray[np.int32]]] = {}
     for name in names:
         parts = [table[name] for table in tables]
@@ -130,5 +136,5 @@ def concatenate(tables: Sequence[Mapping[str, Column]], names: Iterable[str]) ->
             used = np.bincount(codes) > 0
             done[key] = np.flatnonzero(used).tolist(), (np.cumsum(used, dtype=np.int32) - 1)[codes]
         kept, codes = done[key]
-        joined[name] = Column(values if len(kept) == len(values) else [values[i] for i in kept], codes)
-    return joined
+        whole[name] = Column(values if len(kept) == len(values) else [values[i] for i in kept], codes)
+    return whole

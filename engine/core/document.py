@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, MutableMapping, Sequence
+from collections.abc import Iterable, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -17,6 +17,8 @@ MAX_DOCUMENT_CHARS = 50_000_000
 GIVEN = "given"  # the layer of annotations that came with the input
 FOUND = "found"  # the layer that `merge` and `tag` write
 
+Indices = NDArray[np.int32]
+Floats = NDArray[np.float32]
 Spans = NDArray[np.int32]  # shape (n, 2): start, exclusive end
 
 
@@ -86,7 +88,7 @@ class Document:
     sentences: Spans | None = None
     words: Spans | None = None  # the input's own tokens, if it came tokenized
     tokens: Spans | None = None
-    columns: MutableMapping[str, Column] = field(default_factory=dict)  # a value for each token
+    columns: Mapping[str, Column] = field(default_factory=dict)  # a value for each token
     layers: MutableMapping[str, Layer] = field(default_factory=dict)  # oldest first
     trees: list[Parse] = field(default_factory=list)
     meta: dict[str, Any] = field(default_factory=dict)  # JSON values, passed on untouched

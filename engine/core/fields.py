@@ -3,15 +3,18 @@
 Both stream encodings store this, and each stores tokens and columns in its own way.
 """
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core.document import Candidates, Document, Layer, Mention, Parse, Section, Solution, Spans, as_spans
+from genepipe.core.document import Candidates, Document, Layer, Mention, Parse, Section, Solution, as_spans
+from genepipe.core.text import _tokens
 
 MAX_TAGGERS = 1000
+_ONE = np.float32(1).view(np.uint32)
 # What `from_fields` raises on a record that this module did not write.
 MALFORMED = (ValueError, TypeError, KeyError, IndexError, AttributeError, OverflowError, RecursionError)
 
@@ -53,6 +56,7 @@ def layer_fields(layer: Layer, binary: bool = False) -> dict[str, Any]:
 
 
 def from_fields(fields: dict[str, Any]) -> Document:
+    """The caller adds the tokens, and then calls `check_units`."""
     document = Document(_typed(fields["id"], str), _typed(fields["text"], str))
     size = len(document.text)
     document.meta = _typed(fields.get("meta", {}), dict)
@@ -61,10 +65,12 @@ def from_fields(fields: dict[str, Any]) -> Document:
         for start, end, name, meta in fields.get("sections", ())
     ]
     if "sentences" in fields:
-        document.sentences = in_order(as_spans(fields["sentences"]), size)
+        document.sentences = as_spans(fields["sentences"])
     if "words" in fields:
-        document.words = in_order(as_spans(fields["words"]), size)
-    document.layers = {name: layer_from(layer, document.text) for name, layer in fields.get("layers", {}).items()}
+        document.words = as_spans(fields["words"])
+    document.layers = {
+        _typed(name, str): layer_from(layer, document.text) for name, layer in fields.get("layers", {}).items()
+    }
     document.trees = [
         Parse(_typed(tree, str), [checked_span(start, end, size) for start, end in words], bool(fallback))
         for tree, words, fallback in fields.get("trees", ())
@@ -78,21 +84,25 @@ def layer_from(fields: dict[str, Any], text: str) -> Layer:
     for start, end, kind, score, ids, symbol, meta in fields["mentions"]:
         checked_span(start, end, size)
         confidence = None if score is None else float(score)
-        names = tuple([_typed(name, str) for name in ids]) if ids else ()
+        names = tuple([_typed(name, str) for name in _typed(ids, list)]) if ids else ()
+        if symbol is not None or meta is not None:
+            _typed(symbol, str | None), _typed(meta, dict | None)
         layer.mentions.append(Mention(start, end, text[start:end], _typed(kind, str), confidence, names, symbol, meta))
     if "candidates" in fields:
         offsets, types, taggers, posteriors = fields["candidates"]
         spans = _array(offsets, "<i4", (-1, 2))
         types = [types] * len(spans) if isinstance(types, str) else [_typed(name, str) for name in types]
-        if np.count_nonzero(spans.view(np.uint32) > size):  # a negative offset is a huge one
-            raise ValueError("a candidate lies outside the text")
+        if np.count_nonzero(spans.view(np.uint32) > size) or np.count_nonzero(spans[:, 0] > spans[:, 1]):
+            raise ValueError("a candidate lies outside the text")  # unsigned, a negative offset is a huge one
         if not 0 < taggers <= MAX_TAGGERS or len(types) != len(spans):
             raise ValueError("the candidates lack their types or their posteriors")
         layer.candidates = Candidates(spans, types, _array(posteriors, "<f4", (len(types), taggers)))
+        if np.count_nonzero(layer.candidates.posteriors.view(np.uint32) > _ONE):  # as are the bits of NaN, or of −p
+            raise ValueError("a posterior is no probability")
     if "nbest" in fields:
         layer.nbest = [
             [
-                Solution(float(cost), [(*checked_span(s, e, size), kind) for s, e, kind in spans])
+                Solution(_finite(cost), [(*checked_span(s, e, size), _typed(kind, str)) for s, e, kind in spans])
                 for cost, spans in solutions
             ]
             for solutions in fields["nbest"]
@@ -104,12 +114,16 @@ def _array(stored: bytes | list[float], dtype: str, shape: tuple[int, int]) -> N
     return (np.frombuffer(stored, dtype) if isinstance(stored, bytes) else np.array(stored, dtype)).reshape(shape)
 
 
-def in_order(spans: Spans, size: int) -> Spans:
-    """`spans`, once it is certain that they follow each other inside a text of `size` characters."""
-    edges = spans.ravel()
-    if len(edges) and (edges.item(0) < 0 or edges.item(-1) > size or np.count_nonzero(edges[1:] < edges[:-1])):
-        raise ValueError("offsets overlap or lie outside the text")
-    return spans
+def check_units(document: Document) -> None:
+    """Sentences, words and tokens each follow one another inside the text, and the last two lie in sentences."""
+    for units in (document.words, document.tokens):
+        _tokens.check(len(document.text), document.sentences, units)
+
+
+def _finite(number: Any) -> float:
+    if not math.isfinite(number):
+        raise ValueError(f"found {number} where a number belongs")
+    return float(number)
 
 
 def checked_span(start: Any, end: Any, size: int) -> tuple[int, int]:
@@ -118,7 +132,7 @@ def checked_span(start: Any, end: Any, size: int) -> tuple[int, int]:
     return start, end
 
 
-def _typed(value: Any, expected: type) -> Any:
+def _typed(value: Any, expected: Any) -> Any:
     if not isinstance(value, expected):
-        raise TypeError(f"found {type(value).__name__} where {expected.__name__} belongs")
+        raise TypeError(f"found {type(value).__name__} where {getattr(expected, '__name__', expected)} belongs")
     return value

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from genepipe.core.document import Mention, Spans
 
 BARE_TYPE = "gene"  # the type of a bare B or I
+_CONTROL = re.compile(r"(?!\s)[\0-\x1f\x7f-\x9f]")
 SPAN_LABEL = re.compile(r"O|[BIESLU](-\S+)?")
 
 
@@ -40,6 +42,12 @@ def token_spans(tokens: Spans, mentions: Iterable[Mention]) -> list[tuple[int, i
 def iob2_labels(tokens: Spans, mentions: Iterable[Mention]) -> list[str]:
     labels = ["O"] * len(tokens)
     for first, after, kind in token_spans(tokens, mentions):
-        name = "_".join(kind.split())
-        labels[first:after] = [f"B-{name}"] + [f"I-{name}"] * (after - first - 1)
+        begin, inside = _labels_of(kind)
+        labels[first:after] = [begin] + [inside] * (after - first - 1)
     return labels
+
+
+@lru_cache(1024)
+def _labels_of(kind: str) -> tuple[str, str]:
+    name = "_".join(_CONTROL.sub("_", kind).split())
+    return f"B-{name}", f"I-{name}"

@@ -1,4 +1,4 @@
-"""The model file: a fixed preamble, a JSON header, and arrays that are used where they are mapped.
+"""The model file: a fixed preamble, a JSON header, and arrays that are used where they lie.
 
 magic (8 bytes) | version (u32) | header size (u32) | SHA-256 of all that follows (32) | header | arrays
 """
@@ -12,7 +12,7 @@ import mmap
 import os
 import struct
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,10 +28,12 @@ from genepipe.errors import ModelError
 MAGIC = b"\x89GENEPI\n"
 VERSION = 1
 SUFFIX = ".model"
+DEFAULT_TAGGER, DEFAULT_PARSER = "gene", "genia"
 _PREAMBLE = struct.Struct("<8sII32s")
 _ALIGNMENT = 64  # a cache line
 
 Arrays = Mapping[str, NDArray[Any]]
+Stored = tuple[dict[str, Any], Arrays]  # what a part of a model puts in its file: settings and arrays
 
 
 @dataclass(frozen=True)
@@ -44,13 +46,10 @@ class ModelFile:
     arrays: Arrays
 
     @classmethod
-    def open(cls, model: str | os.PathLike[str], kind: str | None = None, *, snapshot: bool = False) -> ModelFile:
-        """Map and verify a shipped model by name, or any model by path.
-
-        A `snapshot` is a copy in memory that forked processes share. It outlives an overwrite of the file.
-        """
+    def open(cls, model: str | os.PathLike[str], kind: str | None = None) -> ModelFile:
+        """Read and verify a shipped model by name, or any model by path."""
         path = locate(model)
-        content = _map(path, snapshot)
+        content = _read(path)
         _, _, header_size, digest = _PREAMBLE.unpack_from(content)
         if hashlib.sha256(memoryview(content)[_PREAMBLE.size :]).digest() != digest:
             raise ModelError(f"{path}: the model is damaged (wrong checksum); copy or train it again")
@@ -119,7 +118,8 @@ def locate(model: str | os.PathLike[str]) -> Path:
     return Path(model)
 
 
-def _map(path: Path, snapshot: bool) -> mmap.mmap:
+def _read(path: Path) -> mmap.mmap:
+    """A copy, which forked processes share. A mapped file would kill the process if somebody overwrote it."""
     with path.open("rb") as stream:
         preamble = stream.read(_PREAMBLE.size)
         if len(preamble) < _PREAMBLE.size or not preamble.startswith(MAGIC):
@@ -129,9 +129,9 @@ def _map(path: Path, snapshot: bool) -> mmap.mmap:
             raise ModelError(f"{path}: model format {version} is newer than this genepipe reads; upgrade genepipe")
         if version < 1:
             raise ModelError(f"{path}: the model is damaged (format 0); copy or train it again")
-        if not snapshot:
-            return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-        copy = mmap.mmap(-1, os.fstat(stream.fileno()).st_size)
+        copy = mmap.mmap(-1, os.fstat(stream.fileno()).st_size, mmap.MAP_PRIVATE)
+        with suppress(AttributeError, OSError):  # far fewer page faults, where the system has this
+            copy.madvise(mmap.MADV_HUGEPAGE)
         stream.seek(0)
         stream.readinto(copy)
         return copy

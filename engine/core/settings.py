@@ -11,7 +11,7 @@ import msgspec
 
 from genepipe.errors import UsageError
 
-Settings = TypeVar("Settings", bound=msgspec.Struct)
+Settings = TypeVar("Settings")
 _IN_TOML = {"str": "text in quotes", "int": "a whole number", "float": "a number", "bool": "true or false"}
 _IN_TOML |= {"object": "a table", "array": "a list"}
 
@@ -26,8 +26,8 @@ def read_settings(path: str | os.PathLike[str], kind: type[Settings]) -> Setting
 
 
 def beside(file: str | os.PathLike[str], name: object) -> Path:
-    """A path that is written in `file`."""
-    return Path(file).absolute().parent / os.path.expanduser(msgspec.convert(name, str))  # noqa: PTH111
+    """A path that is written in `file`. It may hold ~ and $VARIABLES."""
+    return Path(file).absolute().parent / os.path.expanduser(os.path.expandvars(msgspec.convert(name, str)))  # noqa: PTH111
 
 
 def _typed(value: Any, kind: Any, file: Path, place: tuple[str, ...]) -> Any:

@@ -1,88 +1,87 @@
-"""Running a function over batches, here or in forked processes, with the results in order."""
+"""Running a function over many jobs, here or in forked processes."""
 
-import os
-import signal
-import threading
-import time
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any, Generic, Protocol, TypeVar
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
+from typing import Any, Generic, TypeVar
 
 from genepipe.errors import GenepipeError
 
-Job = TypeVar("Job")
+Item = TypeVar("Item")
 Result = TypeVar("Result")
-Result_co = TypeVar("Result_co", covariant=True)
-
-_inherited: Callable[[Any], Any]  # set in each worker, where it comes through fork and needs no pickling
 
 
-class Promise(Protocol[Result_co]):
-    def result(self) -> Result_co: ...
+class InOrder(Generic[Item, Result]):
+    """Keeps at most `window` jobs under way, and delivers their results in the order given.
 
+    `start` begins a job, and returns the function that waits for its result.
+    """
 
-class InOrder(Generic[Job, Result]):
-    """Keeps at most `window` jobs under way, and delivers their results in the order given."""
-
-    def __init__(self, start: Callable[[Job], Promise[Result]], deliver: Callable[[Result], None], window: int) -> None:
+    def __init__(
+        self, start: Callable[[Item], Callable[[], Result]], deliver: Callable[[Result], None], window: int
+    ) -> None:
         self._start, self._deliver, self._window = start, deliver, window
-        self._running: deque[Promise[Result]] = deque()
+        self._running: deque[Callable[[], Result]] = deque()
 
-    def submit(self, job: Job) -> None:
-        self._running.append(self._start(job))
+    def submit(self, item: Item) -> None:
+        self._running.append(self._start(item))
         self.drain(keep=self._window - 1)
 
     def drain(self, keep: int = 0) -> None:
         while len(self._running) > keep:
-            self._deliver(self._running.popleft().result())
-
-
-class _Done(Generic[Result]):
-    def __init__(self, value: Result) -> None:
-        self._value = value
-
-    def result(self) -> Result:
-        return self._value
+            self._deliver(self._running.popleft()())
 
 
 @contextmanager
 def in_order(
-    function: Callable[[Job], Result], deliver: Callable[[Result], None], jobs: int
-) -> Iterator[InOrder[Job, Result]]:
+    function: Callable[[Item], Result], deliver: Callable[[Result], None], jobs: int
+) -> Iterator[InOrder[Item, Result]]:
     """The caller drains the queue before leaving; whatever is left then is abandoned."""
     if jobs == 1:
-        yield InOrder(lambda job: _Done(function(job)), deliver, 1)
+        yield InOrder(lambda item: lambda: function(item), deliver, 1)
         return
-    import multiprocessing
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from genepipe.core.pool import Death, Job, Pool
 
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _start_worker, (function, os.getpid()))
-    try:
-        yield InOrder(lambda job: pool.submit(_call_inherited, job), deliver, 2 * jobs + 1)
-    except BrokenExecutor:
-        raise GenepipeError("a worker process died, perhaps for lack of memory; try fewer --jobs") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+    waiting: deque[Job] = deque()
+
+    def attempt(item: Item) -> Result | GenepipeError:
+        try:
+            return function(item)
+        except GenepipeError as error:  # is raised in its turn, after the results before it
+            return error
+
+    def start(item: Item) -> Callable[[], Result]:
+        done: list[Any] = []
+        waiting.append(Job(item, done.append))
+        pool.turn(wait=False)
+
+        def result() -> Any:
+            while not done:
+                pool.turn()
+            if isinstance(done[0], Death):
+                raise GenepipeError("a worker process died, perhaps for lack of memory; try fewer --jobs")
+            if isinstance(done[0], GenepipeError):
+                raise done[0]
+            return done[0]
+
+        return result
+
+    with closing(Pool(attempt, jobs, lambda: waiting.popleft() if waiting else None)) as pool:
+        yield InOrder(start, deliver, 2 * jobs + 1)
 
 
-def _start_worker(function: Callable[[Any], Any], parent: int) -> None:
-    global _inherited
-    _inherited = function
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    exit_with_parent(parent)
+def as_finished(
+    function: Callable[[Item], Result], items: Iterable[Item], jobs: int
+) -> Generator[tuple[Item, Result | None], None, None]:
+    """Each item with its result, which is None if its workers died."""
+    from genepipe.core.pool import Death, Job, Pool
 
-
-def _call_inherited(job: Any) -> Any:
-    return _inherited(job)
-
-
-def exit_with_parent(parent: int) -> None:
-    """End this process soon after `parent` does, even if that was killed."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
+    done: deque[tuple[Item, Any]] = deque()
+    waiting = (Job(item, lambda result, item=item: done.append((item, result))) for item in items)  # type: ignore[misc]
+    with closing(Pool(function, jobs, lambda: next(waiting, None))) as pool:
+        pool.dispatch()
+        while pool.running or done:
+            pool.turn(wait=not done)
+            while done:
+                item, result = done.popleft()
+                yield item, None if isinstance(result, Death) else result

@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 
 from genepipe.core import FOUND, GIVEN, Document, Layer, Mention
 from genepipe.core.text.normalize import normalize
+from genepipe.entities.gene import ID_PREFIX, has_gene_ids
 
 ANNOTATOR = "genepipe"  # how a prediction is signed in a file that may hold other people's annotations too
 DRIFT = 20  # how many characters an annotation may lie from its stated offsets
-GENE_PREFIX = "NCBIGene:"
-_GENE_TYPES = re.compile("gene|protein|familyname|domainmotif", re.IGNORECASE)
 _VARIANT_TYPES = re.compile("variant|mutation|snp", re.IGNORECASE)
 _BARE_GENE = re.compile(r"(\d+)(?:\(tax:\d+\))?", re.IGNORECASE)
 _NO_ID = ("", "-", "-1", "None")
@@ -100,15 +99,15 @@ def identifier_of(mention: Mention) -> str:
     came = (mention.meta or {}).get("identifier")
     if isinstance(came, str) and parse_identifier(came, mention.type) == mention.ids:
         return came
-    prefix = GENE_PREFIX if _GENE_TYPES.match(mention.type) else ""
+    prefix = ID_PREFIX if has_gene_ids(mention.type) else ""
     return ";".join([name.removeprefix(prefix) for name in mention.ids])
 
 
 def parse_identifier(identifier: str, kind: str) -> tuple[str, ...]:
     parts = [identifier] if _VARIANT_TYPES.search(kind) else re.split("[,;|]", identifier)
     names = [name for name in map(str.strip, parts) if name not in _NO_ID]
-    if _GENE_TYPES.match(kind):
-        names = [GENE_PREFIX + bare[1] if (bare := _BARE_GENE.fullmatch(name)) else name for name in names]
+    if has_gene_ids(kind):
+        names = [ID_PREFIX + bare[1] if (bare := _BARE_GENE.fullmatch(name)) else name for name in names]
     return tuple(names)
 
 

@@ -4,43 +4,63 @@ A row is the word, its offsets, the columns, and an IOB2 label for each layer. T
 mentions; if its labels were edited on the way, the labels win.
 """
 
-import copy
+import io
 import json
 import re
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby, pairwise
 from typing import Any
 
-from genepipe.core import MAX_DOCUMENT_CHARS, Column, Document, Layer, Spans, as_spans
-from genepipe.core.fields import MALFORMED, from_fields, in_order, to_fields
+import numpy as np
+
+from genepipe.core import Document, Indices, Layer, Spans
+from genepipe.core.batching import BATCH_CHARS, runs_of_columns
+from genepipe.core.columns import SEPARATOR, Block, DocumentColumns, StoredColumn, Values, packed
+from genepipe.core.fields import MALFORMED, check_units, from_fields, to_fields
 from genepipe.core.labels import SPAN_LABEL, iob2_labels, spans_from_labels
-from genepipe.core.text.tokenizer import tokenize
-from genepipe.formats.jsonl import check_unicode
-from genepipe.formats.source import Source
-from genepipe.formats.writer import BaseWriter
+from genepipe.core.text.tokenizer import cut_tokens, sentence_spans
+from genepipe.formats import _conll
+from genepipe.formats.jsonl import check_nesting, check_unicode, dumps, text_sizes
+from genepipe.formats.limits import MAX_LINE_CHARS, Tally
+from genepipe.formats.source import UTF8, Source
+from genepipe.formats.writer import BaseWriter, writing
 
 VERSION = 1
 _START, _DOCUMENT, _COLUMNS, _END = "# genepipe = ", "# document = ", "# columns = ", "# end"
 _FIXED = ["word", "start", "end"]
-_HASH_ROW = re.compile(r"# +\d+ +\d+( |$)")  # the word #, once awk has put spaces between the columns
-_NEEDS_ESCAPE = re.compile(r"[\s\\\0]")
-_ESCAPED = re.compile(r"\\(\\|e|u[0-9a-f]{4})")
+_NEEDS_ESCAPE = re.compile(r"[\s\\\0-\x1f\x7f-\x9f]")
+_ESCAPED = re.compile(r"\\(\\|e|u(?!d[89a-f])[0-9a-f]{4})")
+_BLOCK_CHARS = BATCH_CHARS * 3 // 4  # of text: a block of columns ends before its batch would
+_READ_BYTES = 1 << 20
+_NOT_TEXT = "a byte does not decode; a stream is UTF-8, unless --encoding says otherwise"
 
 
 def _escape(cell: str) -> str:
-    """A cell with no white space in it, as awk and CRF++ need."""
+    """A cell with no white space in it, as awk and CRF++ need, and nothing that drives a terminal."""
     return _NEEDS_ESCAPE.sub(lambda m: "\\\\" if m[0] == "\\" else f"\\u{ord(m[0]):04x}", cell) or "\\e"
 
 
 def _unescape(cell: str) -> str:
-    if "\\" not in cell:
-        return cell
     return _ESCAPED.sub(lambda m: {"\\": "\\", "e": ""}[m[1]] if len(m[1]) == 1 else chr(int(m[1][1:], 16)), cell)
 
 
-def _labels(tokens: Spans, layer: Layer) -> list[str]:
-    labels = iob2_labels(tokens, layer.mentions)
-    return [label.replace("\0", "_") for label in labels] if any("\0" in m.type for m in layer.mentions) else labels
+def _series(values: Values) -> bytes:
+    """A column's cells, escaped, with a NUL after each."""
+    whole = packed(values)
+    if not isinstance(whole, str) or not _is_plain(whole):
+        whole = SEPARATOR.join(map(_escape, whole.split(SEPARATOR) if isinstance(whole, str) else whole))
+    return f"{whole}{SEPARATOR}".encode()
+
+
+def _is_plain(whole: str) -> bool:
+    """Far quicker than a search for what needs an escape."""
+    has_empty = SEPARATOR * 2 in f"{SEPARATOR}{whole}{SEPARATOR}"
+    return not (has_empty or "\\" in whole or " " in whole) and whole.replace(SEPARATOR, "_").isprintable()
+
+
+def _values(series: bytearray) -> Values:
+    whole = series[:-1].decode()
+    return list(map(_unescape, whole.split(SEPARATOR))) if "\\" in whole else whole
 
 
 class Writer(BaseWriter):
@@ -48,111 +68,181 @@ class Writer(BaseWriter):
         return f"{_START}{VERSION}\n".encode()
 
     def render(self, documents: Sequence[Document]) -> bytes:
-        escaped: dict[int, list[str]] = {}
-        return "".join(line for document in documents for line in _lines(document, escaped)).encode()
+        out = io.BytesIO()
+        for run, table in runs_of_columns(documents):
+            groups, origin = [], 0
+            for _, same in groupby(table.values(), key=lambda column: id(column[1])):
+                columns = list(same)
+                codes = columns[0][1]
+                rows = _conll.join_cells([_series(values) for values, _ in columns], int(codes.max(initial=-1)) + 1)
+                groups.append((*rows, codes))
+            names = " ".join(map(_escape, [*_FIXED, *table]))
+            for document in run:
+                fields, tokens = to_fields(document), document.tokens
+                if tokens is None:
+                    fields["untokenized"], tokens = True, cut_tokens([document]).spans  # the rows are only for show
+                layers = "".join(f" {_escape(name)}" for name in document.layers)
+                with writing(document):
+                    out.write(f"{_DOCUMENT}{dumps(fields, compact=True)}\n{_COLUMNS}{names}{layers}\n".encode())
+                labels = [iob2_labels(tokens, layer.mentions) for layer in document.layers.values()]
+                _conll.write_rows(
+                    document.text, tokens, sentence_spans(document), groups, origin, labels, _escape, out.write
+                )
+                origin += len(tokens)
+        return out.getvalue()
 
     def footer(self) -> bytes:
         return f"{_END}\n".encode()
 
 
-def _lines(document: Document, escaped: dict[int, list[str]]) -> Iterator[str]:
-    fields = to_fields(document)
-    if document.tokens is None:
-        fields["untokenized"] = True  # the rows are only for show
-        document = copy.copy(document)
-        tokenize([document])
-    tokens = document.tokens
-    assert tokens is not None
-    cells = [list(map(_escape, document.slices(tokens))), *(list(map(str, edge)) for edge in tokens.T.tolist())]
-    for values, codes in document.columns.values():
-        if id(values) not in escaped:
-            escaped[id(values)] = list(map(_escape, values))
-        cells.append(Column(escaped[id(values)], codes).cells())
-    cells += [_labels(tokens, layer) for layer in document.layers.values()]
-    yield f"{_DOCUMENT}{json.dumps(fields, ensure_ascii=False, separators=(',', ':'))}\n"
-    yield f"{_COLUMNS}{' '.join(map(_escape, [*_FIXED, *document.columns, *document.layers]))}\n"
-    rows = list(map("\t".join, zip(*cells, strict=True)))
-    done = 0
-    for after in [*(after for _, after in document.sentence_ranges(tokens)), len(rows)]:
-        if after > done:
-            yield "\n".join(rows[done:after]) + "\n\n"
-            done = after
+class _GrowingBlock(Block):
+    """The columns of the documents read so far. The cells are decoded when somebody asks for them."""
+
+    def __init__(self, names: list[str]) -> None:
+        super().__init__(names, [0], {})
+        self.cells, self.chars = _conll.CellTable(len(names)), 0
+        self._codes: list[Indices] = []
+        self.was_read = False
+
+    def add(self, document: Document, codes: Indices) -> DocumentColumns:
+        self._stored, self._columns = {}, {}
+        self._codes.append(codes)
+        self.bounds.append(self.bounds[-1] + len(codes))
+        self.chars += len(document.text)
+        return DocumentColumns(self, len(self._codes) - 1)
+
+    @property
+    def stored(self) -> Mapping[str, StoredColumn]:
+        if not self._stored:
+            codes, self.was_read = np.concatenate(self._codes), True
+            self._stored = {
+                name: (_values(own), codes) for name, own in zip(self.names, self.cells.columns, strict=True)
+            }
+        return self._stored
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Block, (self.names, self.bounds, self.stored)
+
+
+def _whole_lines(source: Source) -> Iterator[bytes]:
+    """Whatever has come, in UTF-8, up to the end of a line. A line may be only as long as its text explains."""
+    while data := source.stream.read1(_READ_BYTES):
+        while not data.endswith(b"\n") and (rest := source.stream.readline(MAX_LINE_CHARS)):
+            data += rest
+            if len(data) > MAX_LINE_CHARS + _READ_BYTES:
+                line, tally = data[data.rfind(b"\n", 0, -1) + 1 :].decode(errors="ignore"), Tally(source.error)
+                tally.allow(next(text_sizes(line), 0))
+                tally.add(len(line))
+        try:
+            yield data if source.options.encoding == UTF8 else data.decode(source.options.encoding).encode()
+        except UnicodeError:
+            raise source.error(_NOT_TEXT) from None
 
 
 def read(source: Source) -> Iterator[Document]:
     inside, number = False, 0
     pending: _Pending | None = None
-    for number, line in source.numbered_lines(limit=20 * MAX_DOCUMENT_CHARS):
-        if pending and line.startswith((_DOCUMENT, _END)):
-            yield pending.document()
-            pending = None
-        if line.lstrip("\ufeff").startswith(_START):
-            if inside:
-                raise source.error("a stream starts before the last one ended, which was cut", number)
-            if (version := line.partition(_START)[2].strip()) != str(VERSION):
-                raise source.error(f"stream format {version} is newer than this genepipe reads; upgrade it", number)
-            inside = True
-        elif line.strip() == _END:
-            inside = False
-        elif line.startswith(_DOCUMENT) and inside:
-            pending = _Pending(source, number, line.removeprefix(_DOCUMENT))
-        elif line.startswith(_COLUMNS) and pending:
-            pending.names = [_unescape(name) for name in line.removeprefix(_COLUMNS).split()]
-        elif line.strip() and (not line.startswith("# ") or _HASH_ROW.match(line)):
-            if not pending:
-                raise source.error("a row outside any document", number)
-            pending.rows.append((number, line.split()))
+    block: _GrowingBlock | None = None
+    loose = _conll.RowReader("", _conll.CellTable(0), 0, _unescape)  # passes over blank lines, and takes no row
+    for data in _whole_lines(source):
+        place = 0
+        while place < len(data):
+            rows = (pending and pending.rows) or loose
+            try:
+                place = rows.read(data, place, number)
+                end = data.find(b"\n", place) + 1 or len(data)
+                line, place = data[place:end].decode().removeprefix("\ufeff").rstrip("\r\n"), end
+            except UnicodeError:
+                raise source.error(_NOT_TEXT, rows.lines + 1) from None
+            except ValueError as error:
+                raise source.error(
+                    "a row outside any document" if rows is loose else str(error), rows.lines + 1
+                ) from None
+            number = rows.lines + bool(line)
+            if pending and line.startswith((_DOCUMENT, _END)):
+                yield pending.finished()
+                pending = None
+            if line.startswith(_START):
+                if inside:
+                    raise source.error("a stream starts before the last one ended, which was cut", number)
+                if (version := line.removeprefix(_START).strip()) != str(VERSION):
+                    raise source.error(f"stream format {version} is newer than this genepipe reads; upgrade it", number)
+                inside = True
+            elif line.strip() == _END:
+                inside = False
+            elif line.startswith(_DOCUMENT) and inside:
+                pending = _Pending(source, number, line.removeprefix(_DOCUMENT))
+            elif line.startswith(_COLUMNS) and pending:
+                block = pending.expect(line.removeprefix(_COLUMNS), block)
     if inside:
         raise source.error("the stream is cut: it has no '# end' line; an earlier stage or a copy failed", number)
 
 
 class _Pending:
-    """The lines of the document that is being read."""
+    """The document that is being read."""
 
     def __init__(self, source: Source, line: int, comment: str) -> None:
-        self.source, self.line, self.comment = source, line, comment
-        self.names: list[str] = []
-        self.rows: list[tuple[int, list[str]]] = []
-
-    def document(self) -> Document:
-        for number, row in self.rows:
-            if len(row) != len(self.names):
-                raise self.source.error(f"{len(row)} columns, where '# columns' names {len(self.names)}", number)
+        self._source, self._line = source, line
+        self.rows: _conll.RowReader | None = None
         try:
-            fields = json.loads(self.comment)
-            check_unicode(fields, self.comment)
-            return self._document(fields)
+            fields = json.loads(comment)
+            check_unicode(fields, comment)
+            self._document, self._is_tokenized = from_fields(fields), not fields.get("untokenized")
+            check_nesting(self._document)
         except MALFORMED as error:
-            raise self.source.error(f"the document that starts here is damaged ({error})", self.line) from None
+            raise self._damaged(error) from None
 
-    def _document(self, fields: dict[str, Any]) -> Document:
-        document = from_fields(fields)
-        cells = list(zip(*(row for _, row in self.rows), strict=True)) or [()] * len(self.names)
-        first_label = len(self.names) - len(document.layers)
-        if self.names[:3] != _FIXED or self.names[first_label:] != list(document.layers):
-            raise ValueError("its columns must start with word, start and end, and end with its layers")
-        tokens = in_order(as_spans([(int(row[1]), int(row[2])) for _, row in self.rows]), len(document.text))
-        for (number, row), word in zip(self.rows, document.slices(tokens), strict=True):
-            if _unescape(row[0]) != word:
-                raise self.source.error(f"the word is {row[0]!r}, but the text has {word!r} at its offsets", number)
-        for name, column in zip(self.names[3:first_label], cells[3:first_label], strict=True):
-            values, codes = Column.of(column)
-            document.columns[name] = Column(list(map(_unescape, values)), codes)
-        for name, labels in zip(list(document.layers), cells[first_label:], strict=True):
-            if list(labels) != _labels(tokens, document.layers[name]):
-                document.layers[name] = self._edited(document, document.layers[name], tokens.tolist(), labels)
-        if document.columns or not fields.get("untokenized"):
-            document.tokens = tokens
+    def _damaged(self, cause: object) -> Exception:
+        return self._source.error(f"the document that starts here is damaged ({cause})", self._line)
+
+    def expect(self, listed: str, block: _GrowingBlock | None) -> _GrowingBlock:
+        """Take the names of the columns. Returns the block that their cells go into: the last one, if it has room."""
+        names, layers = (
+            (list(map(_unescape, listed.split())) if "\\" in listed else listed.split()),
+            self._document.layers,
+        )
+        first_label = len(names) - len(layers)
+        own = names[3:first_label]
+        if (
+            self.rows
+            or names[:3] != _FIXED
+            or first_label < 3
+            or names[first_label:] != list(layers)
+            or len(set(own)) < len(own)
+        ):
+            raise self._damaged("its columns must start with word, start and end, and end with its layers")
+        if block is None or block.names != own or block.was_read or block.chars >= _BLOCK_CHARS:
+            block = _GrowingBlock(own)
+        self._block, self.rows = block, _conll.RowReader(self._document.text, block.cells, len(layers), _unescape)
+        return block
+
+    def finished(self) -> Document:
+        document = self._document
+        if not self.rows:
+            raise self._damaged("it has no '# columns' line")
+        rows = self.rows.rows()
+        document.tokens = tokens = rows[:, :2].copy()
+        try:
+            check_units(document)
+        except ValueError as error:
+            raise self._damaged(error) from None
+        for (name, layer), labels in zip(list(document.layers.items()), self.rows.labels, strict=True):
+            if labels != iob2_labels(tokens, layer.mentions):
+                document.layers[name] = self._edited(layer, tokens, labels, rows[:, 3].tolist())
+        if self._block.names:
+            document.columns = self._block.add(document, rows[:, 2])
+        elif not self._is_tokenized:
+            document.tokens = None
         return document
 
-    def _edited(self, document: Document, old: Layer, tokens: list[list[int]], labels: Sequence[str]) -> Layer:
-        for (number, _), label in zip(self.rows, labels, strict=True):
+    def _edited(self, old: Layer, tokens: Spans, labels: Sequence[str], lines: list[int]) -> Layer:
+        document, offsets = self._document, tokens.tolist()
+        for line, label in zip(lines, labels, strict=True):
             if not SPAN_LABEL.fullmatch(label):
-                raise self.source.error(f"malformed label {label!r}; write O, B-type or I-type", number)
+                raise self._source.error(f"malformed label {label!r}; write O, B-type or I-type", line)
         # An I- at the start of a sentence opens a mention of its own.
-        ranges = list(document.sentence_ranges(as_spans(tokens)))
-        cuts = sorted({0, len(tokens), *(edge for pair in ranges for edge in pair)})
+        cuts = sorted({0, len(tokens), *(edge for pair in document.sentence_ranges(tokens) for edge in pair)})
         chunks = [(a + i, a + j, kind) for a, b in pairwise(cuts) for i, j, kind in spans_from_labels(labels[a:b])]
         known = {(mention.start, mention.end, mention.type): mention for mention in old.mentions}
-        spans = [(tokens[first][0], tokens[after - 1][1], kind) for first, after, kind in chunks]
+        spans = [(offsets[first][0], offsets[after - 1][1], kind) for first, after, kind in chunks]
         return Layer([known.get(span) or document.mention(*span) for span in spans])

@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Iterator
 
 from genepipe.core import Document
+from genepipe.core.batch import tokenize
 from genepipe.core.labels import iob2_labels, token_spans
-from genepipe.core.text.tokenizer import tokenize
 from genepipe.formats.conll_plain import CONLLU_COLUMNS
 from genepipe.formats.limits import MAX_LINES
 from genepipe.formats.writer import CUT_MARK, DocumentWriter, flat

@@ -8,7 +8,8 @@ from html import escape
 from itertools import pairwise
 
 from genepipe.core import Document, Mention, Section
-from genepipe.formats.annotations import GENE_PREFIX, is_deletion
+from genepipe.entities.gene import ID_PREFIX
+from genepipe.formats.annotations import is_deletion
 from genepipe.formats.writer import DocumentWriter
 
 TOP_GENES = 25
@@ -142,8 +143,8 @@ def _attributes(section: Section | None) -> str:
 
 
 def _row(gene: _Gene) -> str:
-    name, number = _text(gene.name), gene.id.removeprefix(GENE_PREFIX)
-    if gene.id.startswith(GENE_PREFIX) and number.isdecimal():
+    name, number = _text(gene.name), gene.id.removeprefix(ID_PREFIX)
+    if gene.id.startswith(ID_PREFIX) and number.isdecimal():
         name += f' <a href="https://www.ncbi.nlm.nih.gov/gene/{number}" title="NCBI Gene">{number}</a>'
     elif gene.id:
         name += f' <span class="faint">{_text(gene.id)}</span>'

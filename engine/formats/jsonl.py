@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, TypeVar
 
 from genepipe.core import GIVEN, Document, Mention, Parse, Section, as_spans
-from genepipe.core.fields import MALFORMED, checked_span, in_order
+from genepipe.core.fields import MALFORMED, check_units, checked_span
 from genepipe.errors import DataError
 from genepipe.formats.annotations import is_deletion, is_tagged, set_layers
 from genepipe.formats.limits import MAX_DEPTH, MAX_LINE_CHARS, Tally
@@ -108,9 +108,10 @@ def _document(record: Any, default_id: str, annotations: bool) -> Document:
         if isinstance(items, list) and all(
             isinstance(item, list) and [*map(type, item)] == [int, int] for item in items
         ):
-            setattr(document, key, in_order(as_spans(items), size))
+            setattr(document, key, as_spans(items))
         elif key in record:  # another program's field of the same name
             document.meta[key] = items
+    check_units(document)
     if annotations:
         _add_layers(document, record)
     check_nesting(document)
@@ -191,8 +192,8 @@ def text_sizes(written: str) -> Iterator[int]:
     return (len(json.loads(f'"{text[1]}"', strict=False)) for text in _TEXT.finditer(written))
 
 
-def dumps(value: Any) -> str:
-    written = json.dumps(value, ensure_ascii=False)
+def dumps(value: Any, compact: bool = False) -> str:
+    written = json.dumps(value, ensure_ascii=False, separators=(",", ":") if compact else None)
     return written if written.isascii() else _UNSAFE.sub(lambda unsafe: f"\\u{ord(unsafe[0]):04x}", written)
 
 

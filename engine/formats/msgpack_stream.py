@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import groupby
 from typing import Any
 
 import msgpack
 import numpy as np
 
 from genepipe.core import Document, Layer, columns
-from genepipe.core.fields import MALFORMED, from_fields, in_order, layer_fields, layer_from, to_fields
+from genepipe.core.batching import runs_of_columns
+from genepipe.core.columns import StoredColumn
+from genepipe.core.fields import MALFORMED, check_units, from_fields, layer_fields, layer_from, to_fields
 from genepipe.core.packed_layers import PackedLayers
 from genepipe.errors import DataError
+from genepipe.formats.jsonl import check_nesting
 from genepipe.formats.source import Source
 from genepipe.formats.writer import BaseWriter
 
@@ -55,7 +57,9 @@ def _check_header(source: Source, message: Any) -> None:
 
 def _unpack_layer(place: str, text: str, packed: bytes) -> Layer:
     try:
-        return layer_from(msgpack.unpackb(packed), text)
+        layer = layer_from(msgpack.unpackb(packed), text)
+        check_nesting([mention.meta for mention in layer.mentions if mention.meta])
+        return layer
     except (*MALFORMED, msgpack.UnpackException) as error:
         raise DataError(f"{place}: the msgpack stream is damaged in a layer ({error})") from None
 
@@ -63,6 +67,7 @@ def _unpack_layer(place: str, text: str, packed: bytes) -> Layer:
 def _document(source_name: str, fields: dict[str, Any]) -> Document:
     layers = fields.pop("layers", None)
     document = from_fields(fields)
+    check_nesting(document)
     if layers:
         if not all(type(name) is str and type(packed) is bytes for name, packed in layers.items()):
             raise ValueError("a layer is not packed")
@@ -76,7 +81,8 @@ def _documents(source_name: str, message: dict[str, Any]) -> list[Document]:
     bounds = [0]
     for document, fields in zip(documents, message["documents"], strict=True):
         if "tokens" in fields:
-            document.tokens = in_order(np.frombuffer(fields["tokens"], "<i4").reshape(-1, 2), len(document.text))
+            document.tokens = np.frombuffer(fields["tokens"], "<i4").reshape(-1, 2)
+        check_units(document)
         bounds.append(bounds[-1] + (0 if document.tokens is None else len(document.tokens)))
     arrays = [np.frombuffer(packed, "<i4") for packed in message["codes"]]
     if any(len(codes) != bounds[-1] or codes.min(initial=0) < 0 for codes in arrays):
@@ -88,12 +94,14 @@ def _documents(source_name: str, message: dict[str, Any]) -> list[Document]:
             count = values.count(columns.SEPARATOR) + 1
         else:
             count = len(values) if isinstance(values, list) and set(map(type, values)) <= {str} else -1
-        if count < needed[which]:
+        if count < needed[which] or which < 0:
             raise ValueError(f"column {name} lacks values")
         table[str(name)] = values, arrays[which]
     if table:
-        for document, share in zip(documents, columns.Block(table, bounds).shares(), strict=True):
-            document.columns = share
+        if any(document.tokens is None for document in documents):
+            raise ValueError("a document has columns, but no tokens")
+        for document, own in zip(documents, columns.by_document(table, bounds), strict=True):
+            document.columns = own
     return documents
 
 
@@ -102,9 +110,8 @@ class Writer(BaseWriter):
         return bytes(msgpack.packb({"genepipe": VERSION}))
 
     def render(self, documents: Sequence[Document]) -> bytes:
-        runs = groupby(documents, key=lambda document: list(document.columns))
         try:
-            return b"".join(msgpack.packb(_batch(list(run), names)) for names, run in runs)
+            return b"".join(msgpack.packb(_batch(run, table)) for run, table in runs_of_columns(documents))
         except (OverflowError, ValueError) as error:
             cause = f"the meta of document {documents[0].id} or one after it does not fit msgpack ({error})"
             raise DataError(f"{cause}; use --to conll") from None
@@ -122,14 +129,12 @@ def _packed_layers(document: Document, packer: msgpack.Packer) -> dict[str, byte
     }
 
 
-def _batch(documents: list[Document], names: list[str]) -> dict[str, Any]:
+def _batch(documents: list[Document], table: dict[str, StoredColumn]) -> dict[str, Any]:
     packer = msgpack.Packer()
     records = [to_fields(document, _packed_layers(document, packer)) for document in documents]
     for document, fields in zip(documents, records, strict=True):
         if document.tokens is not None:
             fields["tokens"] = document.tokens.astype("<i4", copy=False).tobytes()
-    tables = [document.columns for document in documents]
-    table = block.stored if (block := columns.whole_block(tables)) else columns.concatenate(tables, names)
     arrays = {id(codes): codes for _, codes in table.values()}
     return {
         "documents": records,

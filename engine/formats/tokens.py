@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from genepipe.core import Document, as_spans
-from genepipe.core.text.tokenizer import gather
+from genepipe.core.text.tokenizer import cut_tokens, has_tokens
 from genepipe.formats.source import Source
 from genepipe.formats.writer import CUT_MARK, BaseWriter, flat
 
@@ -23,6 +23,6 @@ class Writer(BaseWriter):
     cut_mark = CUT_MARK
 
     def render(self, documents: Sequence[Document]) -> bytes:
-        batch = gather(documents)
-        words, bounds = batch.words().cells(), batch.sentence_bounds.tolist()
+        tokens = cut_tokens(list(documents), has_tokens)
+        words, bounds = tokens.words().cells(), tokens.sentence_bounds.tolist()
         return "".join(flat(" ".join(words[first:after])) + "\n" for first, after in pairwise(bounds)).encode()

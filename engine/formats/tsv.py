@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from genepipe.core import Document
+from genepipe.core.batch import Batch
 from genepipe.formats import _tsv
 from genepipe.formats.annotations import is_deletion
-from genepipe.formats.writer import BaseWriter, flat
+from genepipe.formats.writer import CUT_MARK, BaseWriter, flat
 
 _ACTIVE_STARTS = ("=", "+", "-", "@", '"')
 
@@ -17,15 +18,13 @@ def cell(text: str) -> str:
 
 
 class Writer(BaseWriter):
-    cut_mark = b"# genepipe failed here; this output is incomplete\n"
+    cut_mark = CUT_MARK
 
     def header(self) -> bytes:
         return b"id\tstart\tend\ttext\ttype\tscore\tids\tsymbol\n"
 
     def render(self, documents: Sequence[Document]) -> bytes:
-        rows = _tsv.Rows(cell)
-        for document in documents:
-            if document.meta and is_deletion(document):
-                rows.add_text(f"{cell(document.id)}\t\t\t\tdeleted\t\t\t\n")
-            rows.add_mentions(document.id, document.mentions)
-        return rows.content()
+        batch = Batch.of(documents)
+        deleted = ((number, d) for number, d in enumerate(batch.records) if d.meta and is_deletion(d))
+        deletions = {number: f"{cell(document.id)}\t\t\t\tdeleted\t\t\t\n".encode() for number, document in deleted}
+        return _tsv.rows(batch.mentions, [document.id for document in batch.records], deletions, cell)

@@ -1,12 +1,13 @@
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core import Mention
+from genepipe.core.mentions import MentionTable
 from genepipe.core.model_file import Arrays
+from genepipe.core.text.abbreviations import Abbreviations
 from genepipe.linking.index import Rules
 from genepipe.linking.slots import Slots
 
@@ -51,20 +52,16 @@ class Stage(IntEnum):
 def keys_of(names: list[str]) -> NDArray[np.uint64]: ...
 
 class CueFinder:
-    def __init__(self, cues: Sequence[tuple[str, int, int]], reagent_words: Iterable[str]) -> None: ...
+    def __init__(self, cues: Sequence[tuple[str, int, int]]) -> None: ...
     def find(self, text: str) -> list[dict[str, int]]: ...
 
 class Resolver:
     def __init__(self, arrays: Arrays, slots: Slots, finder: CueFinder, rules: Rules) -> None: ...
 
-class Reading:
+class Workspace:
     def __init__(self, index: Resolver, trace: list[Any] | None = None) -> None: ...
     @property
     def is_small(self) -> bool: ...
-    def annotate(
-        self,
-        text: str,
-        mentions: list[Mention],
-        abbreviations: Iterable[tuple[int, int, int, int]],
-        answer: Callable[[int], tuple[tuple[str, ...], str]],
-    ) -> list[tuple[Mention, list[int]]]: ...
+    def link(
+        self, table: MentionTable, rows: NDArray[np.int32], abbreviations: Abbreviations
+    ) -> list[int | tuple[int, ...]]: ...

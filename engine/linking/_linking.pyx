@@ -1,29 +1,23 @@
 """Linking a document's names by three choices: its species, each name's group of orthologues, and the member.
 
-A `Resolver` never changes, so threads may share it. A `Reading` remembers only what each name's look-up gave.
+A `Resolver` never changes, so threads may share it. A `Workspace` remembers only what each name's look-up gave.
 """
 
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Realloc
 from libc.math cimport logf
-from libc.stdint cimport int8_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcpy, memset, strncpy
-
-from operator import attrgetter
 
 import numpy as np
 
-from genepipe.linking import vocabulary
-from genepipe.linking.composites import split_composite
+from genepipe.core._hashing cimport *
+from genepipe.core.text.characters cimport *
+from genepipe.nn.products cimport add_product, exp_nonpositive
+
 from genepipe.core.text.normalize import normalize
+from genepipe.entities.gene import name_words, organisms
+from genepipe.entities.gene.composites import split_composite
 
-cdef extern from "network.h":
-    float network_score(const float *features, const float *weights)
-    float exp_nonpositive(float x)
-    void prefetch(const void *address)
-    int count_bits(uint64_t bits)
-
-include "core/text/characters.pxi"
 include "names.pxi"
 include "lookup.pxi"
 include "pools.pxi"
@@ -41,14 +35,14 @@ cpdef enum Stage:
 
 
 @cython.final
-cdef class Reading(Survey):
+cdef class Workspace(DocumentNames):
     """Working memory for one thread's documents. `trace` collects each choice's options, for training."""
 
     cdef list trace
     cdef Choice choice
 
     def __init__(self, Resolver index not None, list trace=None):
-        Survey.__init__(self, index)
+        DocumentNames.__init__(self, index)
         self.trace = trace
 
     @property
@@ -56,15 +50,27 @@ cdef class Reading(Survey):
         """Whether it is worth keeping: a huge document leaves huge pools."""
         return max(self.places.capacity, self.cues.capacity, self.known.capacity) < 4 * MOST_KNOWN
 
-    def annotate(self, str text not None, list mentions not None, abbreviations, answer):
-        """Set the (ids, symbol) that `answer` gives for a gene. Composites and mentions with ids are only returned,
-        each with its genes, among which -1 is no gene.
-        """
-        cdef Py_ssize_t i, k, after = 0, count = len(mentions)
-        cdef list unsettled = []
-        mentions = self.place_mentions(text, mentions)
-        if not self.survey(text, abbreviations):
-            return unsettled
+    def link(self, table, const int32_t[::1] rows, abbreviations):
+        """The gene of each of a MentionTable's `rows`, which are in text order; -1 is none. A composite gets a tuple."""
+        cdef const int32_t[::1] bounds = table.bounds, defined = abbreviations.bounds
+        cdef const int32_t[:, ::1] spans = table.spans, forms = abbreviations.forms
+        cdef list texts = table.texts, names = table.names, genes = [NO_GENE] * rows.shape[0]
+        cdef Py_ssize_t d, i = 0, first
+        for d in range(len(texts)):
+            first = i
+            while i < rows.shape[0] and rows[i] < bounds[d + 1]:
+                if i == first:
+                    self.begin_document()
+                if not 0 <= spans[rows[i], 0] <= spans[rows[i], 1] <= len(texts[d]):
+                    raise ValueError("a mention lies outside the text")
+                self.place_mention(i, spans[rows[i], 0], spans[rows[i], 1], names[rows[i]])
+                i += 1
+            if i > first and self.survey(texts[d], forms, defined[d], defined[d + 1]):
+                self.choose_genes(genes)
+        return genes
+
+    cdef int choose_genes(self, list genes) except -1:
+        cdef Py_ssize_t i, k, after = 0
         self.choose_species()
         for i in range(self.names.count):
             if self.name(i).mentioned:
@@ -72,16 +78,12 @@ cdef class Reading(Survey):
         cdef Place *places = <Place *> self.places.data
         if self.trace is not None:
             self.trace.append((None, [(places[k].mention, places[k].name) for k in range(self.places.count)]))
-        for i in range(count):
-            k = after
+        while after < self.places.count:
+            k, i = after, places[after].mention
             while after < self.places.count and places[after].mention == i:
                 after += 1
-            mention = mentions[i]
-            if after > k + 1 or mention.ids:
-                unsettled.append((mention, [self.choose_member(part) for part in range(k, after)]))
-            elif (gene := self.choose_member(k)) >= 0:
-                mention.ids, mention.symbol = answer(gene)
-        return unsettled
+            genes[i] = self.choose_member(k) if after == k + 1 else tuple([self.choose_member(n) for n in range(k, after)])
+        return 0
 
     cdef int decide(self, int stage, Py_ssize_t subject) except -1:
         cdef int best = choose(&self.choice, &self.index.weights[stage, 0, 0])
@@ -168,8 +170,8 @@ cdef class Reading(Survey):
         # Whether the name belongs to a species that the index lacks is the next choice's question.
         row[0] = logf(mass / (1.001 - context.near - context.far) + 0.003) / 2
         row[1] = borne / (1.001 - context.near - context.far)
-        row[2] = self.supporters.has_other(group, name.facts.keys.tight >> 40)
-        row[3] = self.stems.has_other(self.stem(group), group)
+        row[2] = has_other_witness(self.supporters, group, name.facts.keys.tight >> 40)
+        row[3] = has_other_witness(self.stems, self.stem(group), group)
         if name.facts.size > 8:
             row[4] = 2 * overlap(name.facts.keys.signature, index.signatures[group])
             row[5] = row[4] if not name.facts.safe_count else 0

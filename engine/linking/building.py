@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from genepipe.entities.gene import ID_PREFIX
+from genepipe.entities.gene.organisms import BY_TAXON, HUMAN
 from genepipe.errors import DataError
 from genepipe.linking._linking import RARE_LETTERS, RARE_SALT, Kind, Trait, keys_of
 from genepipe.linking.entries import (
@@ -25,10 +27,8 @@ from genepipe.linking.entries import (
 )
 from genepipe.linking.index import LAYOUT, Index, Rules
 from genepipe.linking.orthologues import group_orthologues, shared_symbol
-from genepipe.linking.species import BY_TAXON, HUMAN
 from genepipe.vocabulary.gene_info import Gene
 
-NCBI_PREFIX = "NCBIGene:"
 MOST_MEANINGS = 12  # an alias of more groups than this names none of them
 MOST_SPECIES = 65_535
 # A user's own list is short and wanted whole: its names are trusted, and a part of one proves nothing.
@@ -41,7 +41,7 @@ _CLERICAL = re.compile(
 )
 
 
-class Lexicon:
+class GeneCatalog:
     """Genes in their groups, with all that their own records tell."""
 
     def __init__(self, genes: Iterable[Gene], *, own_list: bool = False) -> None:
@@ -54,7 +54,7 @@ class Lexicon:
         self.entries, self.signatures, self.traits = self._read_names()
         if not len(self.entries):
             raise DataError("found no gene names to index; give a gene_info file, or a table of ids and names")
-        self._prefix = NCBI_PREFIX if all(gene.id.startswith(NCBI_PREFIX) for gene in self.genes) else ""
+        self._prefix = ID_PREFIX if all(gene.id.startswith(ID_PREFIX) for gene in self.genes) else ""
         labels = [f"{gene.id.removeprefix(self._prefix)}\t{gene.symbol}".encode() for gene in self.genes]
         places = {taxon: place for place, taxon in enumerate(self.taxa)}
         self._gene_arrays: dict[str, NDArray[Any]] = {
@@ -97,31 +97,31 @@ class Lexicon:
 
 def build_index(genes: Iterable[Gene], *, own_list: bool = False) -> Index:
     """An index that borrows the shipped one's networks, and what it learned of genes with the same symbols."""
-    lexicon, shipped = Lexicon(genes, own_list=own_list), Index.open()
-    counterparts = _counterparts(shipped, lexicon)
+    catalog, shipped = GeneCatalog(genes, own_list=own_list), Index.open()
+    counterparts = _counterparts(shipped, catalog)
     found = counterparts >= 0
-    traits = lexicon.traits.copy()
+    traits = catalog.traits.copy()
     for trait in (Trait.IN_TEXT, Trait.ANNOTATED):
         np.maximum.at(traits[:, trait], counterparts[found], shipped.arrays["traits"][found, trait])
     rows = unpack(shipped.arrays)
     seen = rows[(rows["kind"] == Kind.SEEN) & found[rows["group"]]]
     seen["group"] = counterparts[seen["group"]]
     warnings = [] if own_list else [Kind.SEEN_FAMILY, Kind.LISTED_FAMILY]
-    if HUMAN in lexicon.taxa and not set(BY_TAXON[4932].taxa) & set(lexicon.taxa):
+    if HUMAN in catalog.taxa and not set(BY_TAXON[4932].taxa) & set(catalog.taxa):
         warnings.append(Kind.FOREIGN_GENE)
-    symbols = lexicon.entries["key"][lexicon.entries["kind"] == Kind.SYMBOL_OF_GENE]
+    symbols = catalog.entries["key"][catalog.entries["kind"] == Kind.SYMBOL_OF_GENE]
     is_gene_here = (rows["kind"] == Kind.LISTED_FAMILY) & np.isin(rows["key"], symbols)  # as GAL4 is in yeast
     learned = np.concatenate([seen, rows[np.isin(rows["kind"], warnings) & ~is_gene_here]])
-    return lexicon.index(learned, traits, shipped.arrays["weights"], LIST_RULES if own_list else shipped.rules)
+    return catalog.index(learned, traits, shipped.arrays["weights"], LIST_RULES if own_list else shipped.rules)
 
 
 def scaled_counts(counts: ArrayLike) -> NDArray[np.uint8]:
     return np.minimum(255, np.rint(16 * np.log1p(counts))).astype(np.uint8)  # type: ignore[no-any-return]
 
 
-def _counterparts(shipped: Index, lexicon: Lexicon) -> NDArray[np.int64]:
-    """For each group of `shipped`, the group of `lexicon` with one of its symbols, or -1."""
-    places = {shared_symbol(g.taxon, g.symbol): number for number, group in enumerate(lexicon.groups) for g in group}
+def _counterparts(shipped: Index, catalog: GeneCatalog) -> NDArray[np.int64]:
+    """For each group of `shipped`, the group of `catalog` with one of its symbols, or -1."""
+    places = {shared_symbol(g.taxon, g.symbol): number for number, group in enumerate(catalog.groups) for g in group}
     sizes = np.diff(shipped.arrays["members"])
     owners = np.repeat(np.arange(len(sizes)), sizes).tolist()
     counterparts = np.full(len(sizes), -1)

@@ -24,10 +24,15 @@ cdef inline float *add_option(Choice *choice, int label) noexcept:
 
 cdef int choose(Choice *choice, const float *weights) noexcept:
     """Set the probabilities and return the best option. `weights` is (WIDTH + 1, HIDDEN), the output layer last."""
-    cdef int i, best = 0
+    cdef int i, h, best = 0
     cdef float top, total = 0
+    cdef float hidden[MOST_OPTIONS][HIDDEN]
+    memset(hidden, 0, choice.count * sizeof(hidden[0]))
+    add_product(hidden[0], choice.features[0], weights, choice.count, WIDTH, HIDDEN)  # HIDDEN is one panel
     for i in range(choice.count):
-        choice.probability[i] = network_score(choice.features[i], weights)
+        choice.probability[i] = hidden[i][0]
+        for h in range(1, HIDDEN):
+            choice.probability[i] += weights[WIDTH * HIDDEN + h] * max(hidden[i][h], <float> 0)
         if choice.probability[i] > choice.probability[best]:
             best = i
     top = choice.probability[best]

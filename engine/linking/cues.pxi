@@ -2,7 +2,7 @@
 
 cdef enum:
     FILTER_BITS = 14
-    CUE_SLOTS = 2048
+    MOST_CUES = 1024
     LONGEST_CUE = 20
     STRENGTHS = 4  # outright, hint, trace, topic
 
@@ -12,7 +12,6 @@ ctypedef fused Unit:
     uint32_t
 
 cdef struct CueWord:
-    uint64_t word
     int slot, strength
     bint capitals
 
@@ -50,20 +49,22 @@ cdef inline Py_ssize_t next_opening(
 @cython.final
 cdef class CueFinder:
     cdef uint8_t openings[1 << FILTER_BITS]
-    cdef CueWord words[CUE_SLOTS]
-    cdef tuple reagent_words
+    cdef Numbering numbers
+    cdef CueWord words[MOST_CUES + 1]
+    cdef tuple reagent_words, disowning_words
+    cdef bytes no_reagent
 
-    def __init__(self, cues, reagent_words):
+    def __init__(self, cues):
         """`cues` holds (word, slot, strength). Words have three characters or more."""
-        cdef CueWord *entry
         cdef bytes word
-        if len(cues) > CUE_SLOTS // 2:
+        if len(cues) > MOST_CUES:
             raise ValueError("too many species words")
-        self.reagent_words = tuple(text.encode() for text in reagent_words)
+        self.numbers, self.no_reagent = Numbering(MOST_CUES), organisms.NO_REAGENT.encode()
+        self.reagent_words = tuple(map(str.encode, organisms.REAGENT_WORDS))
+        self.disowning_words = tuple(map(str.encode, organisms.DISOWNING_WORDS))
         for text, slot, strength in cues:
             word = text.lower().encode()
-            entry = self.entry(extend_by(SEED, word))
-            entry[0] = CueWord(extend_by(SEED, word), slot, strength, text.isupper())
+            self.words[insert(self.numbers, extend_by(SEED, word)).number] = CueWord(slot, strength, text.isupper())
             self.openings[filter_slot(int.from_bytes(word[:4].ljust(4, b"\0"), "big"))] = 1
 
     def find(self, str text not None):
@@ -71,12 +72,6 @@ cdef class CueFinder:
         cdef Pool cues = Pool(sizeof(Cue))
         self.scan(view(text), cues)
         return [(<Cue *> cues.data)[i] for i in range(cues.count)]
-
-    cdef inline CueWord *entry(self, uint64_t word) noexcept:
-        cdef size_t slot = (word >> 20) % CUE_SLOTS
-        while self.words[slot].word and self.words[slot].word != word:
-            slot = (slot + 1) % CUE_SLOTS
-        return &self.words[slot]
 
     cdef int scan(self, Text text, Pool cues) except -1:
         cdef Py_ssize_t i = 0
@@ -100,22 +95,20 @@ cdef class CueFinder:
         while end < min(text.size, start + LONGEST_CUE) and folded(at(text, end)):
             word = extend(word, folded(at(text, end)))
             end += 1
-        cdef CueWord *entry = self.entry(word)
-        if entry.word and (is_upper(at(text, end - 1)) or not entry.capitals) and not self.is_reagent(text, start, end):
+        cdef int number = slot_of(self.numbers, word).number
+        cdef CueWord *entry = &self.words[number]
+        if number and (is_upper(at(text, end - 1)) or not entry.capitals) and not self.is_reagent(text, start, end):
             (<Cue *> cues.add(1))[0] = Cue(start, end, entry.slot, entry.strength)
         return 0
 
     cdef bint is_reagent(self, Text text, Py_ssize_t start, Py_ssize_t end) noexcept:
         cdef bytes word
-        if stands_at(text, start - 5, b"anti") or stands_at(text, start - 7, b"guinea"):
-            return True
-        if stands_at(text, start - 5, b"nude") or stands_at(text, start - 5, b"scid"):  # hosts of human tumours
-            return True
-        if stands_at(text, start - 10, b"xenograft"):
-            return True
+        for word in self.disowning_words:
+            if stands_at(text, start - 1 - len(word), word):
+                return True
         for word in self.reagent_words:
             if stands_at(text, end + 1, word):
-                return at(text, end) not in (44, 46) and not stands_at(text, end + 1, b"antig")
+                return at(text, end) not in (44, 46) and not stands_at(text, end + 1, self.no_reagent)
         return False
 
 

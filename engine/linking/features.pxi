@@ -56,6 +56,13 @@ cdef inline float damped(float count) noexcept:
     return logf(1 + count) if count else 0
 
 
+cdef inline int count_bits(uint64_t bits) noexcept:
+    """The builtin is a library call on baseline x86-64."""
+    bits -= bits >> 1 & 0x5555555555555555ULL
+    bits = (bits & 0x3333333333333333ULL) + (bits >> 2 & 0x3333333333333333ULL)
+    return ((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0FULL) * 0x0101010101010101ULL >> 56
+
+
 cdef inline float overlap(uint64_t words, uint64_t signature) noexcept:
     """The share of `words` in a group's names, beyond what chance gives."""
     if not words:

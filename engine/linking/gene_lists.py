@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
+from genepipe.entities.gene.organisms import UNSPECIFIED, parse_species
 from genepipe.errors import UsageError
 from genepipe.formats.source import Source
-from genepipe.linking.species import UNSPECIFIED, parse_species
 from genepipe.vocabulary.gene_info import Gene
 
 _HEADINGS = {

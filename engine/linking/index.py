@@ -63,11 +63,11 @@ class Index:
         self._labels, self._ends = labels.data, arrays["label_ends"].data
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str] | None = None, *, snapshot: bool = False) -> Index:
+    def open(cls, path: str | os.PathLike[str] | None = None) -> Index:
         if path is not None and path != SHIPPED and not os.path.isfile(path):  # noqa: PTH113
             raise ModelError(f"{path}: no such index; make one with build-index, or leave out --index")
         try:
-            file = ModelFile.open(SHIPPED if path is None else path, snapshot=snapshot)
+            file = ModelFile.open(SHIPPED if path is None else path)
         except ModelError as error:
             raise ModelError(str(error).replace("see --model", "make an index with build-index")) from None
         if file.kind != KIND:

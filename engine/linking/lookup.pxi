@@ -267,9 +267,20 @@ cdef void try_parts(Search *search, const uint8_t *name, int size) noexcept:
         try_name(search, initials, count, INITIALS)
 
 
+cdef tuple SHORTENED_WORDS = tuple(word.encode() for word in name_words.SHORTENED)
+
+
+cdef int shortened_length(const uint8_t *name, int size) noexcept:
+    cdef bytes word
+    for word in SHORTENED_WORDS:
+        if opens_with(name, size, word):
+            return len(word)
+    return 0
+
+
 cdef void look_up(Search *search, const uint8_t *name, int size) noexcept:
     cdef Facts *facts = search.facts
-    cdef int i, hits, whole = size
+    cdef int i, k, hits, whole = size
     memset(facts, 0, sizeof(Facts))
     facts.size = size
     if not 0 < size <= LONGEST_NAME:
@@ -306,11 +317,8 @@ cdef void look_up(Search *search, const uint8_t *name, int size) noexcept:
     elif size > 3 and name[size - 1] == 112 and is_digit(name[size - 2]) and not hits:  # yeast's Cdc42p
         hits = try_name(search, name, size - 1, UNWRAPPED)
     for i in range(2, size - 5):
-        if name[i] == 32 and opens_with(name + i + 1, size - i - 1, b"receptor"):
-            hits += try_joined(search, name, i + 2, name + i + 9, size - i - 9, SHORTENED)
-            break
-        if name[i] == 32 and opens_with(name + i + 1, size - i - 1, b"ligand"):
-            hits += try_joined(search, name, i + 2, name + i + 7, size - i - 7, SHORTENED)
+        if name[i] == 32 and (k := shortened_length(name + i + 1, size - i - 1)):
+            hits += try_joined(search, name, i + 2, name + i + 1 + k, size - i - 1 - k, SHORTENED)
             break
     facts.safe_count = facts.count
     if search.table.whole_names:

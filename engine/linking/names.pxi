@@ -5,7 +5,7 @@
 
 cdef enum:
     LONGEST_NAME = 200  # bytes; anything longer is not looked up
-    ROLE_SLOTS = 1024
+    MOST_ROLES = 256
     WORD_LETTERS = 4    # a shorter run of letters is a symbol, whose order matters
 
 cdef enum:  # the case of a name's letters
@@ -32,12 +32,13 @@ cdef struct Keys:
     int tokens
 
 cdef struct Role:
-    uint64_t word
     int role
     char stand_in[16]
 
 cdef uint64_t SEED = 0xCBF29CE484222325
-cdef Role ROLES[ROLE_SLOTS]
+cdef Numbering ROLE_NUMBERS = Numbering(MOST_ROLES)
+cdef Role ROLES[MOST_ROLES]
+cdef char GREEK[26][8]  # by initial
 
 
 cdef inline uint64_t extend(uint64_t hash, unsigned int c) noexcept:
@@ -57,18 +58,6 @@ cdef inline uint64_t mix(uint64_t hash) noexcept:
     return hash ^ (hash >> 32)
 
 
-cdef inline bint is_digit(unsigned int c) noexcept:
-    return c - 48u < 10u
-
-
-cdef inline bint is_upper(unsigned int c) noexcept:
-    return c - 65u < 26u
-
-
-cdef inline bint is_lower(unsigned int c) noexcept:
-    return c - 97u < 26u
-
-
 cdef inline bint is_letter(unsigned int c) noexcept:
     return is_lower(c | 32u) or c >= 128
 
@@ -83,26 +72,26 @@ cdef inline unsigned int lowered(unsigned int c) noexcept:
 
 cdef inline Role *role_of(uint64_t word) noexcept:
     """The word's entry, or an empty one, whose role is ORDINARY."""
-    cdef size_t slot = (word >> 20) % ROLE_SLOTS
-    while ROLES[slot].word and ROLES[slot].word != word:
-        slot = (slot + 1) % ROLE_SLOTS
-    return &ROLES[slot]
+    return &ROLES[slot_of(ROLE_NUMBERS, word).number]
 
 
 cdef fill_roles():
     cdef Role *entry
     for role, words in (
-        (FILLER, vocabulary.FILLER),
-        (WRAPPING, vocabulary.WRAPPING),
-        (ESSENTIAL, vocabulary.ESSENTIAL),
-        (NUMERAL, vocabulary.NUMERALS),
-        (RESPELLED, vocabulary.RESPELLED),
+        (FILLER, name_words.FILLER),
+        (WRAPPING, name_words.WRAPPING),
+        (ESSENTIAL, name_words.ESSENTIAL),
+        (NUMERAL, name_words.NUMERALS),
+        (RESPELLED, name_words.RESPELLED),
     ):
         for word in words:
-            entry = role_of(extend_by(SEED, word.encode()))
-            entry.word, entry.role = extend_by(SEED, word.encode()), role
+            assert ROLE_NUMBERS.count + 1 < MOST_ROLES
+            entry = &ROLES[insert(ROLE_NUMBERS, extend_by(SEED, word.encode())).number]
+            entry.role = role
             if role >= NUMERAL:
                 strncpy(entry.stand_in, words[word].encode(), 15)
+    for word in name_words.GREEK:
+        strncpy(GREEK[ord(word[0]) - 97], word.encode(), 7)
 
 
 fill_roles()
@@ -119,27 +108,7 @@ cdef inline int opens_with(const uint8_t *name, int size, const char *word) noex
 
 
 cdef inline int greek_length(const uint8_t *name, int size) noexcept:
-    """Only the names that can be told inside a word, as in TNFalpha and IkappaB."""
-    if size < 4:
-        return 0
-    cdef unsigned int c = name[0] | 32
-    if c == 97:
-        return opens_with(name, size, b"alpha")
-    if c == 98:
-        return opens_with(name, size, b"beta")
-    if c == 103:
-        return opens_with(name, size, b"gamma")
-    if c == 100:
-        return opens_with(name, size, b"delta")
-    if c == 101:
-        return opens_with(name, size, b"epsilon")
-    if c == 107:
-        return opens_with(name, size, b"kappa")
-    if c == 122:
-        return opens_with(name, size, b"zeta")
-    if c == 108:
-        return opens_with(name, size, b"lambda")
-    return 0
+    return opens_with(name, size, GREEK[(name[0] | 32) - 97]) if size >= 4 and is_lower(name[0] | 32) else 0
 
 
 cdef void make_keys(const uint8_t *name, int size, Keys *keys) noexcept:

@@ -6,9 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from genepipe.core import Floats
 from genepipe.linking.index import WEIGHTS_SHAPE
+from genepipe.nn.layers import Indices
+from genepipe.nn.perceptron import Plan, fit_perceptron
 
-Floats = NDArray[np.float32]
+_STEPS, _BATCH_CHOICES, _RATE = 1500, 512, 0.02
 
 
 class Example(NamedTuple):
@@ -17,34 +20,25 @@ class Example(NamedTuple):
     weight: float
 
 
-def fit_network(examples: Sequence[Example], penalty: float, hidden_penalty: float, iterations: int = 100) -> Floats:
-    """Weights as network.h reads them: column 0 is linear, the others feed hidden units, the last row sums those."""
-    from scipy.optimize import minimize
-
-    x = np.concatenate([example.features for example in examples])
+def fit_network(examples: Sequence[Example], penalty: float, hidden_penalty: float) -> Floats:
+    """Weights as choices.pxi reads them: column 0 is linear, the others feed hidden units, the last row sums those."""
+    weights = np.zeros(WEIGHTS_SHAPE[1:], np.float32)
+    if not examples:
+        return weights
     right = np.concatenate([example.right for example in examples])
-    weight = np.array([example.weight for example in examples])
-    sizes = np.array([len(example.right) for example in examples])
-    starts = np.cumsum(sizes) - sizes
-    penalties: NDArray[np.float64] = np.full(WEIGHTS_SHAPE[1:], hidden_penalty)
-    penalties[:, 0] = penalty
+    sizes = [len(example.right) for example in examples]
+    choice, shares = np.repeat(np.arange(len(sizes)), sizes), np.repeat([e.weight for e in examples], sizes)
 
-    def loss(flat: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        weights = flat.reshape(penalties.shape).astype(np.float32)
-        hidden = x @ weights[:-1]
-        active = hidden > 0
-        active[:, 0] = True
-        hidden *= active
-        output = np.concatenate([np.ones(1, np.float32), weights[-1, 1:]])
-        scores = (hidden @ output).astype(np.float64)
-        mass = np.exp(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes)) + 1e-30
-        total, good = np.add.reduceat(mass, starts), np.add.reduceat(mass * right, starts)
-        slope = (mass * (np.repeat(weight / total, sizes) - right * np.repeat(weight / good, sizes))).astype(np.float32)
-        gradient: NDArray[np.float64] = np.vstack([x.T @ (active * slope[:, None]) * output, slope @ hidden])
-        gradient[-1, 0] = 0
-        value = weight @ np.log(total / good) + (penalties * weights**2).sum() / 2
-        return float(value), np.ravel(gradient + penalties * weights)
+    def slope(scores: Floats, rows: Indices) -> Floats:
+        """Of log Σ exp(score) − log Σ exp(right score), for each choice."""
+        opens = np.diff(choice[rows], prepend=-1) != 0
+        starts, owners = opens.nonzero()[0], opens.cumsum() - 1
+        mass = np.exp(scores[:, 0] - np.maximum.reduceat(scores[:, 0], starts)[owners], dtype=np.float64) + 1e-30
+        total, good = (np.add.reduceat(part, starts)[owners] for part in (mass, mass * right[rows]))
+        return np.asarray(shares[rows] * mass * (1 / total - right[rows] / good), np.float32)[:, None]
 
-    start = np.random.default_rng(0).normal(0, 0.1, penalties.size)
-    result = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": iterations})
-    return np.asarray(result.x, np.float32).reshape(penalties.shape)
+    epochs = -(-_STEPS // -(-len(sizes) // _BATCH_CHOICES))
+    plan = Plan(weights.shape[1] - 1, 1, hidden_penalty, penalty, epochs, _BATCH_CHOICES, _RATE)
+    fitted = fit_perceptron(np.concatenate([e.features for e in examples]), slope, plan, np.cumsum([0, *sizes]))
+    weights[:-1], weights[-1, 1:] = np.hstack([fitted["direct"], fitted["first"]]), fitted["second"][:, 0]
+    return weights

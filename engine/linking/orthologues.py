@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from genepipe.entities.gene.organisms import BY_TAXON, HUMAN, MOUSE, ZEBRAFISH
 from genepipe.linking.index import MOST_MEMBERS
-from genepipe.linking.species import BY_TAXON, HUMAN, MOUSE, ZEBRAFISH
 from genepipe.vocabulary.gene_info import Gene
 
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from genepipe.entities.gene.organisms import BY_TAXON, FLY, HUMAN, MOUSE, SPECIES, Species, species_name
 from genepipe.errors import UsageError
 from genepipe.linking._linking import Class
 from genepipe.linking.index import Index
-from genepipe.linking.species import BY_TAXON, FLY, HUMAN, MOUSE, SPECIES, Species, species_name
 
 _FEW = 0.02  # of the index's genes
 _CLASSES = {HUMAN: Class.HUMAN_CLASS, MOUSE: Class.MOUSE_CLASS, FLY: Class.FLY_CLASS}

@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from genepipe.entities.gene import ID_PREFIX
+from genepipe.entities.gene.organisms import UNSPECIFIED, SpeciesChoice, parse_species, species_name
 from genepipe.errors import DataError
 from genepipe.formats.source import ReadOptions, open_source
-from genepipe.linking.building import NCBI_PREFIX, build_index
+from genepipe.linking.building import build_index
 from genepipe.linking.gene_lists import read_gene_list
 from genepipe.linking.index import MOST_GENES, Index
-from genepipe.linking.species import UNSPECIFIED, SpeciesChoice, parse_species, species_name
 from genepipe.vocabulary.gene_info import Gene, is_gene_info, parse_gene_info
 
 
@@ -43,7 +44,7 @@ def _read(
         if is_gene_info(first):
             for gene in parse_gene_info(chain([first], lines), source, taxa):
                 if gene.type != "biological-region":  # enhancers and the like, named after the genes that they lie near
-                    yield gene._replace(id=NCBI_PREFIX + gene.id), True
+                    yield gene._replace(id=ID_PREFIX + gene.id), True
         else:
             yield from ((gene, False) for gene in read_gene_list(source, chain([first], lines)))
 

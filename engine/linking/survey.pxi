@@ -8,6 +8,8 @@ cdef enum:
     NEARBY = 120
     MOST_KNOWN = 40_000
 
+cdef int OWN_PREFIX = ord(name_words.OWN_PREFIX)
+
 cdef struct Known:  # a name that has been looked up
     Facts facts
     Py_ssize_t first             # of its candidates
@@ -56,53 +58,45 @@ cdef class Resolver:
         return self.slot_of_species[self.species[gene]]
 
 
-cdef class Survey:
+cdef class DocumentNames:
     cdef Resolver index
     cdef Pool known, candidates  # kept from one document to the next
     cdef dict numbers            # each name's place in `known`
     cdef Pool names, cues, places
     cdef Py_ssize_t document, candidate_count
-    cdef Witnesses supporters, stems  # the names that may mean each group, and the groups of each stem
+    cdef Numbering supporters, stems  # the names that may mean each group, and the groups of each stem
     cdef Context context
 
     def __init__(self, Resolver index not None):
         self.index = index
         self.known, self.candidates, self.numbers = Pool(sizeof(Known)), Pool(sizeof(Candidate)), {}
         self.names, self.cues, self.places = Pool(sizeof(Name)), Pool(sizeof(Cue)), Pool(sizeof(Place))
-        self.supporters, self.stems = Witnesses(), Witnesses()
+        self.supporters, self.stems = Numbering(), Numbering()
 
-    cdef list place_mentions(self, str text, list mentions):
-        """Begin a document, and return its mentions in order. Each part of a composite takes a place."""
-        cdef Py_ssize_t i, start, end, last = 0
-        cdef str name
+    cdef int begin_document(self) except -1:
         if self.known.count > MOST_KNOWN:
             self.known.count = self.candidates.count = 0
             self.numbers = {}
         self.names.count = self.cues.count = self.places.count = self.candidate_count = 0
         self.document += 1
-        for i in range(len(mentions)):
-            mention = mentions[i]
-            start, end, name = mention.start, mention.end, mention.text
-            if start < 0 or end < start or end > len(text):
-                raise ValueError("a mention lies outside the text")
-            if start < last:
-                return self.place_mentions(text, sorted(mentions, key=attrgetter("start")))
-            last = start
-            if may_be_composite(view(name)):
-                for part in split_composite(name):
-                    self.add_place(Place(start, end, i, self.number_of(part), -1, -1))
-            else:
-                self.add_place(Place(start, end, i, self.number_of(name), -1, -1))
-        return mentions
+        return 0
+
+    cdef int place_mention(self, Py_ssize_t number, Py_ssize_t start, Py_ssize_t end, str name) except -1:
+        """Each part of a composite takes a place."""
+        if not may_be_composite(view(name)):
+            return self.add_place(Place(start, end, number, self.number_of(name), -1, -1))
+        for part in split_composite(name):
+            self.add_place(Place(start, end, number, self.number_of(part), -1, -1))
+        return 0
 
     cdef inline int add_place(self, Place place) except -1:
         (<Place *> self.places.add(1))[0] = place
         self.name(place.name).mentioned = True
         return 0
 
-    cdef bint survey(self, str text, abbreviations) except -1:
+    cdef bint survey(self, str text, const int32_t[:, ::1] forms, Py_ssize_t first, Py_ssize_t after) except -1:
         """False, without reading the text, if no name has a candidate."""
-        self.pair_names(text, abbreviations)
+        self.pair_names(text, forms, first, after)
         if self.candidate_count == 0:
             return False
         self.prefetch_groups()
@@ -161,16 +155,17 @@ cdef class Survey:
         for i in range(min(self.names.count, 64)):
             for k in range(self.name(i).facts.count):
                 group = self.candidates_of(self.name(i))[k].group
-                prefetch(&self.index.members[group])
-                prefetch(&self.index.traits[group, 0])
-                prefetch(&self.index.signatures[group])
+                __builtin_prefetch(&self.index.members[group])
+                __builtin_prefetch(&self.index.traits[group, 0])
+                __builtin_prefetch(&self.index.signatures[group])
 
-    cdef int pair_names(self, str text, abbreviations) except -1:
+    cdef int pair_names(self, str text, const int32_t[:, ::1] forms, Py_ssize_t first, Py_ssize_t after) except -1:
         """Give short forms their long forms and the reverse, and pair the aliases of "p21 (CDKN1A)"."""
         cdef Place *places = <Place *> self.places.data
-        cdef Py_ssize_t i, short, long, short_start, short_end, long_start, long_end, count = self.places.count
+        cdef Py_ssize_t i, k, short, long, short_start, short_end, long_start, long_end, count = self.places.count
         cdef Text units = view(text)
-        for short_start, short_end, long_start, long_end in abbreviations:
+        for k in range(first, after):
+            short_start, short_end, long_start, long_end = forms[k, 0], forms[k, 1], forms[k, 2], forms[k, 3]
             short = self.number_if_present(text[short_start:short_end])
             i = first_ending_from(places, count, long_end)
             if i < count and places[i].end == long_end:
@@ -235,8 +230,8 @@ cdef class Survey:
         cdef uint32_t matched, same_case, official, first
         cdef Py_ssize_t i
         cdef int k, member, slot
-        self.supporters.clear(self.candidate_count)
-        self.stems.clear(self.candidate_count)
+        self.supporters.restart(self.candidate_count)
+        self.stems.restart(self.candidate_count)
         for i in range(self.names.count):
             name = self.name(i)
             if not name.mentioned:
@@ -252,8 +247,8 @@ cdef class Survey:
                         same_case |= <uint32_t> (candidate.same_case >> member & 1) << slot
                         official |= <uint32_t> (candidate.official >> member & 1) << slot
                 if name.facts.safe_count == 1 or candidate.kinds >> SYMBOL_OF_GENE & 1 or candidate.seen:
-                    self.supporters.note(candidate.group, name.facts.keys.tight >> 40)
-                    self.stems.note(self.stem(candidate.group), candidate.group)
+                    note_witness(self.supporters, candidate.group, name.facts.keys.tight >> 40)
+                    note_witness(self.stems, self.stem(candidate.group), candidate.group)
             for slot in range(index.slots):
                 context.slots[slot].matched += matched >> slot & 1
                 context.slots[slot].same_case += same_case >> slot & 1
@@ -262,7 +257,7 @@ cdef class Survey:
                 context.slots[slot].alone += matched == 1u << slot
             if name.prefix_slot >= 0 and not same_case:
                 context.slots[name.prefix_slot].prefixed += 1
-            elif name.facts.prefix == 109:  # the m of mTOR is part of its name
+            elif name.facts.prefix == OWN_PREFIX:
                 name.prefix_slot = -1
             context.names += 1
             context.capitalised += name.facts.keys.style == CAPITALISED and name.facts.size < 9

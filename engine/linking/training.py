@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from genepipe.core import Document, Mention
-from genepipe.core.text._abbreviations import find_abbreviations
-from genepipe.linking._linking import Class, Kind, Reading, Stage, Trait
-from genepipe.linking.building import NCBI_PREFIX, Lexicon, scaled_counts
-from genepipe.linking.composites import split_composite
+from genepipe.core import Document, Floats, Mention
+from genepipe.core.mentions import MentionTable
+from genepipe.core.text.abbreviations import Abbreviations
+from genepipe.entities.gene import ID_PREFIX, Sense, bare_ids, counts_as_gene, sense_of
+from genepipe.entities.gene.composites import split_composite
+from genepipe.linking._linking import Class, Kind, Stage, Trait, Workspace
+from genepipe.linking.building import GeneCatalog, scaled_counts
 from genepipe.linking.entries import MOST_DETAIL, Entries, entries_for, run_starts, sorted_by
 from genepipe.linking.index import WEIGHTS_SHAPE, Index, Rules
 from genepipe.linking.linker import Linker
-from genepipe.linking.networks import Example, Floats, fit_network
-from genepipe.scoring.links import bare_ids
+from genepipe.linking.networks import Example, fit_network
 
 FOLDS = 5
 BLANK_WEIGHT = 0.15
-FAMILY = "FamilyName"
 SPECIES_WEIGHT = "species_weight"  # in a document's meta: how much it teaches about species, if not 1
 # On the linear weights, and on the hidden units'.
 PENALTIES = {Stage.SPECIES_STAGE: (2.0, 16.0), Stage.GROUP_STAGE: (2.0, 12.0), Stage.MEMBER_STAGE: (3.0, 24.0)}
@@ -42,13 +43,13 @@ class Trainer:
     """
 
     def __init__(
-        self, lexicon: Lexicon, listed: Entries, in_text: Sequence[float], defined: Iterable[tuple[str, int, str]]
+        self, catalog: GeneCatalog, listed: Entries, in_text: Sequence[float], defined: Iterable[tuple[str, int, str]]
     ) -> None:
-        self._lexicon, self._listed = lexicon, listed
-        self._places = {gene.id.removeprefix(NCBI_PREFIX): place for place, gene in enumerate(lexicon.genes)}
-        self._group_of = [number for number, group in enumerate(lexicon.groups) for _ in group]
+        self._catalog, self._listed = catalog, listed
+        self._places = {gene.id.removeprefix(ID_PREFIX): place for place, gene in enumerate(catalog.genes)}
+        self._group_of = [number for number, group in enumerate(catalog.groups) for _ in group]
         self._defined = {(name, int(Kind.SEEN), group, place) for name, group, place in defined}
-        self._traits = lexicon.traits.copy()
+        self._traits = catalog.traits.copy()
         self._traits[:, Trait.IN_TEXT] = scaled_counts(in_text)
 
     def train(self, documents: Sequence[Document]) -> Index:
@@ -75,7 +76,7 @@ class Trainer:
         ids = bare_ids(mention)
         genes = {self._places[id] for id in ids if id in self._places}
         several = len({self._group_of[gene] for gene in genes}) > 1 or len(ids) > max(len(genes), 1)
-        return Answer(genes, len(ids) > len(genes), mention.type == FAMILY and (several or not ids))
+        return Answer(genes, len(ids) > len(genes), sense_of(mention.type) is Sense.FAMILY and (several or not ids))
 
     def _index(self, documents: Iterable[Document], weights: Floats, rules: Rules) -> Index:
         uses: set[tuple[str, int, int, str]] = set()  # name, kind, group, document
@@ -86,7 +87,7 @@ class Trainer:
                 groups = {self._group_of[gene] for gene in answer.genes}
                 if answer.family:
                     uses.add((mention.text, Kind.SEEN_FAMILY, 0, document.id))
-                elif len(groups) == 1 and mention.type == FAMILY:
+                elif len(groups) == 1 and sense_of(mention.type) is Sense.FAMILY:
                     members.setdefault((mention.text, groups.pop()), set()).add(document.id)
                 elif len(groups) == 1 and len(split_composite(mention.text)) == 1:
                     uses.add((mention.text, Kind.SEEN, groups.pop(), document.id))
@@ -100,14 +101,15 @@ class Trainer:
         traits = self._traits.copy()
         annotated = [group for group, _ in {(group, id) for _, kind, group, id in uses if kind == Kind.SEEN}]
         traits[:, Trait.ANNOTATED] = scaled_counts(np.bincount(annotated, minlength=len(traits)))
-        return self._lexicon.index(np.concatenate([self._listed, rows]), traits, weights, rules)
+        return self._catalog.index(np.concatenate([self._listed, rows]), traits, weights, rules)
 
     def _examples(self, stage: Stage, linker: Linker, document: Document) -> Iterator[Example]:
         gold = gene_mentions(document)
         trace: list[Any] = []
-        mentions = [Mention(mention.start, mention.end, mention.text) for mention in gold]
-        abbreviations = find_abbreviations(document.text)
-        Reading(linker.resolver, trace).annotate(document.text, mentions, abbreviations, lambda gene: ((), ""))
+        table = MentionTable.of([document.text], [gold])
+        Workspace(linker.resolver, trace).link(
+            table, np.arange(len(gold), dtype=np.int32), Abbreviations.of(table.texts)
+        )
         places: list[tuple[int, int]] = next((places for step, places in trace if step is None), [])
         answers, name_numbers = [self._answer(gold[mention]) for mention, _ in places], [name for _, name in places]
         repeats = Counter(name_numbers)
@@ -151,9 +153,8 @@ def _versions(document: Document, stage: Stage) -> list[tuple[Document, float]]:
 
 
 def gene_mentions(document: Document) -> list[Mention]:
-    return sorted((m for m in document.given if m.type in ("Gene", FAMILY)), key=lambda mention: mention.start)
+    return sorted((m for m in document.given if counts_as_gene(m.type)), key=lambda mention: mention.start)
 
 
 def fold_of(document: Document) -> int:
-    """By the PMID's last digit but one, since the last one sets the development part aside."""
-    return int(document.id) // 10 % FOLDS
+    return zlib.crc32(document.id.encode()) % FOLDS

@@ -6,21 +6,24 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from msgspec import structs
+
 from genepipe import formats
 from genepipe.core import FOUND, GIVEN, Document, Layer, Mention
+from genepipe.core.batch import Batch
 from genepipe.formats import bc2gm
 from genepipe.formats.source import open_source
 from genepipe.papers.workspace import Workspace
+from genepipe.pipeline import Pipeline
+from genepipe.pipeline.components import Featurize, Tag, Tokenize
+from genepipe.pipeline.recipe import Recipe
 from genepipe.pipeline.resources import featurizer_for
-from genepipe.pipeline.tagger import tokens_for
-from genepipe.pipeline.train import Recipe, provenance, train
+from genepipe.pipeline.train import provenance, train
 from genepipe.scoring import score_bc2gm, score_documents
 from genepipe.scoring.files import read_ids
 from genepipe.scoring.mentions import Score
-from genepipe.tagging import layers
 from genepipe.tagging.features.feature_set import FeatureSet
-from genepipe.tagging.merging.brackets import fix_parens
-from genepipe.tagging.model import TaggerModel
+from genepipe.tagging.merging.repair import repair
 
 _JNLPBA_DEVELOPMENT = 10  # the last tenth of the training abstracts
 _Answers = dict[str, list[bc2gm.Offsets]]
@@ -44,27 +47,25 @@ class Bench:
     def examples(self, system: System) -> list[Document]:
         return self.training
 
-    def model(self, system: System) -> TaggerModel:
+    def model(self, system: System) -> Pipeline:
         features, documents = FeatureSet.parse(*system.features), self.examples(system)
         features.templates = {t: scale for t, scale in features.templates.items() if str(t) != system.without}
         featurizer = featurizer_for(features)
 
         def write(path: Path) -> None:
-            options = replace(system.recipe.options, threads=self.workspace.jobs)
-            train(documents, featurizer, replace(system.recipe, options=options)).save(path)
+            members = [structs.replace(member, threads=self.workspace.jobs) for member in system.recipe.tagger]
+            train(documents, featurizer, structs.replace(system.recipe, tagger=members)).save(path)
 
-        data = provenance(documents, system.recipe.options)
+        data = provenance(documents, system.recipe.tagger[0])
         settings = data, system.recipe, features.settings(), featurizer.stream_names
-        return TaggerModel.load(self.workspace.file(system.name, ".model", settings, write))
+        return Pipeline.load(self.workspace.file(system.name, ".model", settings, write))
 
     def layers(self, system: System, nbest: int = 0, threshold: float | None = None) -> list[Layer]:
         """Its best path for each document, or with a `threshold` the spans whose posterior reaches that."""
         if (key := repr((system, nbest, threshold))) not in self._layers:
-            model = self.model(system)
-            policy = replace(model.policy, viterbi=threshold is None, threshold=threshold or 0)
-            batch, given = tokens_for(model, self.evaluation)
-            members = list(model.members(model.scorer.from_tokens(batch, given)[0]))
-            self._layers[key] = layers.layers(members, batch, policy, nbest)
+            model = self.model(system).changed(Tag, viterbi=threshold is None, threshold=threshold, nbest=nbest)
+            (layer,) = Pipeline([model[Tokenize], model[Featurize], model[Tag]]).run(self.evaluation).layers.values()
+            self._layers[key] = layer.objects()
         return self._layers[key]
 
     def tagged(self, found: Sequence[Layer]) -> list[Document]:
@@ -114,7 +115,7 @@ class Bc2gm(Bench):
     def paired(self, found: Sequence[Layer]) -> list[Layer]:
         """With the brackets repaired."""
         documents = self.tagged(found)
-        fix_parens(documents)
+        repair(Batch(documents))
         return [document.layers[FOUND] for document in documents]
 
     def score(self, found: Sequence[Layer]) -> Score:

@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import combinations, combinations_with_replacement
 
+from msgspec import structs
+
 from genepipe.core import Layer, Mention
 from genepipe.papers import plots
 from genepipe.papers import transitions as by_transition
@@ -15,29 +17,29 @@ from genepipe.papers.bench import Bc2gm, System, bc2gm_bench
 from genepipe.papers.divergence import Unions
 from genepipe.papers.table import Cell, Table
 from genepipe.papers.workspace import Workspace
-from genepipe.pipeline.train import Recipe
+from genepipe.pipeline.components import Tag
+from genepipe.pipeline.recipe import Member, Recipe
 from genepipe.scoring import bootstrap
 from genepipe.scoring.mentions import Score
-from genepipe.tagging.learners.interface import Options
 from genepipe.tagging.merging import kuo, rules
 from genepipe.tagging.merging.expression import Expression
 from genepipe.tagging.training.induction import Induction
 
 FIGURES = ["P", "R", "F", "Exact F"]
 _PAPER = ["Paper P", "Paper R", "Paper F"]
-LBFGS = Options("crf-lbfgs", l2=0.5, iterations=100)
+LBFGS = Member("crf-lbfgs", l2=0.5, iterations=100)
 
 
-def _system(name: str, features: str, scheme: str, options: Options, backward: bool = False) -> System:
-    recipe = Recipe(options, (backward,), scheme, viterbi=True)
+def _system(name: str, features: str, scheme: str, options: Member, backward: bool = False) -> System:
+    recipe = Recipe([structs.replace(options, backward=backward, scheme=scheme)], viterbi=True)
     return System(f"{name}-{features}-{'bwd' if backward else 'fwd'}", (f"include {features}",), recipe)
 
 
 MALLET, MALLET_BACKWARD = (_system("mallet", "F1", "pairs", LBFGS, backward) for backward in (False, True))
 CRFPP, CRFPP_BACKWARD = (_system("crfpp", "F2-O", "bio", LBFGS, backward) for backward in (False, True))
-CTJPGIS = _system("ctjpgis", "F2-O", "bio", Options("crf-ctjpgis", l2=0.5, iterations=400))
-YAMCHA, OVO_BACKWARD = (_system("svm-ovo", "F2-O", "bio", Options("svm-ovo"), backward) for backward in (False, True))
-OVA_BACKWARD = _system("svm-ova", "F2-O", "bio", Options("svm-ova"), backward=True)
+CTJPGIS = _system("ctjpgis", "F2-O", "bio", Member("crf-ctjpgis", l2=0.5, iterations=400))
+YAMCHA, OVO_BACKWARD = (_system("svm-ovo", "F2-O", "bio", Member("svm-ovo"), backward) for backward in (False, True))
+OVA_BACKWARD = _system("svm-ova", "F2-O", "bio", Member("svm-ova"), backward=True)
 
 
 def figures(score: Score) -> list[Cell]:
@@ -125,7 +127,7 @@ def post_processing(workspace: Workspace) -> list[Table]:
 
 def transitions(workspace: Workspace) -> list[Table]:
     bench, systems = bc2gm_bench(workspace), (MALLET, MALLET_BACKWARD)
-    predicates = [by_transition.predicates(bench.model(system)) for system in systems]
+    predicates = [by_transition.predicates(bench.model(system)[Tag].taggers) for system in systems]
     errors = [
         by_transition.errors(bench.score(bench.layers(system)), bench.evaluation, system is MALLET_BACKWARD)
         for system in systems
@@ -191,7 +193,7 @@ def unions(workspace: Workspace) -> list[Table]:
 
 def induction(workspace: Workspace) -> list[Table]:
     bench = bc2gm_bench(workspace)
-    induced = replace(MALLET, name="mallet-induced", recipe=replace(MALLET.recipe, induction=Induction()))
+    induced = replace(MALLET, name="mallet-induced", recipe=structs.replace(MALLET.recipe, induction=Induction()))
     before, after = (bench.score(_output(bench, system)) for system in (MALLET, induced))
     rows = [["MALLET, F1", *figures(before), None], ["with induction", *figures(after), p_value(after, before)]]
     return [Table("Feature induction", ["System", *FIGURES, "p"], rows)]

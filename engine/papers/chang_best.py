@@ -8,21 +8,20 @@ from genepipe.papers.bench import System, bc2gm_bench
 from genepipe.papers.chang import FIGURES, figures, merged
 from genepipe.papers.table import Table
 from genepipe.papers.workspace import Workspace
-from genepipe.pipeline.train import Recipe
-from genepipe.tagging.learners.interface import Options
+from genepipe.pipeline.recipe import Member, Recipe
 from genepipe.tagging.merging.rules import union
 
 _FEATURES = ("include plain-pos",)
 
 
 def _crf(name: str, margin: float, backward: bool, shortest: bool = False) -> System:
-    options = Options("crf-lbfgs", l2=0.5, iterations=100, parameters={"margin": margin})
-    return System(name, _FEATURES, Recipe(options, (backward,), "edges"), shortest=shortest)
+    member = Member(l2=0.5, iterations=100, parameters={"margin": margin}, backward=backward, scheme="edges")
+    return System(name, _FEATURES, Recipe([member]), shortest=shortest)
 
 
 BACKWARD, FORWARD = _crf("best-bwd", 1.5, backward=True), _crf("best-fwd", 1.0, backward=False)
 SHORTEST = _crf("best-shortest", 1.0, backward=False, shortest=True)
-SVM = System("best-svm", _FEATURES, Recipe(Options("svm-ovo"), (True,)))
+SVM = System("best-svm", _FEATURES, Recipe([Member("svm-ovo", backward=True)]))
 
 
 def best_systems(workspace: Workspace) -> list[Table]:

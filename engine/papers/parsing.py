@@ -9,20 +9,21 @@ from typing import Any
 
 from genepipe import formats
 from genepipe.core import Document
+from genepipe.core.model_file import DEFAULT_PARSER
 from genepipe.core.trees.treebank import is_fallback, trees_of
 from genepipe.papers.table import Cell, Table
 from genepipe.papers.workspace import Workspace
-from genepipe.parsing import DEFAULT_MODEL, Parser, Tree
+from genepipe.parsing import Parser, Tree
 from genepipe.parsing.training import train_pcfg
 from genepipe.parsing.transforms import Transform
 from genepipe.pipeline import Tagger
-from genepipe.pipeline.train import Recipe, train
+from genepipe.pipeline.recipe import Member, Recipe
+from genepipe.pipeline.train import train
 from genepipe.scoring import Counts
 from genepipe.scoring.bootstrap import compare
 from genepipe.scoring.parseval import Parseval, SentenceCounts, count_sentence, score_trees
 from genepipe.tagging.features.feature_set import FeatureSet
 from genepipe.tagging.features.featurizer import Featurizer
-from genepipe.tagging.learners.interface import Options
 
 TRAINING = "genia/train.ptb"
 SHORT = 20
@@ -30,7 +31,7 @@ SHORT = 20
 PAPER_SHORT = {1: (75.36, 4), 2: (83.98, 6), 3: (84.28, 12), 4: (81.91, 20), 5: (81.34, 31), 6: (79.53, 33)}
 PAPER_ALL = {1: (68.91, 66), 2: (76.96, 123), 3: (77.23, 211), 4: (75.49, 325)}
 PAPER_MILLISECONDS = {6: 6, 10: 14, 15: 48, 20: 125, 25: 212, 30: 432, 35: 635, 40: 1319, 45: 1615, 51: 2034, 59: 3154}
-TAGGER_FEATURES, TAGGER_OPTIONS = "plain", Options(iterations=50)
+TAGGER_FEATURES, TAGGER_OPTIONS = "plain", Member(iterations=50)
 
 
 def speed(workspace: Workspace) -> list[Table]:
@@ -59,7 +60,7 @@ def all_sentences(workspace: Workspace) -> list[Table]:
 def combination(workspace: Workspace) -> list[Table]:
     tagger = Tagger(_tagger(workspace))
     rows: list[list[Cell]] = []
-    for name, model in (("Order 2", _grammar(workspace, 2)), (DEFAULT_MODEL, DEFAULT_MODEL)):
+    for name, model in (("Order 2", _grammar(workspace, 2)), (DEFAULT_PARSER, DEFAULT_PARSER)):
         scores = {
             mode: _combined(workspace, tagger, Parser(model, mentions=mode))
             for mode in ("ignore", "constrain", "collapse")
@@ -143,7 +144,7 @@ def _tagger(workspace: Workspace) -> Path:
     def write(path: Path) -> None:
         unseen = set(workspace.corpus_file(names[1]).read_text(encoding="utf-8").split())
         documents = [document for document in _documents(workspace, names[0]) if document.id not in unseen]
-        train(documents, Featurizer(FeatureSet.load(TAGGER_FEATURES)), Recipe(TAGGER_OPTIONS)).save(path)
+        train(documents, Featurizer(FeatureSet.load(TAGGER_FEATURES)), Recipe([TAGGER_OPTIONS])).save(path)
 
     settings = TAGGER_FEATURES, TAGGER_OPTIONS, workspace.checksum(*names)
     return workspace.file("tagger-for-parsing", ".model", settings, write)

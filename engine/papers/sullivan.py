@@ -1,18 +1,20 @@
 """Sullivan and Vantimitta's tables, on JNLPBA. Theirs are on a GENIA split that was never published."""
 
 from dataclasses import replace
+from typing import Any
+
+from msgspec import structs
 
 from genepipe.core.labels import iob2_labels
 from genepipe.papers.bench import Jnlpba, System, jnlpba_bench
 from genepipe.papers.chang import p_value
 from genepipe.papers.table import Cell, Table
 from genepipe.papers.workspace import Workspace
-from genepipe.pipeline.train import Recipe
+from genepipe.pipeline.recipe import Member, Recipe
 from genepipe.scoring.counts import Counts, percent
-from genepipe.tagging.learners.interface import Options
 
-_OPTIONS = Options("maxent", l2=0.5, iterations=50)
-BEST = System("maxent-best", ("include maxent-best",), Recipe(_OPTIONS, keep_words=True))
+_OPTIONS = Member("maxent", l2=0.5, iterations=50)
+BEST = System("maxent-best", ("include maxent-best",), Recipe([_OPTIONS], keep_words=True))
 BASELINE = replace(BEST, name="maxent-baseline", features=("include maxent-baseline",))
 _TYPES = ("DNA", "RNA", "cell_line", "cell_type", "protein")
 
@@ -84,21 +86,19 @@ def ablation(workspace: Workspace) -> list[Table]:
 
 
 def improvements(workspace: Workspace) -> list[Table]:
-    def with_history(depth: int) -> System:
-        options = replace(_OPTIONS, parameters={"history": depth})
-        return replace(BEST, name=f"maxent-history-{depth}", recipe=replace(BEST.recipe, options=options))
+    def varied(name: str, features: str = "maxent-best", second_pass: bool = False, **changes: Any) -> System:
+        recipe = Recipe([structs.replace(_OPTIONS, **changes)], keep_words=True, second_pass=second_pass)
+        return System(f"maxent-{name}", (f"include {features}",), recipe)
 
-    bench, richer = jnlpba_bench(workspace), replace(BEST.recipe, options=replace(_OPTIONS, l2=1.0))
+    bench = jnlpba_bench(workspace)
     systems = {
         "The best set": BEST,
-        "with two labels of history": with_history(2),
-        "with three labels of history": with_history(3),
-        "with a second pass": replace(BEST, name="maxent-second-pass", recipe=replace(BEST.recipe, second_pass=True)),
-        "`maxent-plus`": System("maxent-plus", ("include maxent-plus",), richer),
-        "`maxent-plus`, backward": System(
-            "maxent-plus-bwd", ("include maxent-plus",), replace(richer, directions=(True,))
-        ),
-        "`lookahead`, on fine tokens": System("maxent-default", ("include lookahead",), Recipe(Options("maxent"))),
+        "with two labels of history": varied("history-2", parameters={"history": 2}),
+        "with three labels of history": varied("history-3", parameters={"history": 3}),
+        "with a second pass": varied("second-pass", second_pass=True),
+        "`maxent-plus`": varied("plus", "maxent-plus", l2=1.0),
+        "`maxent-plus`, backward": varied("plus-bwd", "maxent-plus", l2=1.0, backward=True),
+        "`lookahead`, on fine tokens": System("maxent-default", ("include lookahead",), Recipe([Member("maxent")])),
     }
     base, rows = bench.score(bench.layers(BEST)), list[list[Cell]]()
     for name, system in systems.items():

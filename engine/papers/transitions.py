@@ -11,10 +11,10 @@ import numpy as np
 
 from genepipe.core import Document, Mention, Spans
 from genepipe.core.labels import token_spans
-from genepipe.core.text.tokenizer import scan
+from genepipe.core.text.tokenizer import cut_tokens
 from genepipe.scoring.mentions import Score
 from genepipe.tagging.decoding.decoder import CrfDecoder
-from genepipe.tagging.model import TaggerModel
+from genepipe.tagging.taggers import Taggers
 
 TRANSITIONS = ("O,O", "O,B", "B,O", "B,B", "B,I", "I,O", "I,B", "I,I")
 
@@ -24,7 +24,7 @@ def errors(score: Score, documents: Sequence[Document], backward: bool) -> Count
     pairs, counts = {pair.id: pair for pair in score.pairs}, Counter[str]()
     for document in documents:
         if pair := pairs.get(document.id):
-            batch = scan([document])
+            batch = cut_tokens([document])
             tokens = _without_spaces(batch.spans) if score.scheme == "bc2gm" else batch.spans
             labels = list(zip(*(_labels(tokens, own, backward) for own in (pair.gold, pair.predicted)), strict=True))
             for first, after in pairwise(batch.sentence_bounds.tolist()):
@@ -34,7 +34,7 @@ def errors(score: Score, documents: Sequence[Document], backward: bool) -> Count
     return counts
 
 
-def predicates(model: TaggerModel) -> Counter[str] | None:
+def predicates(model: Taggers) -> Counter[str] | None:
     """How many features speak for each transition. None unless the model is one CRF with the scheme `pairs`.
 
     MALLET gives a feature a weight only for the transitions that it was seen with. Here it has one for each, and

@@ -6,10 +6,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 
 from genepipe.core import Document
 from genepipe.errors import DataError
-from genepipe.pipeline.train import Recipe, featurizer_of, provenance, types_of
+from genepipe.pipeline.examples import exact_matches, featurizer_of, types_of
+from genepipe.pipeline.recipe import Recipe
+from genepipe.pipeline.train import provenance
 from genepipe.scoring.counts import Counts, percent
 from genepipe.tagging.decoding.states import TokenSpans
 from genepipe.tagging.features.featurizer import Featurizer
@@ -36,14 +39,14 @@ class Trials:
     ) -> None:
         if not any(document.given for document in development):
             raise DataError("the development part has no annotations; see --dev, --dev-ids and --holdout")
-        self.types, self._options = types_of([*documents, *development]), replace(recipe.options, threads=1)
+        self.types, self._options = types_of([*documents, *development]), structs.replace(recipe.tagger[0], threads=1)
         types_of(documents)  # refuses a training part with nothing to learn
-        featurizer = featurizer_of(featurizer, recipe.options)
+        featurizer = featurizer_of(featurizer, self._options)
         self.features = featurizer.features
         self.templates = list(map(str, self.features.templates))
         corpus = Corpus([*documents, *development], featurizer, recipe.keep_words or recipe.plain)
         training, spans = np.arange(len(corpus.documents)) < len(documents), corpus.spans(self.types)
-        labelling = {"backward": recipe.directions[0], "scheme": recipe.scheme, "plain": recipe.plain}
+        labelling = {"backward": self._options.backward, "scheme": self._options.scheme, "plain": recipe.plain}
         self._training = corpus.problem(spans, self.types, training, **labelling)
         self._development = corpus.problem(spans, self.types, ~training)
         self._template_of = corpus.index.templates
@@ -55,18 +58,11 @@ class Trials:
         kept = np.array([template in subset for template in self.templates])[self._template_of]
         weights, decoder = fit(replace(self._training, design=only_columns(self._training.design, kept)), self._options)
         design, gold = only_columns(self._development.design, kept), self._development.spans
-        scores = design.scores(weights)
-        lattice = decoder.lattice(scores, design.bounds)
-        found = lattice.chain.states.spans(decoder.best_path(scores, lattice), design.bounds)
-        counts = [_counts(found[found[:, 2] == n], gold[gold[:, 2] == n]) for n in range(len(self.types))]
-        total, tokens = Counts.total(counts), len(scores)
+        found = decoder.best_spans(design.scores(weights), design.bounds)
+        counts = [exact_matches(found[found[:, 2] == n], gold[gold[:, 2] == n]) for n in range(len(self.types))]
+        total, tokens = Counts.total(counts), int(design.bounds[-1])
         accuracy = percent(int((_token_types(found, tokens) == _token_types(gold, tokens)).sum()), tokens)
         return Outcome(accuracy, total.precision, total.recall, total.f1, tuple(own.f1 for own in counts))
-
-
-def _counts(found: TokenSpans, gold: TokenSpans) -> Counts:
-    right = len(set(map(tuple, found.tolist())) & set(map(tuple, gold.tolist())))
-    return Counts(right, len(found) - right, len(gold) - right)
 
 
 def _token_types(spans: TokenSpans, tokens: int) -> TokenSpans:

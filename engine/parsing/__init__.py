@@ -2,6 +2,6 @@
 
 from genepipe.core.trees.tree import Tree
 from genepipe.core.trees.treebank import parse_tree
-from genepipe.parsing.parser import DEFAULT_MODEL, Parser
+from genepipe.parsing.parser import Parser
 
-__all__ = ["DEFAULT_MODEL", "Parser", "Tree", "parse_tree"]
+__all__ = ["Parser", "Tree", "parse_tree"]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from genepipe.core import Document, Parse
-from genepipe.core.model_file import ModelFile
+from genepipe.core.model_file import DEFAULT_PARSER, ModelFile
 from genepipe.core.trees.tree import Tree
 from genepipe.core.trees.treebank import is_fallback, parse_tree
 from genepipe.core.trees.words import sentence_words
@@ -14,7 +14,6 @@ from genepipe.parsing.fallback import PIECE_WORDS, cut_pieces, join_pieces
 from genepipe.parsing.mentions import align, parse_collapsed
 from genepipe.parsing.sentence import KIND, Model, Sentence
 
-DEFAULT_MODEL = "genia"
 MENTION_MODES = ("constrain", "collapse", "ignore")
 BEST_MENTIONS = {"neural": "ignore", "pcfg": "collapse"}  # by F on GENIA's development part
 _BATCH_SENTENCES = 1_000
@@ -27,12 +26,10 @@ class Parser:
     each as one word (`collapse`), or `ignore` them. The default is what works best for the model's method.
     """
 
-    def __init__(
-        self, model: str | os.PathLike[str] = DEFAULT_MODEL, snapshot: bool = False, *, mentions: str | None = None
-    ) -> None:
+    def __init__(self, model: str | os.PathLike[str] = DEFAULT_PARSER, *, mentions: str | None = None) -> None:
         if mentions not in (None, *MENTION_MODES):
             raise UsageError(f"mentions can be {', '.join(MENTION_MODES)}, and not {mentions!r}")
-        file = ModelFile.open(model, KIND, snapshot=snapshot)
+        file = ModelFile.open(model, KIND)
         self.checksum = file.checksum
         with file.validating():
             self._model = _load(file)

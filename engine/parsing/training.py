@@ -2,26 +2,29 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from itertools import chain
 from typing import Any
 
 from genepipe import __version__
-from genepipe.core import Document
+from genepipe.core import Column, Document, Floats
 from genepipe.core.model_file import write_model
+from genepipe.core.trees.spelling import folded, plain
 from genepipe.core.trees.tree import Tree
 from genepipe.core.trees.words import sentence_words
 from genepipe.errors import DataError
+from genepipe.nn.word_vectors import Plan, word_vectors
 from genepipe.parsing.neural.model import MAX_WORDS, SpanModel
 from genepipe.parsing.neural.training import Schedule, Trainer
-from genepipe.parsing.neural.vectors import word_vectors
 from genepipe.parsing.pcfg.grammar import Grammar
 from genepipe.parsing.pcfg.training import estimate_grammar
 from genepipe.parsing.sentence import KIND
 from genepipe.parsing.transforms import Transform
 
 Path = str | os.PathLike[str]
+_VECTORS = Plan(dimensions=64, neighbours=4_000, evenness=0.5, emphasis=0.25, iterations=5, most_words=36_000)
 
 
 def train_pcfg(path: Path, trees: Sequence[Tree], transform: Transform, credit: str = "") -> Grammar:
@@ -45,10 +48,10 @@ def train_neural(
     for number, tree in enumerate(trees, 1):
         if (length := len(tree.leaves())) > MAX_WORDS:
             raise DataError(f"tree {number} has {length:,} words, past the limit of {MAX_WORDS}; split or remove it")
-    trainer = Trainer(trees, word_vectors(chain(map(Tree.words, trees), _sentences(unlabelled))), schedule)
+    trainer = Trainer(trees, vectors_of(chain(map(Tree.words, trees), _sentences(unlabelled))), schedule)
     for _ in trainer.epochs():
         advance(1)
-    model = SpanModel(trainer.sizes, trainer.weights, trainer.lexicon, trainer.tags, trainer.chains)
+    model = SpanModel(trainer.sizes, trainer.weights, trainer.inputs, trainer.tags, trainer.chains)
     save(path, model, trees, asdict(schedule), credit)
     return model
 
@@ -63,6 +66,14 @@ def save(path: Path, model: Grammar | SpanModel, trees: Sequence[Tree], options:
         "credit": credit,
     }
     write_model(path, KIND, settings, provenance, arrays)
+
+
+def vectors_of(sentences: Iterable[Sequence[str]]) -> tuple[Sequence[str], Floats]:
+    """The commonest folded words, and a vector for each. The empty word stands for a sentence's edge."""
+    spellings = Column.of(sys.intern(word) for sentence in sentences for word in (*sentence, ""))
+    keys = Column.of(word and folded(plain(word)) for word in spellings.values)
+    words, vectors = word_vectors(Column(keys.values, keys.codes[spellings.codes]), _VECTORS)
+    return words, vectors * (_VECTORS.dimensions**0.5 / 2)
 
 
 def _require(trees: Sequence[Tree]) -> None:

@@ -2,13 +2,10 @@
 
 from collections.abc import Iterable, Set
 
+from genepipe.entities.gene import GENE, counts_as_gene
 from genepipe.errors import DataError, UsageError
 
-GENE = "gene"
 TypeMap = dict[str, str]  # a type as annotated, and its name in the score; types that it lacks are left out
-
-# What NCBI's corpora and their kin call genes and gene families, in lower case and without underscores.
-_GENE_NAMES = {"gene", "familyname", "geneorgeneproduct", "generif", "stargene", "gene-y", "gene-n"}
 
 
 def parse_types(rules: Iterable[str]) -> TypeMap:
@@ -35,7 +32,7 @@ def describe(types: TypeMap | None) -> str:
 
 def choose_types(gold: Set[str], predicted: Set[str], scheme: str) -> TypeMap | None:
     """None scores every type as it is named. A tagger of genes alone is scored on the gold's genes alone."""
-    genes = {name for name in gold if name.lower().replace("_", "") in _GENE_NAMES}
+    genes = set(filter(counts_as_gene, gold))
     as_conlleval = scheme == "conll" and predicted <= gold
     # In NCBI's formats our type is written Gene.
     if predicted in ({GENE}, {"Gene"}) and genes and gold != predicted and not as_conlleval:

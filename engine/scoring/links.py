@@ -1,21 +1,12 @@
 """Scoring gene ids: of the mentions that were found, and as each document's set of genes."""
 
-import re
 from collections.abc import Container, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from genepipe.core import Mention
+from genepipe.entities.gene import bare_ids
 from genepipe.scoring.counts import Counts, percent
 from genepipe.scoring.mentions import Pair, key, signature
-
-_SEPARATORS = re.compile(r"[,;|]")
-_DECORATION = re.compile(r"^(?:NCBI[ _]?Gene|Entrez[ _]?Gene|Gene(?:ID)?)\s*:\s*|\s*\(tax:\d+\)$", re.IGNORECASE)
-_NO_ID = {"", "-", "-1", "None"}
-
-
-def bare_ids(mention: Mention) -> set[str]:
-    """`NCBIGene:7124`, `7124` and `7124(Tax:9606)` are one id, and `1,2` are two."""
-    return {_DECORATION.sub("", part.strip()) for given in mention.ids for part in _SEPARATORS.split(given)} - _NO_ID
 
 
 class LinkScore(NamedTuple):

@@ -137,7 +137,7 @@ class Client(_Base):
         """Many texts, in order, with several batches under way."""
         done: list[Document] = []
         queue: InOrder[list[Document], list[Document]]
-        queue = InOrder(partial(self.start, op=op, **options), done.extend, WINDOW)
+        queue = InOrder(lambda batch: self.start(batch, op=op, **options).result, done.extend, WINDOW)
         for batch in _batches(texts, op):
             queue.submit(batch)
             yield from done

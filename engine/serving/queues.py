@@ -20,7 +20,6 @@ class Job:
     payload: bytes
     size: int
     arrived: float
-    failures: int = 0
 
     @property
     def client(self) -> bytes:

@@ -7,12 +7,13 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 
 import zmq
 
 from genepipe import __version__
+from genepipe.core import pool
 from genepipe.serving import protocol
-from genepipe.serving.pool import Pool
 from genepipe.serving.protocol import MIB, Message, Reply, ServerError
 from genepipe.serving.queues import FairQueue, Job, Outbox
 from genepipe.serving.service import Service
@@ -64,12 +65,13 @@ class Server:
     def run(self) -> None:
         limits = self._limits
         self._service = self._load()
-        self._pool = Pool(self._service.answer, limits.workers, limits.deadline, self._poller, self._finish)
+        poller = self._poller, int(zmq.POLLIN), int(zmq.POLLOUT)
+        self._pool = pool.Pool(self._service.answer, limits.workers, self._next, limits.deadline, poller, log.warning)
         bound = self._listener.bound(max_frame=limits.held_bytes, high_water=_HIGH_WATER, linger=_FAREWELL_SECONDS)
         with bound as router, closing(self._pool):
             self._outbox = Outbox(router, limits.held_bytes)
             self._poller.register(router, zmq.POLLIN)
-            self._pool.dispatch(self._queue)
+            self._pool.dispatch()
             endpoint = router.getsockopt_string(zmq.LAST_ENDPOINT)
             log.info("listening on %s with %d workers: %s", endpoint, limits.workers, self._model_list())
             while not self._is_stopping or self._queue or self._pool.running:
@@ -89,7 +91,7 @@ class Server:
         self._pool.enforce_deadlines(now)
         if self._wants_reload:
             self._reload()
-        self._pool.dispatch(self._queue)
+        self._pool.dispatch()
         if self._wants_stop and not self._is_stopping:
             self._take(router, _LAST_BURST)
             self._is_stopping = True
@@ -124,11 +126,17 @@ class Server:
             raise ServerError(protocol.BUSY, "too many replies are waiting for this client; read them first")
         else:
             refused = self._queue.add(job)
-            self._pool.dispatch(self._queue)
+            self._pool.dispatch()
             for loser in refused:
                 self._reply(loser, protocol.failure(protocol.BUSY, "the server's queue is full; try again shortly"))
 
-    def _finish(self, job: Job, reply: Reply) -> None:
+    def _next(self) -> pool.Job | None:
+        return pool.Job((job := self._queue.take()).payload, partial(self._finish, job)) if self._queue else None
+
+    def _finish(self, job: Job, reply: Reply | pool.Death) -> None:
+        if isinstance(reply, pool.Death):
+            message = f"the request failed twice: its worker {reply.cause}; send fewer or shorter documents"
+            reply = protocol.failure(protocol.DEADLINE if reply.overran else protocol.WORKER_DIED, message)
         self._reply(job, reply, time.monotonic() - job.arrived)
 
     def _reply(self, job: Job, reply: Reply, seconds: float | None = None) -> None:

@@ -16,10 +16,10 @@ from genepipe.formats.jsonl import to_record
 from genepipe.linking.index import Index
 from genepipe.parsing import Parser
 from genepipe.parsing.sentence import KIND as PARSER
-from genepipe.pipeline import Tagger
+from genepipe.pipeline import Pipeline, Tagger
+from genepipe.pipeline.components import Featurize, Link
 from genepipe.serving import protocol, wire
 from genepipe.serving.protocol import MAX_DOCUMENTS, Message, Reply, ServerError
-from genepipe.tagging.model import TaggerModel
 
 log = logging.getLogger(__name__)
 
@@ -35,8 +35,8 @@ class Service:
     """`models` maps the names that requests use to shipped models or paths. The first of each kind is the default."""
 
     def __init__(self, models: Mapping[str, str], index: str | None = None) -> None:
-        self._index, self._has_own_index = Index.open(index, snapshot=True), index is not None
-        self._taggers: dict[str, TaggerModel] = {}
+        self._index, self._has_own_index = Index.open(index), index is not None
+        self._taggers: dict[str, Pipeline] = {}
         self._parsers: dict[str, Parser] = {}
         self._configured: dict[tuple[Any, ...], Tagger] = {}
         self.models = {name: self._load(name, model) for name, model in models.items()}
@@ -47,11 +47,11 @@ class Service:
                 self._engine({"op": about["op"], "model": name}).annotate([Document("trial", _TRIAL)])
 
     def _load(self, name: str, model: str) -> Message:
-        if ModelFile.open(model, snapshot=True).kind == PARSER:
-            self._parsers[name] = parser = Parser(model, snapshot=True)
+        if ModelFile.open(model).kind == PARSER:
+            self._parsers[name] = parser = Parser(model)
             return {"op": "parse", "checksum": parser.checksum}
-        self._taggers[name] = tagger = TaggerModel.load(model, snapshot=True)
-        return {"op": "tag", "checksum": tagger.checksum, "columns": list(tagger.featurizer.input_columns)}
+        self._taggers[name] = tagger = Pipeline.load(model)
+        return {"op": "tag", "checksum": tagger.checksum, "columns": list(tagger[Featurize].featurizer.input_columns)}
 
     def answer(self, payload: bytes) -> Reply:
         try:
@@ -100,7 +100,7 @@ class Service:
     def _tagger(self, name: str, threshold: float | None, link: bool | None, species: str | None) -> Tagger:
         model = self._taggers[name]
         if link is None:
-            link = model.policy.link or species is not None or self._has_own_index
+            link = model[Link].by_default or species is not None or self._has_own_index
         return Tagger(model, threshold, link, species, self._index)
 
 

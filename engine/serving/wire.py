@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from genepipe.core import FOUND, Column, Document, Layer, Mention, Parse
-from genepipe.core.fields import MALFORMED, in_order
+from genepipe.core.fields import MALFORMED, check_units
 from genepipe.errors import DataError
 from genepipe.formats.jsonl import from_record
 from genepipe.serving.protocol import Message
@@ -50,11 +50,12 @@ def from_request(record: Any, number: int, compact: bool) -> Document:
 def _unpack(document: Document, packed: Message) -> None:
     for name in _SPANS:
         if name in packed:
-            setattr(document, name, in_order(np.frombuffer(packed[name], "<i4").reshape(-1, 2), len(document.text)))
+            setattr(document, name, np.frombuffer(packed[name], "<i4").reshape(-1, 2))
+    check_units(document)
     for name, cells in packed.get("columns", {}).items():
         if document.tokens is None or len(cells) != len(document.tokens) or not set(map(type, cells)) <= {str}:
             raise ValueError("a column needs a string for each token")
-        document.columns[name] = Column.of(cells)
+        document.columns = {**document.columns, name: Column.of(cells)}
 
 
 def to_result(document: Document, op: str) -> list[Any]:

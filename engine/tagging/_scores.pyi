@@ -9,7 +9,7 @@ from genepipe.tagging.weights import WeightTable
 _Floats = NDArray[np.float32]
 _Ints = NDArray[np.int32]
 
-class Summer:
+class WeightSums:
     def __init__(self, weights: WeightTable) -> None: ...
     def rows(
         self,

@@ -6,9 +6,8 @@ from libc.string cimport memcpy, memset
 
 import numpy as np
 
-include "core/hashing.pxi"
-include "core/text/characters.pxi"
-include "core/parts.pxi"
+from genepipe.core._hashing cimport *
+from genepipe.core.text.characters cimport *
 
 cdef extern from "scores.h" nogil:
     const int BLOCK, REACH
@@ -52,7 +51,7 @@ cdef const void *address(array, Py_ssize_t length=-1) except? NULL:
     return start
 
 
-cdef class Summer:
+cdef class WeightSums:
     cdef Weights table
     cdef object owner  # keeps the arrays alive
 

@@ -5,28 +5,33 @@ from __future__ import annotations
 from typing import Any
 
 from genepipe.core import Column
-from genepipe.core.model_file import Arrays
-from genepipe.core.text.tokenizer import TokenBatch
+from genepipe.core.model_file import Arrays, nested, part
+from genepipe.core.text.tokenizer import Tokens
 from genepipe.tagging.features.context_attributes import of_batch
+from genepipe.tagging.features.featurizer import Featurizer
 from genepipe.tagging.features.word_attributes import WordAttribute
-from genepipe.tagging.model import TaggerModel
+from genepipe.tagging.taggers import Taggers
 
 
 class LabelColumn:
     def __init__(self, settings: dict[str, Any], arrays: Arrays) -> None:
         self.settings, self.arrays = settings, arrays
-        self._model = TaggerModel.restore(settings["model"], arrays)
-        if self._model.featurizer.input_columns:
+        featurizer = Featurizer.restore(settings["model"]["features"], part("resources", arrays))
+        if featurizer.input_columns:
             raise ValueError("a tagger inside another cannot read columns of the input")
+        self._taggers = Taggers.restore(settings["model"], arrays, featurizer)
         self.word_attributes: dict[str, WordAttribute] = {}
         self.context_attributes = {str(settings["column"]): of_batch(self._labels)}
 
     @classmethod
-    def of(cls, column: str, model: TaggerModel) -> LabelColumn:
-        settings, arrays = model.stored()
-        return cls({"column": column, "model": settings}, arrays)
+    def of(cls, column: str, taggers: Taggers) -> LabelColumn:
+        (features, resources), (settings, arrays) = taggers.featurizer.stored(), taggers.stored()
+        return cls(
+            {"column": column, "model": {"features": features, **settings}},
+            {**nested("resources", resources), **arrays},
+        )
 
-    def _labels(self, batch: TokenBatch) -> Column:
-        decoder, scores = next(self._model.members(self._model.scorer.from_tokens(batch, {})[0]))
-        lattice = decoder.lattice(scores, batch.sentence_bounds)
-        return Column(lattice.chain.states.names, decoder.best_path(scores, lattice))
+    def _labels(self, tokens: Tokens) -> Column:
+        decoder = self._taggers.decoders[0]
+        scores = self._taggers.scorer.from_tokens(tokens, {})[:, : decoder.outputs]
+        return decoder.best_labels(scores, tokens.sentence_bounds)

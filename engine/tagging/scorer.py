@@ -1,38 +1,30 @@
 """Each token's summed weights: from raw tokens through a cache of word types, or from the columns of a stream."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core import Column, _hashing
+from genepipe.core import Column, Floats, Indices, _hashing
 from genepipe.core.columns import StoredColumn, unpacked
 from genepipe.core.text.normalize import normalize_all
-from genepipe.core.text.tokenizer import Indices, TokenBatch
+from genepipe.core.text.tokenizer import Tokens
 from genepipe.core.text.type_cache import TypeCache
-from genepipe.tagging._scores import Summer
-from genepipe.tagging.decoding.lattice import Floats
+from genepipe.tagging._scores import WeightSums
 from genepipe.tagging.features.featurizer import Featurizer
 from genepipe.tagging.features.templates import Conjunction, Window, seeds
 from genepipe.tagging.weights import WeightTable
 from genepipe.tagging.word_rows import WordRows
 
-WordFacts = Callable[[list[str]], NDArray[np.uint64]]
-_ROWS, _FACTS = " rows", " facts"  # no column can have these names
-
-
-class Scored(NamedTuple):
-    scores: Floats  # (tokens, outputs padded)
-    types: Indices
-    facts: NDArray[np.uint64] | None  # for each type
+_ROWS = " rows"  # no column can have this name
 
 
 class _Windows:
     """The window templates over columns that share their codes. A value has one row for each set of offsets."""
 
-    def __init__(self, templates: list[tuple[Window, int, float]], summer: Summer) -> None:
-        self._summer = summer
+    def __init__(self, templates: list[tuple[Window, int, float]], sums: WeightSums) -> None:
+        self._sums = sums
         self._slots = sorted({template.offsets for template, _, _ in templates})
         taps = sorted((offset, slot) for slot, offsets in enumerate(self._slots) for offset in offsets)
         self.taps = np.array(taps, np.int32).reshape(-1, 2)
@@ -42,22 +34,21 @@ class _Windows:
         self._readings = [(*reading, own) for reading, own in targets.items()]
 
     def rows(self, cells: Mapping[str, list[str]], count: int) -> NDArray[Any]:
-        return self._summer.rows(cells, count, len(self._slots), self._readings)
+        return self._sums.rows(cells, count, len(self._slots), self._readings)
 
 
 class Scorer:
     """Both ways add the same numbers in the same order, so they agree to the last bit."""
 
-    def __init__(self, featurizer: Featurizer, weights: WeightTable, facts: WordFacts | None = None) -> None:
-        """`facts` is worked out for each word type too, and cached with the rest."""
-        self._featurizer, self._facts = featurizer, facts
-        self._summer = Summer(weights)
+    def __init__(self, featurizer: Featurizer, weights: WeightTable) -> None:
+        self._featurizer = featurizer
+        self._sums = WeightSums(weights)
         templates = list(featurizer.features.templates)
         entries = list(zip(templates, seeds(templates).tolist(), weights.steps.tolist(), strict=True))
         windows = [(template, seed, step) for template, seed, step in entries if isinstance(template, Window)]
 
         def windows_on(*names: str) -> _Windows:
-            return _Windows([entry for entry in windows if entry[0].column in names], self._summer)
+            return _Windows([entry for entry in windows if entry[0].column in names], self._sums)
 
         self._by_word = windows_on(*featurizer.word_attributes)
         others = dict.fromkeys(t.column for t, _, _ in windows if t.column not in featurizer.word_attributes)
@@ -71,24 +62,24 @@ class Scorer:
         self._cache = TypeCache()
         self._stream_cache = TypeCache()  # by all of a word's cells, since a stream may have been edited
 
-    def from_tokens(self, batch: TokenBatch, given: Mapping[str, Column]) -> Scored:
-        types, known = self._cache.lookup(batch, self._describe)
-        columns = {**given, **self._featurizer.context_columns(batch, types, known)}
-        return Scored(self._sum(batch.sentence_bounds, types, known, columns), types, known.get(_FACTS))
+    def from_tokens(self, tokens: Tokens, given: Mapping[str, Column]) -> Floats:
+        """Shape (tokens, outputs padded)."""
+        types, known = self._cache.of_words(tokens, self._describe)
+        columns = {**given, **self._featurizer.context_columns(tokens, types, known)}
+        return self._sum(tokens.sentence_bounds, types, known, columns)
 
     def from_columns(self, stored: Mapping[str, StoredColumn], bounds: Indices) -> Floats:
         by_word = self._featurizer.word_attributes
         words = WordRows({name: stored[name] for name in by_word}, int(bounds[-1]))
-        numbers, known = self._stream_cache.lookup_keys(
+        numbers, known = self._stream_cache.of_keys(
             words.keys, lambda rows: self._sum_words(words.cells(rows), len(rows))
         )
         others = {name: unpacked(column) for name, column in stored.items() if name not in by_word}
         return self._sum(bounds, numbers[words.types], known, others)
 
     def _describe(self, words: list[str]) -> dict[str, NDArray[Any]]:
-        plain = normalize_all(words)
-        cells, facts = self._featurizer.describe_words(plain)
-        return facts | self._sum_words(cells, len(words)) | ({_FACTS: self._facts(plain)} if self._facts else {})
+        cells, facts = self._featurizer.describe_words(normalize_all(words))
+        return facts | self._sum_words(cells, len(words))
 
     def _sum_words(self, cells: Mapping[str, list[str]], count: int) -> dict[str, NDArray[Any]]:
         hashes = {name: _hashing.hash_cells(cells[name]) for name in self._joined_columns if name in cells}
@@ -107,4 +98,4 @@ class Scorer:
             else (_hashing.hash_cells(columns[name].values), columns[name].codes)
             for name in self._joined_columns
         ]
-        return self._summer.scores(bounds, groups, hashed, self._conjunctions)
+        return self._sums.scores(bounds, groups, hashed, self._conjunctions)

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from genepipe.core import Floats, Indices
 from genepipe.core.key_index import KeyIndex, Keys
 from genepipe.core.model_file import Arrays, checked
-from genepipe.core.text.tokenizer import Indices
-from genepipe.tagging.decoding.lattice import Floats
 
 _LANES = 8
 

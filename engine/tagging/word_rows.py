@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from genepipe.core import _hashing
+from genepipe.core import Indices, _hashing
 from genepipe.core.columns import StoredColumn, Values
 from genepipe.core.key_index import Keys
 
@@ -24,9 +24,8 @@ class WordRows:
             self.types = types.astype(np.int32)
             self._places = {name: own[firsts] for name, own in zip(stored, codes, strict=True)}
 
-    def cells(self, rows: list[int]) -> dict[str, list[str]]:
-        wanted = np.array(rows, np.intp)
-        return {name: pick(self._places[name][wanted].tolist()) for name, (_, pick) in self._values.items()}
+    def cells(self, rows: Indices) -> dict[str, list[str]]:
+        return {name: pick(self._places[name][rows].tolist()) for name, (_, pick) in self._values.items()}
 
 
 def _hashed(values: Values) -> tuple[Keys, Callable[[list[int]], list[str]]]:

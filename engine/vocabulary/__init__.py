@@ -1,1 +1,1 @@
-"""Readers of the public lists of gene names."""
+"""Lists of names: reading them, and finding their names in text."""

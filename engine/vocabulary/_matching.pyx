@@ -1,12 +1,10 @@
 """Longest lexicon matches over tokens, by a polynomial hash that can be extended a word at a time."""
 
-from libc.string cimport memset
-
 import numpy as np
 
-include "core/hashing.pxi"
-include "core/text/characters.pxi"
-include "names.pxi"
+from genepipe.core._hashing cimport *
+from genepipe.core.text.characters cimport *
+from genepipe.vocabulary.name_keys cimport *
 
 cdef uint64_t BASE = 0xD6E8FEB86659FD93
 
@@ -112,17 +110,17 @@ def longest_matches(
 
 def renumber(int32_t[::1] codes):
     """Replace each code by its rank in order of first sight, with 0 first. Returns the codes in that order."""
-    cdef dict numbers = {0: 0}
-    cdef int32_t recent[1024][2]  # spares most look-ups in the dictionary
-    cdef int32_t *entry
+    cdef Numbering numbering = Numbering(64)
+    cdef list distinct = [0]
     cdef Py_ssize_t t
-    memset(recent, 0, sizeof(recent))
+    cdef int32_t number
     for t in range(codes.shape[0]):
-        entry = recent[<uint32_t> codes[t] * 2654435761u >> 22]
-        if entry[0] != codes[t]:
-            entry[0], entry[1] = codes[t], numbers.setdefault(codes[t], len(numbers))
-        codes[t] = entry[1]
-    return list(numbers)
+        if codes[t]:
+            number = insert(numbering, codes[t]).number
+            if number == len(distinct):
+                distinct.append(codes[t])
+            codes[t] = number
+    return distinct
 
 
 def own_entries(index, const uint16_t[::1] entries, const uint64_t[::1] bloom, const uint64_t[:, ::1] facts):

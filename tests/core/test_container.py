@@ -1,4 +1,5 @@
 import copy
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,7 +7,7 @@ import pytest
 from genepipe.core.atomic import atomic_write
 from genepipe.core.model_file import ModelFile, shipped_models, write_model
 from genepipe.errors import ModelError
-from genepipe.tagging.model import TaggerModel
+from genepipe.pipeline import Pipeline
 
 
 @pytest.fixture
@@ -41,8 +42,8 @@ def test_a_newer_format_and_the_wrong_kind_are_named(path):
         ModelFile.open(path)
 
 
-def test_a_snapshot_outlives_its_file(path):
-    file = ModelFile.open(path, snapshot=True)
+def test_an_open_model_outlives_its_file(path):
+    file = ModelFile.open(path)
     path.write_bytes(b"")
     assert file.arrays["a"].sum() == 15
 
@@ -50,9 +51,9 @@ def test_a_snapshot_outlives_its_file(path):
 def test_a_tagger_with_a_right_checksum_and_any_array_too_short_is_refused(tmp_path):
     file = ModelFile.open("gene")
     for name, array in file.arrays.items():
-        with pytest.raises(ModelError, match="damaged"), file.validating():
+        with pytest.raises(ModelError, match="damaged"):
             short = array[:0] if name.endswith("bloom") else array[:-1]
-            TaggerModel.restore(copy.deepcopy(file.settings), {**file.arrays, name: short})
+            Pipeline.restore(replace(file, settings=copy.deepcopy(file.settings), arrays={**file.arrays, name: short}))
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genepipe.core import Column, Document, Section
+from genepipe.core.batch import tokenize
 from genepipe.core.text.normalize import normalize
-from genepipe.core.text.tokenizer import gather, scan, sentence_spans, tokenize
+from genepipe.core.text.tokenizer import cut_tokens, has_tokens, sentence_spans
 
 AWKWARD = st.text(alphabet=st.sampled_from(list("aB1 .?()[]-\n\r\tακ\u00a0\u200b\u00ad\u0301²基😀")), max_size=60)
 
@@ -43,8 +44,9 @@ def test_tokens_hold_every_visible_character_once_and_lie_inside_sentences(text)
 @given(st.lists(AWKWARD, max_size=4))
 def test_scanning_and_gathering_agree(texts):
     documents = [Document("", text) for text in texts]
-    scanned = scan(documents)
-    gathered = gather(documents)
+    scanned = cut_tokens(documents)
+    tokenize(documents)
+    gathered = cut_tokens(documents, has_tokens)
     assert scanned.spans.tolist() == gathered.spans.tolist()
     assert scanned.sentence_bounds.tolist() == gathered.sentence_bounds.tolist()
     assert gathered.words().cells() == [word for d in documents for word in d.slices(d.tokens)]
@@ -92,7 +94,7 @@ def test_normalisation(word, plain):
 
 def test_finer_tokens_inherit_the_columns_of_the_words():
     document = Document.from_words("", [["IL-2", "binds"]])
-    document.columns["pos"] = Column.of(["NN", "VBZ"])
+    document.columns = {"pos": Column.of(["NN", "VBZ"])}
     tokenize([document])
     assert document.columns["pos"].cells() == ["NN", "NN", "NN", "VBZ"]
     assert document.slices(document.words) == ["IL-2", "binds"]

@@ -163,7 +163,7 @@ def test_a_stray_nul_is_a_space_and_many_are_refused(load, format):
             load(binary, format)
 
 
-@pytest.mark.parametrize("format", [name for name in formats.WRITABLE if name not in ("msgpack", "conll")])
+@pytest.mark.parametrize("format", [name for name in formats.WRITABLE if name != "msgpack"])
 def test_no_control_character_reaches_the_terminal(dump, monkeypatch, format):
     monkeypatch.setenv("NO_COLOR", "1")
     text = "p53\x1b[2J\x9b2J\a"

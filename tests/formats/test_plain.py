@@ -4,7 +4,7 @@ import pytest
 
 from genepipe import formats
 from genepipe.core import FOUND, Document, Layer, Mention
-from genepipe.core.text.tokenizer import tokenize
+from genepipe.core.batch import tokenize
 from genepipe.errors import DataError
 from genepipe.formats import Source, bc2gm
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genepipe.core import Candidates, Column, Document, Layer, Mention, Parse, Section, Solution, as_spans
+from genepipe.core.batch import tokenize
 from genepipe.core.fields import to_fields
-from genepipe.core.text.tokenizer import tokenize
 from genepipe.errors import DataError
 
 texts = st.text("ab1#\\eu0.-= \t\n\r\0α𝛽\xa0\x1c\u2028\ufeff", max_size=20)
@@ -33,7 +33,8 @@ def documents(draw):
         document.words = draw(st.sampled_from([None, document.tokens]))
         size = len(document.tokens)
         for name in few(st.sampled_from(["pos", "word", "a b", ""])):
-            document.columns[name] = Column.of(draw(st.lists(texts, min_size=size, max_size=size)))
+            cells = draw(st.lists(texts, min_size=size, max_size=size))
+            document.columns = {**document.columns, name: Column.of(cells)}
     for name in few(texts):
         layer = document.layers[name] = Layer()
         for start, end in few(span):

@@ -6,10 +6,12 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from genepipe.core.batch import Batch
 from genepipe.core.text.normalize import normalize
-from genepipe.linking._linking import CueFinder, Reading, keys_of
+from genepipe.linking._linking import CueFinder, Workspace, keys_of
 from genepipe.linking.entries import entries_for, pack, unpack
 from genepipe.linking.index import WEIGHTS_SHAPE
+from genepipe.linking.linker import gene_rows
 from genepipe.linking.networks import Example, fit_network
 
 GREEK = "alpha|beta|gamma|delta|epsilon|kappa|zeta|lambda"
@@ -55,9 +57,9 @@ def test_species_words(text):
         (*word.span(), *meanings[word[0].lower()])
         for word in re.finditer("[A-Za-z0-9]+", text)
         if word[0].lower() in meanings and word[0] != "uas"
-        if not re.search("anti.$", text[: word.start()]) and not re.match("[^.,]serum", text[word.end() :])
+        if not re.search("anti.$", text[: word.start()]) and not re.match("[^.,](serum|anti)", text[word.end() :])
     ]
-    assert [tuple(cue.values()) for cue in CueFinder(cues, ["serum"]).find(text)] == expected
+    assert [tuple(cue.values()) for cue in CueFinder(cues).find(text)] == expected
 
 
 def probabilities(features, weights):
@@ -68,8 +70,8 @@ def probabilities(features, weights):
 
 def test_networks(linker, marked):
     document = marked("Human {protein kinase B} ({PKB}), {p21}, {CAR}, {Pdx1} and {GSK3 kinase} in mice and rats")
-    trace = []
-    Reading(linker.resolver, trace).annotate(document.text, document.mentions, [(24, 27, 6, 22)], lambda _: ((), ""))
+    trace, batch = [], Batch([document])
+    Workspace(linker.resolver, trace).link(batch.mentions, gene_rows(batch.mentions), batch.abbreviations)
     choices = [(stage, choice) for stage, choice in trace if stage is not None]
     assert {stage for stage, _ in choices} == {0, 1, 2}
     for stage, (_, _, features, fast) in choices:

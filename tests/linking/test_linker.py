@@ -10,11 +10,10 @@ from support import failure, output
 from genepipe import Linker, formats
 from genepipe.core import FOUND, Layer
 from genepipe.core.model_file import write_model
-from genepipe.core.text._abbreviations import find_abbreviations
+from genepipe.entities.gene import bare_ids
+from genepipe.entities.gene.composites import split_composite
 from genepipe.errors import ModelError, UsageError
-from genepipe.linking.composites import split_composite
 from genepipe.linking.index import KIND
-from genepipe.scoring.links import bare_ids
 
 
 @pytest.mark.parametrize(
@@ -119,7 +118,7 @@ def test_a_document_alone_decides_its_ids(linker, marked, symbols, texts):
     documents = list(map(marked, texts))
     for document in documents:
         document.mentions.reverse()
-    linker.annotate(documents, [find_abbreviations(document.text) for document in documents])
+    linker.annotate(documents)
     alone = [symbols(text, Linker(linker.index)) for text in texts]
     assert [[mention.symbol for mention in reversed(document.mentions)] for document in documents] == alone
 

@@ -2,14 +2,14 @@ import numpy as np
 
 from genepipe import Linker
 from genepipe.core import GIVEN, Document, Layer, Mention
-from genepipe.linking.building import Lexicon
+from genepipe.linking.building import GeneCatalog
 from genepipe.linking.entries import ENTRY
 from genepipe.linking.training import Trainer
 from genepipe.vocabulary.gene_info import Gene
 
 
 def test_training_learns_new_names_and_species(symbols):
-    lexicon = Lexicon([Gene(9606, "NCBIGene:1", "ZORK1"), Gene(10090, "NCBIGene:2", "Zork1")])
+    lexicon = GeneCatalog([Gene(9606, "NCBIGene:1", "ZORK1"), Gene(10090, "NCBIGene:2", "Zork1")])
     documents = []
     for number in range(40):
         species, id = ("mice", "2") if number % 2 else ("humans", "1")

@@ -6,12 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genepipe.core.trees.tree import Bracket, Tree
+from genepipe.nn.layers import Layers, Layout
 from genepipe.parsing import Parser
 from genepipe.parsing.neural import _spans
-from genepipe.parsing.neural.layers import Layers, Layout
 from genepipe.parsing.neural.training import Schedule, Trainer, tails
-from genepipe.parsing.neural.vectors import word_vectors
-from genepipe.parsing.training import train_neural
+from genepipe.parsing.training import train_neural, vectors_of
 
 SEEDS = st.integers(0, 2**32 - 1)
 
@@ -90,6 +89,6 @@ def test_a_trained_model_parses_its_own_treebank_from_the_file(tmp_path, trees):
 
 def test_words_with_the_same_neighbours_get_like_vectors():
     text = [[a, verb, b, "."] for a, verb, b in product(["cats", "Dogs"], ["chase", "see"], ["mice", "birds"])] * 2
-    words, vectors = word_vectors(text)
+    words, vectors = vectors_of(text)
     likeness = dict(zip(words, vectors @ vectors[words.index("cats")], strict=True))
     assert likeness["dogs"] > 2 * max(likeness["see"], likeness["mice"])

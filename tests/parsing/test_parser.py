@@ -1,3 +1,4 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -16,6 +17,8 @@ from genepipe.parsing.fallback import cut_pieces
 from genepipe.parsing.parser import MENTION_MODES
 from genepipe.parsing.sentence import Sentence
 from genepipe.scoring.parseval import score_trees
+
+UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f]")
 
 
 @pytest.fixture(scope="module", params=["neural", "pcfg"])
@@ -37,7 +40,7 @@ def assert_sound(document):
     for parse in document.trees:
         tree = parse_tree(parse.tree)
         assert tree.label == "TOP"
-        assert tree.words() == [document.text[start:end] for start, end in parse.words]
+        assert tree.words() == [UNPRINTABLE.sub("_", document.text[start:end]) for start, end in parse.words]
 
 
 def test_the_default_model_parses_text(genia):
@@ -45,6 +48,11 @@ def test_the_default_model_parses_text(genia):
         "(TOP (S (NP (NN IL-2)) (VP (VBZ activates) (NP (NN NF-κB)) (PP (IN in) (NP (NN T) (NNS cells)))) (. .)))",
         "(TOP (S (NP (PRP It)) (VP (VBZ binds) (NP (NN DNA))) (. .)))",
     ]
+
+
+def test_half_a_surrogate_pair_gives_a_tree_that_can_be_written(parsers):
+    (tree,) = parsers["ignore"].parse("a \ud800")
+    assert (tree.words(), str(tree).isascii()) == (["a", "_"], True)
 
 
 @settings(max_examples=25)

@@ -18,7 +18,7 @@ from genepipe.parsing.transforms import Transform
 
 def every_derivation(grammar, sentence):
     """A function from a symbol and a span to all its derivations, as {brackets: cost}."""
-    tags = as_costs([grammar.lexicon.likelihoods(word) for word in sentence.words]).tolist()
+    tags = as_costs([grammar.emissions.likelihoods(word) for word in sentence.words]).tolist()
     binary, unary = grammar.binary.tolist(), grammar.unary.tolist()
 
     @cache
@@ -83,7 +83,7 @@ def test_the_rules_of_each_symbol_sum_to_one(trees):
 )
 def test_an_unknown_word_is_tagged_by_its_spelling(trees, word, tag):
     grammar = estimate_grammar(trees, Transform(vertical=1))
-    assert grammar.symbols[grammar.lexicon.likelihoods(word).argmax()] == tag
+    assert grammar.symbols[grammar.emissions.likelihoods(word).argmax()] == tag
 
 
 def test_without_a_parse_the_partial_parses_are_joined_and_flagged(trees):

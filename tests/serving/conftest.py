@@ -1,7 +1,6 @@
 import subprocess
 import tempfile
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -9,7 +8,8 @@ from serving.harness import Gate, Server
 from support import GENEPIPE
 
 from genepipe import Tagger
-from genepipe.tagging.model import TaggerModel
+from genepipe.pipeline import Pipeline
+from genepipe.pipeline.components import Merge, Tokenize
 
 
 @pytest.fixture
@@ -60,8 +60,8 @@ def bc2gm():
 @pytest.fixture(scope="session")
 def other_model(tmp_path_factory):
     """Disagrees with bc2gm, and tags the input's own tokens."""
-    model, path = TaggerModel.load("bc2gm"), tmp_path_factory.mktemp("models") / "other.model"
-    replace(model, policy=replace(model.policy, threshold=0.95, keep_words=True)).save(path)
+    model, path = Pipeline.load("bc2gm"), tmp_path_factory.mktemp("models") / "other.model"
+    model.changed(Merge, threshold=0.95).changed(Tokenize, keep_words=True).save(path)
     return path
 
 

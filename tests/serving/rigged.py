@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from genepipe.core.workers import exit_with_parent
+from genepipe.core.process import exit_with_parent
 from genepipe.filters.cli import main
 from genepipe.pipeline import Tagger
 

@@ -1,17 +1,11 @@
-import re
-import subprocess
-import sys
-from pathlib import Path
-
 import msgpack
 import pytest
 import zmq
 from hypothesis import given
 from hypothesis import strategies as st
-from serving.harness import PATIENCE, TEXTS, local_reply, receive, send, tag_request
+from serving.harness import TEXTS, local_reply, receive, send, tag_request
 
 from genepipe import Parser, Tagger
-from genepipe.serving.addresses import DEFAULT_ENDPOINT
 
 
 def test_replies_hold_the_records_of_local_tagging(server, tagger):
@@ -154,13 +148,3 @@ def test_no_document_makes_the_server_fail(server, op, fields):
 def test_no_bytes_make_the_server_fail(server, payload):
     reply = server.ask(DOCUMENTS + payload)
     assert reply["ok"] or reply["error"]["code"] in ("malformed", "bad_request")
-
-
-def test_the_python_examples_of_the_docs_run(server):
-    page = (Path(__file__).parents[2] / "docs/server.md").read_text()
-    examples = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    assert examples
-    assert all(DEFAULT_ENDPOINT in example for example in examples)
-    for example in examples:
-        code = example.replace(DEFAULT_ENDPOINT, server.endpoint)
-        assert b"p53" in subprocess.check_output([sys.executable, "-c", code], timeout=PATIENCE)

@@ -98,7 +98,7 @@ def test_many_batches_stay_in_order(server):
 def test_what_the_server_cannot_do_is_refused(server, capsys, arguments, cause):
     assert main(["tag", "--server", server.endpoint, "--timeout", str(PATIENCE), *arguments.split()]) == 2
     printed = capsys.readouterr()
-    assert (cause in printed.err, printed.out) == (True, "")
+    assert (cause in printed.err, printed.out) == (True, "# genepipe = 1\n")
 
 
 def test_a_refused_batch_fails_the_run(server):

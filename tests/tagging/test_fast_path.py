@@ -6,8 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genepipe.core import FOUND, Column, Document, Layer, Mention
+from genepipe.core._spans import join
 from genepipe.core.columns import packed
-from genepipe.core.text.tokenizer import scan
+from genepipe.core.mentions import MentionTable
+from genepipe.core.text.tokenizer import cut_tokens
 from genepipe.core.text.type_cache import TypeCache
 from genepipe.formats import tsv
 from genepipe.tagging.decoding.decoder import CrfDecoder
@@ -17,8 +19,6 @@ from genepipe.tagging.features.featurizer import Featurizer
 from genepipe.tagging.features.lexicon import Lexicon
 from genepipe.tagging.learners.design import build_design
 from genepipe.tagging.learners.interface import Fitted
-from genepipe.tagging.merging._selection import join, mentions
-from genepipe.tagging.model import Policy
 from genepipe.tagging.training.corpus import Corpus
 
 TEXTS = st.lists(
@@ -46,14 +46,14 @@ def random_model(texts, quantize):
         )
         for states in (States.of("bioes", ["x"]), States.of("edges", ["x"], True))
     ]
-    return corpus, np.hstack([m.weights for m in members]), corpus.model(members, Policy(), quantize=quantize)
+    return corpus, np.hstack([m.weights for m in members]), corpus.taggers(members, quantize=quantize)
 
 
 @given(TEXTS, st.booleans())
 def test_cached_rows_give_the_design_matrix_times_the_weights(texts, quantize):
     corpus, weights, model = random_model(texts, quantize)
     expected = corpus.design.matrix().toarray() @ weights
-    scores = model.scorer.from_tokens(corpus.batch, {})[0][:, :11]
+    scores = model.scorer.from_tokens(corpus.tokens, {})[:, :11]
     assert scores == pytest.approx(expected, abs=0.15 if quantize else 1e-3, rel=0.02 if quantize else 1e-4)
     assert corpus.design.scores(weights) == pytest.approx(expected, abs=1e-3)
 
@@ -61,12 +61,12 @@ def test_cached_rows_give_the_design_matrix_times_the_weights(texts, quantize):
 @given(TEXTS)
 def test_scores_from_a_streams_columns_are_the_same_to_the_last_bit(texts):
     corpus, _, model = random_model(texts, True)
-    direct = model.scorer.from_tokens(corpus.batch, {})[0]
-    shared = FEATURIZER.columns(corpus.batch)
+    direct = model.scorer.from_tokens(corpus.tokens, {})
+    shared = FEATURIZER.columns(corpus.tokens)
     apart = {name: Column.of(column.cells()) for name, column in shared.items()}
     sent = [{name: (packed(values), codes) for name, (values, codes) in table.items()} for table in (shared, apart)]
     for columns in (*sent, shared, apart):
-        assert np.array_equal(model.scorer.from_columns(columns, corpus.batch.sentence_bounds), direct)
+        assert np.array_equal(model.scorer.from_columns(columns, corpus.tokens.sentence_bounds), direct)
 
 
 def test_the_design_holds_exactly_the_features_that_the_templates_spell():
@@ -87,8 +87,8 @@ def test_a_full_cache_starts_afresh_and_stays_right():
     cache = TypeCache(size=1000)
     for round in range(30):
         words = [f"w{'x' * (n + round)}" for n in range(7)]
-        types, known = cache.lookup(
-            scan([Document("", " ".join(words))]), lambda new: {"n": np.array([*map(len, new)], int)}
+        types, known = cache.of_words(
+            cut_tokens([Document("", " ".join(words))]), lambda new: {"n": np.array([*map(len, new)], int)}
         )
         assert known["n"][types].tolist() == list(map(len, words))
         assert types.max() < 25
@@ -108,7 +108,7 @@ def test_joining_tables_is_a_sorted_union(tables):
 
 def test_a_sentence_longer_than_the_kernels_block():
     corpus, weights, model = random_model(["IL-2 binds (κB) " * 200, "binds. The IL " * 150], quantize=False)
-    scores = model.scorer.from_tokens(corpus.batch, {}).scores[:, :11]
+    scores = model.scorer.from_tokens(corpus.tokens, {})[:, :11]
     assert scores == pytest.approx(corpus.design.matrix() @ weights, abs=1e-3)
 
 
@@ -123,5 +123,5 @@ def test_the_kernels_tsv_is_the_plain_one(name, text, score, ids):
 
 
 def test_a_mention_made_by_the_kernel_has_every_field():
-    (made,) = mentions(Mention, ["p53"], [0, 1], np.array([[0, 3, 0]], np.int32), ["gene"], [0.5])
+    (made,) = MentionTable(["p53"], np.int32([0, 1]), np.int32([[0, 3, 0]]), ["gene"], np.array([0.5])).objects()
     assert made == [Mention(0, 3, "p53", "gene", 0.5)]

@@ -4,15 +4,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genepipe.core import FOUND, GIVEN, Candidates, Document, Layer, as_spans
-from genepipe.tagging.merging.brackets import fix_parens, unpaired
+from genepipe.core.batch import Batch
+from genepipe.core.text.brackets import unpaired
+from genepipe.pipeline import Pipeline
+from genepipe.pipeline.components import Merge
+from genepipe.tagging.merging.repair import repair
 from genepipe.tagging.merging.rules import intersection, union, vote
-from genepipe.tagging.stages import average
 
 
 def repaired(text, *names, layer=FOUND):
     document = Document("", text)
     document.layers[layer] = Layer([document.mention(text.index(n), text.index(n) + len(n)) for n in names])
-    fix_parens([document])
+    repair(Batch([document]))
     return document
 
 
@@ -67,5 +70,6 @@ def test_averaging_counts_a_missing_span_as_zero_and_keeps_the_best_of_rivals():
         ]
 
     sources = [layer([(0, 2), (0, 4), (5, 7)], [0.3, 0.7, 0.5]), layer([(0, 2), (0, 4)], [0.6, 0.4])]
-    (found,) = average([Document("", "IL-2 or")], sources, threshold=0.3)
-    assert [(m.text, m.score) for m in found] == [("IL-2", 0.55)]
+    document = Document("", "IL-2 or", layers={"fwd": sources[0][0], "bwd": sources[1][0]})
+    (merged,) = Pipeline([Merge(threshold=0.3)]).run([document])
+    assert [(m.text, m.score) for m in merged.found] == [("IL-2", 0.55)]

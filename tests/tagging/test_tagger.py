@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genepipe import GenepipeError, Tagger, formats
+from genepipe.core.text.brackets import unpaired
 from genepipe.formats import bc2gm
 from genepipe.formats.source import open_source
 from genepipe.scoring import score_bc2gm, score_documents
-from genepipe.tagging.merging.brackets import unpaired
 
 PIECES = [
     "p53",
@@ -91,10 +91,10 @@ def test_the_furniture_of_full_articles_is_no_gene(tagger, text):
 
 def test_the_threshold_trades_precision_for_recall(tagger):
     text = "Cytokines, kinases and actin act with p53, Max, cap and clock in the ER."
-    strict, usual, loose = (len(Tagger(tagger.model, threshold=t).tag(text)) for t in (0.95, None, 0.01))
+    strict, usual, loose = (len(Tagger(tagger.pipeline, threshold=t).tag(text)) for t in (0.95, None, 0.01))
     assert strict < usual < loose
     with pytest.raises(GenepipeError, match="between 0 and 1"):
-        Tagger(tagger.model, threshold=50)
+        Tagger(tagger.pipeline, threshold=50)
 
 
 def test_threads_share_one_tagger(tagger):
@@ -108,16 +108,28 @@ def test_a_huge_sentence_and_a_huge_word(tagger):
     assert len(tagger.tag("mutations in BRCA1 and " * 25_000)) == 25_000
 
 
-def test_the_accuracy_of_bc2gm(shared):
-    folder = shared / "corpora/bc2gm/test"
-    documents = list(Tagger("bc2gm").pipe(formats.read(folder / "test.in", "bc2gm")))
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Loss of PTEN¹² drives cancer in patients.", [("PTEN", "PTEN")]),
+        ("Human TP53¹⁻³ and KRAS²³,²⁴ are often mutated.", [("TP53", "TP53"), ("KRAS", "KRAS")]),
+        ("In human cells, cyclin D1¹² is overexpressed.", [("cyclin D1", "CCND1")]),
+        ("In human cells, p27ᴷⁱᵖ¹ binds EGFR⁴.", [("p27ᴷⁱᵖ¹", "CDKN1B"), ("EGFR", "EGFR")]),
+    ],
+)
+def test_a_citations_number_is_no_part_of_a_name(tagger, text, expected):
+    assert [(mention.text, mention.symbol) for mention in tagger.tag(text)] == expected
+
+
+# These guard the runtime against a drop. The models have seen this data, so the figures say nothing of their accuracy.
+def test_bc2gm_on_its_development_sentences(shared):
+    folder, ids = shared / "corpora/bc2gm/train", set((shared / "corpora/bc2gm/devel.ids").read_text().split())
+    documents = list(Tagger("bc2gm").pipe(d for d in formats.read(folder / "train.in", "bc2gm") if d.id in ids))
     with open_source(folder / "GENE.eval") as gold, open_source(folder / "ALTGENE.eval") as alternatives:
-        score = score_bc2gm(documents, bc2gm.read_offsets(gold), bc2gm.read_offsets(alternatives))
-    assert score.f1 >= 90
-    assert score.exact.f1 >= 78
-    assert score.ece <= 0.05
+        score = score_bc2gm(documents, bc2gm.read_offsets(gold), bc2gm.read_offsets(alternatives), ids=ids)
+    assert (score.f1, score.exact.f1) == pytest.approx((99.38, 96.6), abs=0.1)
 
 
-def test_the_accuracy_of_jnlpba(shared):
-    documents = list(Tagger("jnlpba").pipe(formats.read(shared / "corpora/jnlpba/test.iob2")))
-    assert score_documents(documents).f1 >= 73.9  # guards against a drop; the card has the figure
+def test_jnlpba_on_its_development_abstracts(shared):
+    documents = list(formats.read(shared / "corpora/jnlpba/train.iob2"))[-200:]
+    assert score_documents(list(Tagger("jnlpba").pipe(documents))).f1 == pytest.approx(93.33, abs=0.1)

@@ -8,7 +8,7 @@ from libc.string cimport memchr
 
 from genepipe.core.text.normalize import normalize
 
-include "core/text/characters.pxi"
+from genepipe.core.text.characters cimport *
 
 cdef enum:
     LONGEST_SHORT = 15  # characters: "PPAR-gamma2" and "IL-1 receptor" pass
@@ -40,14 +40,6 @@ cdef fill_spellings():
 
 
 fill_spellings()
-
-
-cdef inline bint is_digit(unsigned int c) noexcept:
-    return c - 48u < 10u
-
-
-cdef inline bint is_upper(unsigned int c) noexcept:
-    return c - 65u < 26u
 
 
 cdef inline bint is_space(unsigned int c) noexcept:
@@ -189,9 +181,9 @@ cdef Py_ssize_t end_of_item(Text text, Py_ssize_t start) noexcept:
         c = at(text, i)
         if c > 93:
             continue
-        if c == 40 or c == 91:
+        if nesting(c) > 0:
             depth += 1
-        elif c == 41 or c == 93:
+        elif nesting(c) < 0:
             if depth == 0:
                 return i
             depth -= 1
@@ -209,11 +201,11 @@ cdef Py_ssize_t start_of_clause(Text text, Py_ssize_t end, Py_ssize_t reach) noe
         c = at(text, i)
         if is_ascii_word(c):
             continue
-        if c == 41 or c == 93:
+        if nesting(c) < 0:
             if is_space(at(text, i + 1)):  # an aside, unlike the bracket of "poly(A)-binding"
                 return i + 1
             depth += 1
-        elif c == 40 or c == 91:
+        elif nesting(c) > 0:
             if depth == 0:
                 return i + 1
             depth -= 1

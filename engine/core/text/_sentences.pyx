@@ -1,6 +1,6 @@
 """Rule-based sentence boundaries for biomedical prose."""
 
-include "core/text/characters.pxi"
+from genepipe.core.text.characters cimport *
 
 # Never the end of a sentence.
 cdef frozenset LEADING = frozenset(
@@ -26,14 +26,6 @@ cdef enum:
 cdef char NOTABLE[256]  # by low byte: the characters at which `split` has something to decide
 for character in "([].?!\n\r\u2029":
     NOTABLE[ord(character) & 255] = True
-
-
-cdef inline bint is_upper(unsigned int c) noexcept:
-    return c - 65u < 26u
-
-
-cdef inline bint is_lower(unsigned int c) noexcept:
-    return c - 97u < 26u
 
 
 cdef inline bint is_gap(unsigned int c) noexcept:
@@ -119,7 +111,7 @@ def split(str string, Py_ssize_t start, Py_ssize_t end, list edges):
         while i + 1 < end and not NOTABLE[c & 255]:
             i += 1
             c = at(text, i)
-        if c == 40 or c == 91:
+        if nesting(c) > 0:
             if i > aside:
                 aside = end_of_aside(text, i, end)
         elif c == 93 and i == aside and closes_title(string, i, end):

@@ -1,11 +1,9 @@
-"""Cutting sentences into tokens, and numbering their word types, with no Python object per token."""
-
-cimport cython
+"""Cutting sentences into tokens, with no Python object per token."""
 
 import numpy as np
 
-include "core/hashing.pxi"
-include "core/text/characters.pxi"
+from genepipe.core._hashing cimport *
+from genepipe.core.text.characters cimport *
 
 
 cdef Py_ssize_t cut(
@@ -46,98 +44,77 @@ cdef Py_ssize_t cut(
     return count
 
 
-def cut_ranges(list texts, const int32_t[:, ::1] ranges, const int32_t[::1] text_ranges, bint whole):
-    """Tokenize ranges[text_ranges[d]:text_ranges[d + 1]] of each text d, or take each range `whole` as one token.
+def cut_sentences(list texts, const int32_t[:, ::1] sentences, const int32_t[::1] text_sentences, list given):
+    """Tokenize sentences[text_sentences[d]:text_sentences[d + 1]] of each text d, unless given[d] holds its tokens.
 
-    Returns the tokens' offsets, their hashes, and the index of each range's first token (and of the end).
+    Returns the tokens' offsets, their hashes, and the index of each sentence's first token (and of the end).
     """
-    cdef Py_ssize_t d, r, i, count = 0, capacity = 1
+    cdef Py_ssize_t d, s, t, low, high, count = 0, capacity = 1
+    cdef const int32_t[:, ::1] own
     cdef Text text
-    cdef uint64_t key
     for d in range(len(texts)):
-        text = view(texts[d])
-        for r in range(text_ranges[d], text_ranges[d + 1]):
-            if not 0 <= ranges[r, 0] <= ranges[r, 1] <= text.size:
-                raise ValueError("a range lies outside its text")
-            capacity += 1 if whole else ranges[r, 1] - ranges[r, 0]
+        check_units(len(texts[d]), sentences, text_sentences[d], text_sentences[d + 1], given[d])
+        capacity += len(texts[d] if given[d] is None else given[d])
     # Pages of the spare capacity are never touched, so they cost nothing.
     span_array, key_array = np.empty((capacity, 2), np.int32), np.empty(capacity, np.uint64)
-    first_array = np.empty(ranges.shape[0] + 1, np.int32)
+    first_array = np.empty(sentences.shape[0] + 1, np.int32)
     cdef int32_t[:, ::1] spans = span_array
     cdef uint64_t[::1] keys = key_array
     cdef int32_t[::1] firsts = first_array
     for d in range(len(texts)):
-        text = view(texts[d])
-        for r in range(text_ranges[d], text_ranges[d + 1]):
-            firsts[r] = count
-            if whole:
-                key = HASH_SEED
-                for i in range(ranges[r, 0], ranges[r, 1]):
-                    key = absorb(key, at(text, i))
-                spans[count, 0], spans[count, 1], keys[count] = ranges[r, 0], ranges[r, 1], key
-                count += 1
-            else:
-                count = cut(text, ranges[r, 0], ranges[r, 1], &spans[0, 0], &keys[0], count)
-    firsts[ranges.shape[0]] = count
+        text, own, t = view(texts[d]), given[d], 0
+        for s in range(text_sentences[d], text_sentences[d + 1]):
+            firsts[s] = count
+            if own is None:
+                count = cut(text, sentences[s, 0], sentences[s, 1], &spans[0, 0], &keys[0], count)
+                continue
+            while t < own.shape[0] and own[t, 0] < sentences[s, 1]:
+                low, high = own[t, 0], own[t, 1]
+                spans[count, 0], spans[count, 1], keys[count] = low, high, hash_range(text, low, high)
+                count, t = count + 1, t + 1
+    firsts[sentences.shape[0]] = count
     return span_array[:count], key_array[:count], first_array
 
 
-@cython.final
-cdef class Vocabulary:
-    """Numbers word types in order of first sight. It keeps their 64-bit hashes only, so a huge word costs no more."""
-
-    cdef uint64_t[:, ::1] slots  # hash (0 when free), number
-    cdef Py_ssize_t size
-
-    def __init__(self):
-        self.slots = np.zeros((1024, 2), np.uint64)
-
-    def __len__(self):
-        return self.size
-
-    cdef inline Py_ssize_t find(self, uint64_t key) noexcept:
-        cdef Py_ssize_t mask = self.slots.shape[0] - 1, slot = (key >> 20) & mask
-        while self.slots[slot, 0] != key and self.slots[slot, 0] != 0:
-            slot = (slot + 1) & mask
-        return slot
-
-    cdef grow(self):
-        cdef uint64_t[:, ::1] old = self.slots
-        cdef Py_ssize_t i, slot
-        self.slots = np.zeros((old.shape[0] * 2, 2), np.uint64)
-        for i in range(old.shape[0]):
-            if old[i, 0]:
-                slot = self.find(old[i, 0])
-                self.slots[slot, 0], self.slots[slot, 1] = old[i, 0], old[i, 1]
-
-    def number(self, const uint64_t[::1] keys):
-        """Each key's number, and the place of each key that was not seen before."""
-        type_array = np.empty(keys.shape[0], np.int32)
-        cdef int32_t[::1] types = type_array
-        cdef list new = []
-        cdef Py_ssize_t t, slot
-        for t in range(keys.shape[0]):
-            if t + 16 < keys.shape[0]:
-                __builtin_prefetch(&self.slots[(keys[t + 16] >> 20) & (self.slots.shape[0] - 1), 0])
-            slot = self.find(keys[t] | 1)
-            if self.slots[slot, 0]:
-                types[t] = self.slots[slot, 1]
-                continue
-            self.slots[slot, 0], self.slots[slot, 1] = keys[t] | 1, self.size
-            types[t] = self.size
-            new.append(t)
-            self.size += 1
-            if 2 * self.size > self.slots.shape[0]:
-                self.grow()
-        return type_array, new
+cdef int check_order(const int32_t[:, ::1] spans, Py_ssize_t first, Py_ssize_t after, Py_ssize_t size) except -1:
+    cdef Py_ssize_t i, reached = 0
+    for i in range(first, after):
+        if not reached <= spans[i, 0] <= spans[i, 1] <= size:
+            raise ValueError("offsets overlap or lie outside the text")
+        reached = spans[i, 1]
+    return 0
 
 
-def words_at(list texts, const int32_t[::1] text_tokens, const int32_t[:, ::1] spans, list tokens):
+cdef int check_units(
+    Py_ssize_t size, const int32_t[:, ::1] sentences, Py_ssize_t s, Py_ssize_t after, const int32_t[:, ::1] units
+) except -1:
+    cdef Py_ssize_t t
+    check_order(sentences, s, after, size)
+    if units is None:
+        return 0
+    check_order(units, 0, units.shape[0], size)
+    for t in range(units.shape[0]):
+        while s < after and sentences[s, 1] <= units[t, 0]:
+            s += 1
+        if s == after or units[t, 0] < sentences[s, 0]:
+            raise ValueError(f"the token at {units[t, 0]} lies outside every sentence")
+    return 0
+
+
+def check(Py_ssize_t size, const int32_t[:, ::1] sentences, const int32_t[:, ::1] units):
+    """Sentences and units follow each other inside a text of `size`, and each unit starts in a sentence."""
+    if sentences is not None:
+        check_units(size, sentences, 0, sentences.shape[0], units)
+    elif units is not None:
+        check_order(units, 0, units.shape[0], size)
+
+
+def words_at(list texts, const int32_t[::1] text_tokens, const int32_t[:, ::1] spans, const int32_t[::1] tokens):
     """The text of each of `tokens`, which are in order."""
-    cdef Py_ssize_t d = 0, t
+    cdef Py_ssize_t d = 0, i
     cdef list words = []
-    for t in tokens:
-        while text_tokens[d + 1] <= t:
+    for i in range(tokens.shape[0]):
+        while text_tokens[d + 1] <= tokens[i]:
             d += 1
-        words.append((<str> texts[d])[spans[t, 0]:spans[t, 1]])
+        words.append((<str> texts[d])[spans[tokens[i], 0]:spans[tokens[i], 1]])
     return words

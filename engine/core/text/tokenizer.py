@@ -1,41 +1,70 @@
 """Sentences and fine-grained tokens: a run of letters and digits, or any other single character."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core import Column, Document, Spans, as_spans
+from genepipe.core import Column, Document, Indices, Spans, as_spans
+from genepipe.core._hashing import Numbering
 from genepipe.core.text import _sentences, _tokens
-from genepipe.core.text._tokens import Vocabulary as Vocabulary
-
-Indices = NDArray[np.int32]
+from genepipe.errors import DataError
 
 
 @dataclass(frozen=True, eq=False)
-class TokenBatch:
+class Tokens:
     """The tokens of several documents, end to end."""
 
     texts: list[str]
-    spans: Spans  # offsets into the token's own document
-    keys: NDArray[np.uint64]  # equal for equal words
+    spans: Spans  # offsets into the token's own document, as those of `sentences` are
+    types: Indices  # equal for equal words, and numbered in order of first sight
+    type_keys: NDArray[np.uint64]  # each word type's hash
+    type_firsts: Indices  # each word type's first token
+    sentences: Spans
     sentence_bounds: Indices  # each sentence's first token, then the number of tokens
     document_bounds: Indices  # each document's first token, then the number of tokens
     document_sentences: Indices  # each document's first sentence, then the number of sentences
+    were_cut: list[bool]  # for each document; False if it kept its own tokens
 
     def __len__(self) -> int:
-        return len(self.keys)
+        return len(self.types)
 
-    def word_types(self, vocabulary: Vocabulary) -> tuple[Indices, list[str]]:
-        """Each token's number in `vocabulary`, and the words that were new to it."""
-        types, new = vocabulary.number(self.keys)
-        return types, _tokens.words_at(self.texts, self.document_bounds, self.spans, new)
+    def spellings(self, types: Indices | slice = slice(None)) -> list[str]:
+        """Of some word types, which are in order."""
+        return _tokens.words_at(self.texts, self.document_bounds, self.spans, self.type_firsts[types])
 
     def words(self) -> Column:
-        codes, values = self.word_types(Vocabulary())
-        return Column(values, codes)
+        return Column(self.spellings(), self.types)
+
+
+def has_tokens(document: Document) -> bool:
+    return document.tokens is not None and document.sentences is not None
+
+
+def has_words(document: Document) -> bool:
+    """Whether the input itself came tokenized."""
+    return document.words is not None and has_tokens(document)
+
+
+def cut_tokens(documents: Sequence[Document], keeps: Callable[[Document], bool] | None = None) -> Tokens:
+    """Fine tokens, but for the documents that `keeps` lets keep their own. The documents are not changed."""
+    texts = [document.text for document in documents]
+    given = [document.tokens if keeps and keeps(document) else None for document in documents]
+    edges: list[int] = []
+    counts = [0]
+    for document in documents:
+        edges += _sentence_edges(document)
+        counts.append(len(edges) // 2)
+    sentences, firsts = as_spans(edges), np.array(counts, dtype=np.int32)
+    try:
+        spans, keys, bounds = _tokens.cut_sentences(texts, sentences, firsts, given)
+    except ValueError as error:
+        raise DataError(f"a document's own sentences or tokens are wrong: {error}") from None
+    types, new = Numbering(min(len(keys) // 2, 8192)).number(keys)
+    were_cut = [own is None for own in given]
+    return Tokens(texts, spans, types, keys[new], new, sentences, bounds, bounds[firsts], firsts, were_cut)
 
 
 def sentence_spans(document: Document) -> Spans:
@@ -56,59 +85,3 @@ def _sentence_edges(document: Document) -> list[int]:
     for start, end in pairwise(sorted(cuts)):
         _sentences.split(text, start, end, edges)
     return edges
-
-
-def scan(documents: Sequence[Document]) -> TokenBatch:
-    """Cut fine tokens from the text, whatever tokens the documents have. The documents are not changed."""
-    return _scan(documents)[0]
-
-
-def _scan(documents: Sequence[Document]) -> tuple[TokenBatch, Spans]:
-    texts = [document.text for document in documents]
-    edges: list[int] = []
-    counts = [0]
-    for document in documents:
-        edges += _sentence_edges(document)
-        counts.append(len(edges) // 2)
-    sentences, document_sentences = as_spans(edges), np.array(counts, dtype=np.int32)
-    spans, keys, bounds = _tokens.cut_ranges(texts, sentences, document_sentences, False)
-    return TokenBatch(texts, spans, keys, bounds, bounds[document_sentences], document_sentences), sentences
-
-
-def gather(documents: Sequence[Document]) -> TokenBatch:
-    """The tokens that the documents already have. Any that have none are tokenized first."""
-    tokenize([document for document in documents if document.tokens is None or document.sentences is None])
-    texts = [document.text for document in documents]
-    tokens = [document.tokens for document in documents if document.tokens is not None]
-    sentences = [document.sentences for document in documents if document.sentences is not None]
-    document_bounds, document_sentences = _bounds(tokens), _bounds(sentences)
-    spans, keys, _ = _tokens.cut_ranges(texts, np.concatenate([as_spans([]), *tokens]), document_bounds, True)
-    bounds = np.full(document_sentences[-1] + 1, len(keys), dtype=np.int32)
-    for d, (own_tokens, own_sentences) in enumerate(zip(tokens, sentences, strict=True)):
-        firsts = own_tokens[:, 0].searchsorted(own_sentences[:, 0])
-        firsts[:1] = 0
-        bounds[document_sentences[d] : document_sentences[d + 1]] = firsts + document_bounds[d]
-    return TokenBatch(texts, spans, keys, bounds, document_bounds, document_sentences)
-
-
-def _bounds(parts: Sequence[Spans]) -> Indices:
-    return np.cumsum([0, *map(len, parts)], dtype=np.int32)
-
-
-def tokenize(documents: Sequence[Document], keep_words: bool = False) -> None:
-    """Give each document sentences and fine tokens. A piece of an earlier token inherits its column values.
-
-    With `keep_words`, a document that came tokenized keeps its tokens.
-    """
-    if keep_words:
-        documents = [d for d in documents if d.words is None or d.tokens is None or d.sentences is None]
-    batch, sentences = _scan(documents)
-    spans = batch.spans.copy()  # lets go of the scanner's spare capacity
-    token_bounds, sentence_bounds = batch.document_bounds.tolist(), batch.document_sentences.tolist()
-    for d, document in enumerate(documents):
-        tokens = spans[token_bounds[d] : token_bounds[d + 1]]
-        if document.columns and document.tokens is not None and not np.array_equal(tokens, document.tokens):
-            parents = np.maximum(document.tokens[:, 0].searchsorted(tokens[:, 0], side="right") - 1, 0)
-            document.columns = {name: Column(c.values, c.codes[parents]) for name, c in document.columns.items()}
-        document.tokens = tokens
-        document.sentences = sentences[sentence_bounds[d] : sentence_bounds[d + 1]]

@@ -2,14 +2,15 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core.text.tokenizer import Indices, TokenBatch, Vocabulary
+from genepipe.core import Indices
+from genepipe.core._hashing import Numbering
+from genepipe.core.text.tokenizer import Tokens
 
-Item = TypeVar("Item")
 Tables = dict[str, NDArray[Any]]  # a row for each word type
 
 CACHE_BYTES = 96 << 20
@@ -24,27 +25,21 @@ class TypeCache(threading.local):
         self._clear()
 
     def _clear(self) -> None:
-        self._vocabulary = Vocabulary()
+        self._numbering = Numbering()
         self._tables: Tables = {}
         self._filled = self._capacity = 0
 
-    def lookup(self, batch: TokenBatch, describe: Callable[[list[str]], Tables]) -> tuple[Indices, Tables]:
+    def of_words(self, tokens: Tokens, describe: Callable[[list[str]], Tables]) -> tuple[Indices, Tables]:
         """Each token's row in the tables. `describe` is given the words that are new."""
-        return self._complete(*batch.word_types(self._with_room()), describe)
+        rows, tables = self.of_keys(tokens.type_keys, lambda new: describe(tokens.spellings(new)))
+        return rows.take(tokens.types), tables
 
-    def lookup_keys(self, keys: NDArray[np.uint64], describe: Callable[[list[int]], Tables]) -> tuple[Indices, Tables]:
+    def of_keys(self, keys: NDArray[np.uint64], describe: Callable[[Indices], Tables]) -> tuple[Indices, Tables]:
         """Each key's row in the tables. `describe` is given the places of the keys that are new."""
-        return self._complete(*self._with_room().number(keys), describe)
-
-    def _with_room(self) -> Vocabulary:
         # The counts differ if the last call was interrupted.
-        if self._filled > self._capacity or self._filled != len(self._vocabulary):
+        if self._filled > self._capacity or self._filled != self._numbering.count:
             self._clear()
-        return self._vocabulary
-
-    def _complete(
-        self, rows: Indices, new: list[Item], describe: Callable[[list[Item]], Tables]
-    ) -> tuple[Indices, Tables]:
+        rows, new = self._numbering.number(keys)
         for first in range(0, max(len(new), not self._tables), _WORDS_AT_ONCE):
             some = new[first : first + _WORDS_AT_ONCE]
             self._append(describe(some), len(some))
@@ -59,7 +54,7 @@ class TypeCache(threading.local):
             table = self._tables.get(name, rows[:0])
             if len(table) < filled:
                 # Untouched pages cost nothing, so the whole capacity and a batch's overshoot are reserved at once.
-                grown = np.empty((max(len(self._vocabulary), self._capacity * 5 // 4), *rows.shape[1:]), rows.dtype)
+                grown = np.empty((max(self._numbering.count, self._capacity * 5 // 4), *rows.shape[1:]), rows.dtype)
                 grown[: self._filled] = table[: self._filled]
                 table = grown
             table[self._filled : filled] = rows

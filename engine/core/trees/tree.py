@@ -12,7 +12,7 @@ T = TypeVar("T")
 _ESCAPES = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
 _PLAIN = {name: bracket for bracket, name in _ESCAPES.items()}
 _UNSAFE = re.compile(r"[()\[\]{}\s]")
-_CONTROL = re.compile("[\0-\x1f\x7f-\x9f]")
+_CONTROL = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff]")  # half of a surrogate pair cannot be printed
 _ESCAPED = re.compile("-[LR][RSC]B-")
 
 

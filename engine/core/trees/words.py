@@ -4,13 +4,12 @@ import re
 from itertools import pairwise
 
 from genepipe.core import Document
+from genepipe.core.text import brackets
 from genepipe.core.text.tokenizer import sentence_spans
 
 _CHUNK = re.compile(r"[^\s\u200b\ufeff—―]+|[—―]")
 _INNER_WORD = re.compile(r"(?<=[^\W\d])--(?=[^\W\d])|(?<=\w)[<=≤≥](?=[\d.])|(?<=[a-z]{3}\()s(?=\))")
 _CLITIC = re.compile(r"(?<=\w)(?:['’]s|n['’]t)$|(?<=\b[Cc]an)not$")
-_PARTNERS = {")": "(", "]": "[", "}": "{"}
-_BRACKET = re.compile(r"[()\[\]{}]")
 _HYPHENS = tuple("-‐‑–/")
 _OPENING = frozenset("\"'`“‘<>=≤≥$")
 _CLOSING = frozenset(',;:?!%"”(')
@@ -38,10 +37,10 @@ def cut_words(text: str, start: int, end: int) -> list[tuple[int, int]]:
         if chunk[0].isalnum() and not chunk[0].endswith("annot"):
             words.append((first, last))
             continue
-        partners = _pair_brackets(text, first, last)
+        partners = brackets.partners(text, first, last, brackets.ANY_BRACKET)
         cuts = {edge for inner in _INNER_WORD.finditer(text, first, last) for edge in inner.span()}
         # `interleukin (IL)-2`: the bracket closes an aside, and the rest belongs to the word before it.
-        for place in (bracket.start() for bracket in _BRACKET.finditer(text, first, last)):
+        for place in (bracket.start() for bracket in brackets.ANY_BRACKET.finditer(text, first, last)):
             if (
                 text[place] == ")"
                 and partners.get(place, first) == first
@@ -64,7 +63,7 @@ def _peel(text: str, start: int, end: int, stop: int, partners: dict[int, int]) 
         elif last in "'’":
             loose = not text[end - 2].isdigit()  # 5' is a word
         else:
-            loose = last in _PARTNERS and not start < partners.get(end - 1, -1)
+            loose = last in brackets.OPENER_OF and not start < partners.get(end - 1, -1)
         if loose:
             end -= 1
             after.append((end, end + 1))
@@ -77,15 +76,3 @@ def _peel(text: str, start: int, end: int, stop: int, partners: dict[int, int]) 
     if clitic:
         after.append(clitic.span())
     return [*before, (start, clitic.start() if clitic else end), *reversed(after)]
-
-
-def _pair_brackets(text: str, start: int, end: int) -> dict[int, int]:
-    partners: dict[int, int] = {}
-    opened: list[int] = []
-    for bracket in _BRACKET.finditer(text, start, end):
-        if bracket[0] not in _PARTNERS:
-            opened.append(bracket.start())
-        elif opened and text[opened[-1]] == _PARTNERS[bracket[0]]:
-            partners[bracket.start()] = opened.pop()
-            partners[partners[bracket.start()]] = bracket.start()
-    return partners

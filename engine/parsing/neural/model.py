@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from genepipe.core import Floats
 from genepipe.core.model_file import Arrays, ModelFile, checked
 from genepipe.core.trees.spelling import plain
 from genepipe.core.trees.tree import Bracket, Tree
+from genepipe.nn.layers import PANEL, Indices, Layers, Layout, Weights, softmax
 from genepipe.parsing.neural import _spans
-from genepipe.parsing.neural.layers import PANEL, Floats, Indices, Layers, Layout, Weights, softmax
-from genepipe.parsing.neural.lexicon import Lexicon
+from genepipe.parsing.neural.inputs import WordInputs
 from genepipe.parsing.neural.network import Scores, Sizes
 from genepipe.parsing.sentence import Sentence, check_labels, pack_names, unpack_names
 
@@ -29,9 +30,9 @@ class SpanModel:
     max_words = MAX_WORDS
 
     def __init__(
-        self, sizes: Sizes, weights: Weights, lexicon: Lexicon, tags: Sequence[str], chains: Sequence[Sequence[str]]
+        self, sizes: Sizes, weights: Weights, inputs: WordInputs, tags: Sequence[str], chains: Sequence[Sequence[str]]
     ) -> None:
-        self.sizes, self.lexicon, self.tags, self.chains = sizes, lexicon, tags, chains
+        self.sizes, self.inputs, self.tags, self.chains = sizes, inputs, tags, chains
         self._layers = Layers(weights)
         # The second NP over a span is another bracket than the first.
         brackets = [{(label, chain[:place].count(label)) for place, label in enumerate(chain)} for chain in chains]
@@ -47,8 +48,8 @@ class SpanModel:
     def _embed(self, words: list[str]) -> Floats:
         types: dict[str, int] = {}
         numbers = [types.setdefault(word, len(types)) for word in words]
-        features, vectors = self.lexicon.rows([plain(word) for word in types])
-        embedded = self._layers.product("vectors", self.lexicon.vectors[vectors].reshape(len(types), -1))
+        features, vectors = self.inputs.rows([plain(word) for word in types])
+        embedded = self._layers.product("vectors", self.inputs.vectors[vectors].reshape(len(types), -1))
         embedded += self._layers.weights["features"][features].sum(axis=1)
         return embedded[numbers]
 
@@ -85,10 +86,10 @@ class SpanModel:
     def stored(self) -> tuple[dict[str, Any], Arrays]:
         """The settings and arrays of a model file. Matrices take a byte for each weight, and a scale for each row."""
         arrays: dict[str, Any] = {
-            "feature_names": pack_names(list(self.lexicon.features)),
-            "word_names": pack_names(list(self.lexicon.words)),
+            "feature_names": pack_names(list(self.inputs.features)),
+            "word_names": pack_names(list(self.inputs.words)),
         }
-        for name, array in (self._layers.weights | {"words": self.lexicon.vectors}).items():
+        for name, array in (self._layers.weights | {"words": self.inputs.vectors}).items():
             arrays[name] = array
             if array.ndim == 2:
                 scale = np.maximum(np.abs(array).max(axis=1, keepdims=True), np.float32(1e-20)) / 127
@@ -112,7 +113,7 @@ class SpanModel:
                 weights[name] = weights[name] * checked(arrays, f"{name}.scale", np.float32, shape[0], 1)
             if not np.isfinite(weights[name]).all():
                 raise ValueError(f"array {name} is not finite")
-        return cls(sizes, weights, Lexicon(features, words, weights.pop("words")), tags, chains)
+        return cls(sizes, weights, WordInputs(features, words, weights.pop("words")), tags, chains)
 
 
 def _batches(lengths: list[int]) -> Iterator[list[int]]:

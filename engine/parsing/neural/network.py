@@ -6,7 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from genepipe.parsing.neural.layers import Floats, Indices, Layers, Layout, sum_rows
+from genepipe.core import Floats
+from genepipe.nn.layers import Indices, Layers, Layout, sum_rows
 
 NEAR = 8  # spans of up to this many words get scores and label vectors for their width
 

@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genepipe.core import Floats
 from genepipe.core.trees.spelling import plain
 from genepipe.core.trees.tree import Tree
-from genepipe.parsing.neural import _recurrent, _spans
-from genepipe.parsing.neural.layers import Floats, Indices, Layout, TrainingLayers, Weights, softmax, sum_rows
-from genepipe.parsing.neural.lexicon import ABSENT, Lexicon
+from genepipe.nn.adam import Adam
+from genepipe.nn.layers import Indices, Layout, TrainingLayers, Weights, softmax, sum_rows
+from genepipe.parsing.neural import _spans
+from genepipe.parsing.neural.inputs import ABSENT, WordInputs
 from genepipe.parsing.neural.network import Scores, Sizes
 
-_WARM_UP = 0.02  # of all steps
 _MAX_GRADIENT_NORM = 1.0  # per word
 _FEATURE_DROPOUT = 0.1
-_FEATURE_RATE = 2.0  # times the others', because a feature is seldom updated
 
 
 @dataclass(frozen=True)
@@ -54,14 +54,14 @@ def tails(tree: Tree) -> list[tuple[int, int]]:
 
 class Trainer:
     def __init__(
-        self, trees: Sequence[Tree], vectors: tuple[list[str], Floats], schedule: Schedule, **sizes: int
+        self, trees: Sequence[Tree], vectors: tuple[Sequence[str], Floats], schedule: Schedule, **sizes: int
     ) -> None:
         self.schedule = schedule
         self._random = np.random.default_rng(schedule.seed)
         sentences = [[plain(word) for word in tree.words()] for tree in trees]
         counts = Counter(word for sentence in sentences for word in sentence)
-        self.lexicon = Lexicon.of(counts, *vectors)
-        self._features, self._vectors = self.lexicon.rows(list(counts))
+        self.inputs = WordInputs.of(counts, *vectors)
+        self._features, self._vectors = self.inputs.rows(list(counts))
         # Rare words are often hidden, so that the network learns to parse unknown ones from their spelling.
         frequency = np.bincount(self._features[:, 0], np.array(list(counts.values())))[self._features[:, 0]]
         self._hiding = _FEATURE_DROPOUT + 0.8 / (1 + frequency)
@@ -79,10 +79,10 @@ class Trainer:
             for tree, sentence, own in zip(trees, sentences, chains, strict=True)
         ]
         self.sizes = Sizes(
-            len(self.lexicon.features) + 1, vectors[1].shape[1], len(self.tags), len(self.chains), **sizes
+            len(self.inputs.features) + 1, vectors[1].shape[1], len(self.tags), len(self.chains), **sizes
         )
         self.weights = {name: self._initial(name, shape) for name, shape in self.sizes.shapes().items()}
-        self._moments = {name: np.zeros((2, *array.shape), np.float32) for name, array in self.weights.items()}
+        self._optimiser = Adam(self.weights, schedule.rate, schedule.decay)
         widest = max(self.sizes.word, 2 * self.sizes.hidden, self.sizes.span)
         most_rows = 2 * (schedule.batch_words + max(map(len, sentences)))
         kept = self._random.random(2 * most_rows * widest) >= schedule.dropout
@@ -107,8 +107,9 @@ class Trainer:
             for number, batch in enumerate(batches):
                 done = (epoch + (number + 0.5) / len(batches)) / self.schedule.epochs
                 batch_loss, gradients, rows = self.gradients(batch)
-                rate = self.schedule.rate * min(done / _WARM_UP, 1, (1 - done) / 0.8)
-                self._update(gradients, rows, sum(len(example.words) for example in batch), rate)
+                norm = sum(float(np.vdot(gradient, gradient)) for gradient in gradients.values()) ** 0.5
+                scale = 1 / max(sum(len(example.words) for example in batch), norm / _MAX_GRADIENT_NORM)
+                self._optimiser.step(gradients, done, scale, {"features": rows})
                 loss += batch_loss
             yield loss / sum(len(example.words) for example in self.examples)
 
@@ -125,7 +126,7 @@ class Trainer:
         features[self._random.random(features.shape) < _FEATURE_DROPOUT] = ABSENT
         features[self._random.random(len(words)) < self._hiding[words], 0] = ABSENT
         vectors[self._random.random(len(words)) < _FEATURE_DROPOUT] = ABSENT
-        return features, self.lexicon.vectors[vectors].reshape(len(words), -1)
+        return features, self.inputs.vectors[vectors].reshape(len(words), -1)
 
     def gradients(self, batch: Sequence[Example]) -> tuple[float, Weights, Indices]:
         """The batch's loss, its gradients, and the rows of the feature table that its gradient is for."""
@@ -154,23 +155,6 @@ class Trainer:
         table_gradient = sum_rows(word_gradient, places.reshape(features.shape), len(rows))
         table_gradient[rows == ABSENT] = 0
         return loss + chain_loss + tag_loss, layers.gradients | {"features": table_gradient}, rows
-
-    def _update(self, gradients: Weights, rows: Indices, words: int, rate: float) -> None:
-        norm = sum(float(np.vdot(gradient, gradient)) for gradient in gradients.values()) ** 0.5
-        scale = 1 / max(words, norm / _MAX_GRADIENT_NORM)
-        keep = 1 - rate * self.schedule.decay
-        for name, gradient in gradients.items():
-            weights, moments = self.weights[name], self._moments[name]
-            if name == "features":
-                own, (mean, square) = weights[rows], moments.take(rows, axis=1)
-                _recurrent.adam(
-                    own.ravel(), gradient.ravel(), mean.ravel(), square.ravel(), scale, rate * _FEATURE_RATE, keep
-                )
-                weights[rows], moments[0, rows], moments[1, rows] = own, mean, square
-            else:
-                _recurrent.adam(
-                    weights.ravel(), gradient.ravel(), moments[0].ravel(), moments[1].ravel(), scale, rate, keep
-                )
 
 
 def _cross_entropy(logits: Floats, truth: Indices) -> tuple[float, Floats]:

@@ -13,7 +13,7 @@ from genepipe.core.model_file import Arrays, ModelFile, checked
 from genepipe.core.trees.tree import Tree
 from genepipe.parsing.fallback import fallback_tree
 from genepipe.parsing.pcfg._cky import IMPOSSIBLE, Chart
-from genepipe.parsing.pcfg.lexicon import Lexicon
+from genepipe.parsing.pcfg.emissions import Emissions
 from genepipe.parsing.sentence import Sentence, check_labels, pack_names, unpack_names
 from genepipe.parsing.transforms import CHAIN, PARTIAL, Transform, without_ancestors
 
@@ -40,7 +40,7 @@ class Grammar:
     priors: Ints  # the cost of each symbol before the root, out of context
     binary: Ints
     unary: Ints
-    lexicon: Lexicon
+    emissions: Emissions
 
     @property
     def root(self) -> int:
@@ -51,7 +51,7 @@ class Grammar:
         return min(MAX_WORDS, int((_CHART_BYTES / 2 / len(self.symbols)) ** 0.5))
 
     def chart(self, sentence: Sentence) -> Chart:
-        tags = as_costs([self.lexicon.likelihoods(word) for word in sentence.words])
+        tags = as_costs([self.emissions.likelihoods(word) for word in sentence.words])
         return Chart(self.binary, self.unary, tags, len(self.symbols), self.root + 1, sentence.allowed().view(np.uint8))
 
     def parse(self, sentences: Sequence[Sentence]) -> list[Tree]:
@@ -84,8 +84,8 @@ class Grammar:
         return best[-1][2]
 
     def stored(self) -> tuple[dict[str, Any], Arrays]:
-        arrays = {"priors": self.priors, "binary": self.binary, "unary": self.unary, "entries": self.lexicon.entries}
-        names = {"symbols": pack_names(self.symbols), "words": pack_names(self.lexicon.words)}
+        arrays = {"priors": self.priors, "binary": self.binary, "unary": self.unary, "entries": self.emissions.entries}
+        names = {"symbols": pack_names(self.symbols), "words": pack_names(self.emissions.words)}
         return {"method": "pcfg", "tags": self.tags}, {**arrays, **names}
 
     @classmethod
@@ -112,7 +112,7 @@ class Grammar:
         )
         if not sound:
             raise ValueError("a rule or a word is out of range")
-        return cls(symbols, tags, priors, binary, unary, Lexicon(symbols[:tags], words, entries))
+        return cls(symbols, tags, priors, binary, unary, Emissions(symbols[:tags], words, entries))
 
 
 def _within(table: Ints, low: ArrayLike, high: ArrayLike) -> bool:

@@ -7,8 +7,8 @@ import numpy as np
 
 from genepipe.core.trees.spelling import plain
 from genepipe.core.trees.tree import ROOT, Tree
+from genepipe.parsing.pcfg.emissions import Emissions
 from genepipe.parsing.pcfg.grammar import Grammar, Ints, as_costs
-from genepipe.parsing.pcfg.lexicon import Lexicon
 from genepipe.parsing.transforms import PARTIAL, Transform
 
 # The kinds of symbol, in the order of their numbers. A treebank may use one label for a tag and for a phrase.
@@ -46,5 +46,5 @@ def estimate_grammar(trees: Iterable[Tree], transform: Transform) -> Grammar:
     tags = sum(kind == _TAG for kind, _ in symbols)
     priors = as_costs(np.array([totals[symbol] for symbol in symbols if symbol[0] < _ROOT]) / totals.total())
     entries = np.array(sorted((words[word], symbols[tag], count) for (word, tag), count in tagged.items()), np.int32)
-    lexicon = Lexicon(labels[:tags], list(words), entries)
-    return Grammar(labels, tags, priors, table(3, 1, 2, 0), table(2, 0, 1), lexicon)
+    emissions = Emissions(labels[:tags], list(words), entries)
+    return Grammar(labels, tags, priors, table(3, 1, 2, 0), table(2, 0, 1), emissions)

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from genepipe.core import Floats, Indices
 from genepipe.core.model_file import Arrays
-from genepipe.core.text.tokenizer import Indices
 from genepipe.tagging.decoding import _chunker
-from genepipe.tagging.decoding.lattice import Floats, Lattice
+from genepipe.tagging.decoding.lattice import Lattice
 from genepipe.tagging.decoding.memm import HistoryDecoder, LocalModel
 
 REST = -1  # all other labels

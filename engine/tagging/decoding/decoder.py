@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from genepipe.core import Column, Floats, Indices
 from genepipe.core.model_file import Arrays, checked
-from genepipe.core.text.tokenizer import Indices
-from genepipe.tagging.decoding.lattice import Chain, Floats, Lattice
-from genepipe.tagging.decoding.states import States
+from genepipe.tagging.decoding.lattice import Chain, Lattice
+from genepipe.tagging.decoding.states import States, TokenSpans
 
 # A stored decoder's kind, and the class that restores it.
 _KINDS = {
@@ -40,6 +40,14 @@ class Decoder:
     def best_path(self, scores: Floats, lattice: Lattice) -> Indices:
         """The states of `lattice` that this tagger picks."""
         return lattice.viterbi()
+
+    def best_labels(self, scores: Floats, bounds: Indices) -> Column:
+        lattice = self.lattice(scores, bounds)
+        return Column(lattice.chain.states.names, self.best_path(scores, lattice))
+
+    def best_spans(self, scores: Floats, bounds: Indices) -> TokenSpans:
+        lattice = self.lattice(scores, bounds)
+        return lattice.chain.states.spans(self.best_path(scores, lattice), bounds)
 
 
 class CrfDecoder(Decoder):

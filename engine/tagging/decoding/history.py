@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core.text.tokenizer import Indices
-from genepipe.tagging.decoding.lattice import Chain, Floats
+from genepipe.core import Floats, Indices
+from genepipe.tagging.decoding.lattice import Chain
 from genepipe.tagging.decoding.states import States, neighbours
 
 MAX_DEPTH = 3

@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core.text.tokenizer import Indices
+from genepipe.core import Floats, Indices
 from genepipe.tagging.decoding import _lattice
 from genepipe.tagging.decoding.states import States, TokenSpans
 
-Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 _LANES = 8
 MAX_TRANSITION = 25  # beyond this, products of weights would leave the range of a float

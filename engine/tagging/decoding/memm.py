@@ -6,11 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from genepipe.core import Floats, Indices
 from genepipe.core.model_file import Arrays, checked
-from genepipe.core.text.tokenizer import Indices
 from genepipe.tagging.decoding.decoder import Decoder
 from genepipe.tagging.decoding.history import Histories
-from genepipe.tagging.decoding.lattice import MAX_TRANSITION, Floats, Lattice
+from genepipe.tagging.decoding.lattice import MAX_TRANSITION, Lattice
 from genepipe.tagging.decoding.states import States
 
 

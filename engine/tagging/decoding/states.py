@@ -12,7 +12,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core.text.tokenizer import Indices
+from genepipe.core import Indices
 
 TokenSpans = NDArray[np.int32]  # shape (n, 3): first token, token after the last, type
 Tag = tuple[str, str]  # BIOES role, type

@@ -4,7 +4,7 @@ from libc.stdint cimport int8_t, int32_t, uint8_t
 
 import numpy as np
 
-include "core/text/characters.pxi"
+from genepipe.core.text.characters cimport *
 
 
 def touching(

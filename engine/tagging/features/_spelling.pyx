@@ -4,7 +4,7 @@ from cpython.unicode cimport PyUnicode_FromKindAndData
 
 import numpy as np
 
-include "core/text/characters.pxi"
+from genepipe.core.text.characters cimport *
 
 cdef enum:
     SHAPE, BRIEF, STARRED

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from genepipe.core import Column
+from genepipe.core import Column, Indices
 from genepipe.core.text.normalize import normalize_all
 from genepipe.core.text.stop_words import STOP_WORDS
-from genepipe.core.text.tokenizer import Indices, TokenBatch
+from genepipe.core.text.tokenizer import Tokens
 from genepipe.tagging.features import _spelling
 from genepipe.tagging.features.word_attributes import NONE
 
@@ -15,18 +15,18 @@ _PHRASE_ENDS = STOP_WORDS | frozenset(",.;:()")
 
 
 class Chunks:
-    def __init__(self, batch: TokenBatch, sides: Indices) -> None:
+    def __init__(self, tokens: Tokens, sides: Indices) -> None:
         """`sides` has bit 0 set for a token that is joined to the one before it."""
         opens = sides & 1 == 0
-        opens[batch.sentence_bounds[:-1][np.diff(batch.sentence_bounds) > 0]] = True
+        opens[tokens.sentence_bounds[:-1][np.diff(tokens.sentence_bounds) > 0]] = True
         firsts = opens.nonzero()[0]
-        owners = batch.document_bounds.searchsorted(firsts, side="right") - 1
-        starts, ends = batch.spans[firsts, 0], batch.spans[np.append(firsts, len(sides))[1:] - 1, 1]
+        owners = tokens.document_bounds.searchsorted(firsts, side="right") - 1
+        starts, ends = tokens.spans[firsts, 0], tokens.spans[np.append(firsts, len(sides))[1:] - 1, 1]
         places = zip(owners.tolist(), starts.tolist(), ends.tolist(), strict=True)
-        written, self._codes = Column.of(batch.texts[d][start:end] for d, start, end in places)
+        written, self._codes = Column.of(tokens.texts[d][start:end] for d, start, end in places)
         self._words = normalize_all(written)
         self._lower = [word.lower() for word in self._words]
-        self._sentences = batch.sentence_bounds.searchsorted(firsts, side="right")
+        self._sentences = tokens.sentence_bounds.searchsorted(firsts, side="right")
         self._of_token = np.cumsum(opens) - 1
 
     def nearby(self, offset: int) -> Column:

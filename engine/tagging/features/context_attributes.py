@@ -7,20 +7,21 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core import Column
-from genepipe.core.text.tokenizer import Indices, TokenBatch
+from genepipe.core import Column, Indices
+from genepipe.core.text.brackets import NESTING
+from genepipe.core.text.tokenizer import Tokens
 from genepipe.tagging.features import _context, paper_attributes
 from genepipe.tagging.features.chunks import CHUNK_COLUMNS, Chunks
 
 
 class ContextAttribute(NamedTuple):
     facts: Callable[[list[str]], NDArray[Any]]  # what it needs to know of each word type, worked out once
-    column: Callable[[TokenBatch, Indices, NDArray[Any]], Column]  # from the tokens, their types, and those facts
+    column: Callable[[Tokens, Indices, NDArray[Any]], Column]  # from the tokens, their types, and those facts
 
 
-def of_batch(column: Callable[[TokenBatch], Column]) -> ContextAttribute:
+def of_batch(column: Callable[[Tokens], Column]) -> ContextAttribute:
     """An attribute that needs no facts about words."""
-    return ContextAttribute(lambda words: np.empty((len(words), 0), np.uint8), lambda batch, *_: column(batch))
+    return ContextAttribute(lambda words: np.empty((len(words), 0), np.uint8), lambda tokens, *_: column(tokens))
 
 
 def _spacing(free: str) -> ContextAttribute:
@@ -28,32 +29,32 @@ def _spacing(free: str) -> ContextAttribute:
     sides, loose = ["none", "left", "right", "both"], frozenset(free)
     return ContextAttribute(
         lambda words: np.array([word in loose for word in words], dtype=np.uint8),
-        lambda batch, types, facts: Column(
-            sides, _context.touching(batch.texts, batch.document_bounds, batch.spans, types, facts)
+        lambda tokens, types, facts: Column(
+            sides, _context.touching(tokens.texts, tokens.document_bounds, tokens.spans, types, facts)
         ),
     )
 
 
 def _brackets() -> ContextAttribute:
-    steps, places = {"(": 1, "[": 1, ")": -1, "]": -1}, ["outside", "inside", "alone"]
+    places = ["outside", "inside", "alone"]
     return ContextAttribute(
-        lambda words: np.array([steps.get(word, 0) for word in words], dtype=np.int8),
-        lambda batch, types, facts: Column(
-            places, _context.bracketed(batch.spans, batch.sentence_bounds, types, facts)
+        lambda words: np.array([NESTING.get(word, 0) for word in words], dtype=np.int8),
+        lambda tokens, types, facts: Column(
+            places, _context.bracketed(tokens.spans, tokens.sentence_bounds, types, facts)
         ),
     )
 
 
 # The same for raw text as for a corpus whose tokenizer has set the punctuation free.
 _JOINTS = _spacing("()[]{}.,;:?!%\"'`")
-_latest_chunks: WeakKeyDictionary[TokenBatch, Chunks] = WeakKeyDictionary()  # a batch's chunk columns share these
+_latest_chunks: WeakKeyDictionary[Tokens, Chunks] = WeakKeyDictionary()  # a batch's chunk columns share these
 
 
 def _of_chunks(column: Callable[[Chunks], Column]) -> ContextAttribute:
-    def read(batch: TokenBatch, types: Indices, facts: NDArray[Any]) -> Column:
-        if batch not in _latest_chunks:
-            _latest_chunks[batch] = Chunks(batch, _JOINTS.column(batch, types, facts).codes)
-        return column(_latest_chunks[batch])
+    def read(tokens: Tokens, types: Indices, facts: NDArray[Any]) -> Column:
+        if tokens not in _latest_chunks:
+            _latest_chunks[tokens] = Chunks(tokens, _JOINTS.column(tokens, types, facts).codes)
+        return column(_latest_chunks[tokens])
 
     return ContextAttribute(_JOINTS.facts, read)
 

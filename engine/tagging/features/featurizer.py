@@ -11,12 +11,12 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core import Column, Document, columns
-from genepipe.core.columns import StoredColumn
-from genepipe.core.model_file import Arrays, nested, part
+from genepipe.core import Column, Indices
+from genepipe.core.batch import Batch
+from genepipe.core.columns import StoredColumn, unpacked
+from genepipe.core.model_file import Arrays, Stored, nested, part
 from genepipe.core.text.normalize import normalize_all
-from genepipe.core.text.tokenizer import Indices, TokenBatch, gather
-from genepipe.errors import DataError
+from genepipe.core.text.tokenizer import Tokens
 from genepipe.tagging.features.context_attributes import CONTEXT_ATTRIBUTES, ContextAttribute
 from genepipe.tagging.features.feature_set import FeatureSet
 from genepipe.tagging.features.word_attributes import WORD_ATTRIBUTES, WordAttribute, matching
@@ -48,6 +48,8 @@ def columns_of(resource: Resource) -> set[str]:
 
 
 class Featurizer:
+    NO_INPUT_COLUMN = "it is no built-in column, so it must come with the input, or the feature file has a typing error"
+
     def __init__(self, features: FeatureSet, resources: Sequence[Resource] = ()) -> None:
         self.features = features
         names = features.columns
@@ -70,7 +72,7 @@ class Featurizer:
         ]
         return cls(FeatureSet.restore(settings), resources)
 
-    def stored(self) -> tuple[dict[str, Any], Arrays]:
+    def stored(self) -> Stored:
         resources = [[type(resource).__name__, resource.settings] for resource in self.resources]
         arrays = {k: v for n, resource in enumerate(self.resources) for k, v in nested(str(n), resource.arrays).items()}
         return {**self.features.settings(), "resources": resources}, arrays
@@ -80,37 +82,27 @@ class Featurizer:
         cells = {name: attribute(plain) for name, attribute in self.word_attributes.items()}
         return cells, {name: attribute.facts(plain) for name, attribute in self.context_attributes.items()}
 
-    def context_columns(self, batch: TokenBatch, types: Indices, facts: Arrays) -> dict[str, Column]:
+    def context_columns(self, tokens: Tokens, types: Indices, facts: Arrays) -> dict[str, Column]:
         return {
-            name: attribute.column(batch, types, facts[name]) for name, attribute in self.context_attributes.items()
+            name: attribute.column(tokens, types, facts[name]) for name, attribute in self.context_attributes.items()
         }
 
-    def columns(self, batch: TokenBatch) -> dict[str, Column]:
+    def columns(self, tokens: Tokens) -> dict[str, Column]:
         """Every column that does not have to come with the input."""
-        words, types = batch.words()
+        words, types = tokens.words()
         cells, facts = self.describe_words(normalize_all(words))
-        return {name: Column(own, types) for name, own in cells.items()} | self.context_columns(batch, types, facts)
+        return {name: Column(own, types) for name, own in cells.items()} | self.context_columns(tokens, types, facts)
 
-    def given_columns(self, documents: Sequence[Document]) -> dict[str, Column]:
-        remedy = "it is no built-in column, so it must come with the input, or the feature file has a typing error"
-        return _collect(documents, {name: name for name in self.input_columns}, remedy)
+    def given_columns(self, batch: Batch) -> dict[str, Column]:
+        return {name: unpacked(own) for name, own in batch.columns(self.input_columns, self.NO_INPUT_COLUMN).items()}
 
-    def annotate(self, documents: Sequence[Document]) -> None:
-        """What `featurize` does."""
-        batch = gather(documents)
-        self.given_columns(documents)
-        table = {self.stream_names[name]: column for name, column in self.columns(batch).items()}
-        for document, share in zip(
-            documents, columns.Block(table, batch.document_bounds.tolist()).shares(), strict=True
-        ):
-            document.columns = {**document.columns, **share} if document.columns else share
+    def stream_columns(self, tokens: Tokens) -> dict[str, Column]:
+        return {self.stream_names[name]: column for name, column in self.columns(tokens).items()}
 
-    def read_columns(self, documents: Sequence[Document]) -> Mapping[str, StoredColumn]:
+    def read_columns(self, batch: Batch) -> dict[str, StoredColumn]:
         """The columns as a stream has them."""
-        block, names = columns.whole_block([document.columns for document in documents]), self.stream_names
-        if block and block.stored.keys() >= set(names.values()):
-            return {name: block.stored[stored] for name, stored in names.items()}
-        return _collect(documents, names, "run featurize with the same --model before this stage")
+        stored = batch.columns(self.stream_names.values(), "run featurize with the same --model before this stage")
+        return {name: stored[own] for name, own in self.stream_names.items()}
 
     @cached_property
     def stream_names(self) -> dict[str, str]:
@@ -122,17 +114,3 @@ class Featurizer:
                 checksum = zlib.crc32(np.ascontiguousarray(array).data, checksum)
             names |= {name: f"{name}.{checksum:08x}" for name in names if name in columns_of(resource)}
         return names
-
-
-def _collect(documents: Sequence[Document], names: Mapping[str, str], remedy: str) -> dict[str, Column]:
-    if not names:
-        return {}
-    needed = set(names.values())
-    filled = [document for document in documents if document.text.strip()]
-    for document in filled:
-        if missing := needed - document.columns.keys():
-            raise DataError(f"document {document.id} has no column {min(missing)}; {remedy}")
-    if not filled:
-        return dict.fromkeys(names, Column.of([]))
-    joined = columns.concatenate([document.columns for document in filled], names.values())
-    return {name: joined[stored] for name, stored in names.items()}

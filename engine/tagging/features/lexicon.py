@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core import Column
+from genepipe.core import Column, Indices
 from genepipe.core.key_index import KeyIndex, Keys
 from genepipe.core.model_file import Arrays, checked
 from genepipe.core.text.normalize import normalize
-from genepipe.core.text.tokenizer import Indices, TokenBatch
+from genepipe.core.text.tokenizer import Tokens
 from genepipe.errors import UsageError
 from genepipe.tagging.features.context_attributes import ContextAttribute
 from genepipe.tagging.features.word_attributes import NONE, WordAttribute
@@ -36,7 +36,6 @@ class Lexicon:
         self._bloom = checked(arrays, "bloom", np.uint64, None)
         if not len(self._bloom):
             raise ValueError("the lexicon has no filter")
-        self._latest: tuple[list[str], NDArray[np.uint64]] = ([], np.empty((0, 4), np.uint64))
         self._cell = lru_cache(maxsize=None)(self._describe)
         self.word_attributes: dict[str, WordAttribute] = {}
         self.context_attributes = {"lexicon": ContextAttribute(self.facts, self._column)}
@@ -63,15 +62,11 @@ class Lexicon:
         return cls({"sources": list(sources)}, arrays)
 
     def facts(self, words: list[str]) -> NDArray[np.uint64]:
-        latest, facts = self._latest
-        if latest is not words:  # the column and the reranker ask about the same list in turn
-            spelled = _matching.word_facts(words)
-            entries = _matching.own_entries(self.index, self.entries, self._bloom, spelled)
-            _, facts = self._latest = words, np.concatenate([spelled, entries[:, None]], axis=1)
-        return facts
+        spelled = _matching.word_facts(words)
+        return np.column_stack([spelled, _matching.own_entries(self.index, self.entries, self._bloom, spelled)])
 
-    def _column(self, batch: TokenBatch, types: Indices, facts: NDArray[np.uint64]) -> Column:
-        codes = _matching.longest_matches(self.index, self.entries, self._bloom, batch.sentence_bounds, types, facts)
+    def _column(self, tokens: Tokens, types: Indices, facts: NDArray[np.uint64]) -> Column:
+        codes = _matching.longest_matches(self.index, self.entries, self._bloom, tokens.sentence_bounds, types, facts)
         return Column(list(map(self._cell, _matching.renumber(codes))), codes)
 
     def _describe(self, match: int) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from genepipe.core import Column
+from genepipe.core import Column, Indices
 from genepipe.core.text.normalize import GREEK_NAMES
-from genepipe.core.text.tokenizer import Indices, TokenBatch
+from genepipe.core.text.tokenizer import Tokens
 
 _Attribute = Callable[[list[str]], list[str]]
 _NONE = "_"
@@ -138,24 +138,24 @@ WORD_ATTRIBUTES: dict[str, _Attribute] = {
 }
 
 
-def _positions(batch: TokenBatch) -> Indices:
-    bounds = batch.sentence_bounds
-    return np.arange(len(batch), dtype=np.int32) - np.repeat(bounds[:-1], np.diff(bounds))
+def _positions(tokens: Tokens) -> Indices:
+    bounds = tokens.sentence_bounds
+    return np.arange(len(tokens), dtype=np.int32) - np.repeat(bounds[:-1], np.diff(bounds))
 
 
-def _word_position(batch: TokenBatch) -> Column:
-    positions = _positions(batch)
+def _word_position(tokens: Tokens) -> Column:
+    positions = _positions(tokens)
     return Column(list(map(str, range(positions.max(initial=0) + 1))), positions)
 
 
-def _word_position_norm(batch: TokenBatch) -> Column:
-    sizes = np.diff(batch.sentence_bounds)
-    tenths = 10 * (_positions(batch) + 1) // np.repeat(sizes, sizes)
+def _word_position_norm(tokens: Tokens) -> Column:
+    sizes = np.diff(tokens.sentence_bounds)
+    tenths = 10 * (_positions(tokens) + 1) // np.repeat(sizes, sizes)
     return Column([str(tenth / 10) for tenth in range(11)], tenths.astype(np.int32))
 
 
-POSITION_ATTRIBUTES: dict[str, Callable[[TokenBatch], Column]] = {
-    "first_word": lambda batch: Column([_NONE, "1"], (_positions(batch) == 0).astype(np.int32)),
+POSITION_ATTRIBUTES: dict[str, Callable[[Tokens], Column]] = {
+    "first_word": lambda tokens: Column([_NONE, "1"], (_positions(tokens) == 0).astype(np.int32)),
     "word_position": _word_position,
     "word_position_norm": _word_position_norm,
 }

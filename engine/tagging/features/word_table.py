@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -17,7 +17,7 @@ from genepipe.tagging.features.word_attributes import NONE
 
 VECTOR = "vector"
 VECTOR_LEVELS = 16
-# A stored byte is two dimensions. In a cell each is a character, 3/32 apart; see parts.pxi.
+# A stored byte is two dimensions. In a cell each is a character, 3/32 apart; see `Parts` in core/_hashing.pyx.
 _CHARACTERS = (ord("P") - 22 + 3 * np.array([divmod(byte, VECTOR_LEVELS) for byte in range(256)])).astype(np.uint8)
 
 
@@ -35,9 +35,9 @@ class WordTable:
         self.context_attributes: dict[str, ContextAttribute] = {}
 
     @classmethod
-    def build(cls, words: list[str], vectors: NDArray[np.uint8], fields: Mapping[str, NDArray[np.uint8]]) -> WordTable:
+    def build(cls, words: Sequence[str], vectors: NDArray[np.uint8], fields: Arrays) -> WordTable:
         """`words` are lower case. `vectors` has an even number of levels below VECTOR_LEVELS for each."""
-        keys, rows = np.unique(_hashing.hash_cells(words), return_index=True)
+        keys, rows = np.unique(_hashing.hash_cells(list(words)), return_index=True)
         packed = {VECTOR: vectors[:, ::2] * np.uint8(VECTOR_LEVELS) + vectors[:, 1::2], **fields}
         arrays = {name: field[rows] for name, field in packed.items()}
         return cls({"fields": list(arrays)}, {**KeyIndex.build(keys).arrays(), **arrays})

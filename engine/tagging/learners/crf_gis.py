@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genepipe.core import Floats
 from genepipe.errors import UsageError
 from genepipe.tagging.decoding.decoder import CrfDecoder
-from genepipe.tagging.decoding.lattice import Chain, Floats, Lattice
+from genepipe.tagging.decoding.lattice import Chain, Lattice
 from genepipe.tagging.learners import _scaling
 from genepipe.tagging.learners._algebra import dot
 from genepipe.tagging.learners.columns import only_columns

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from genepipe.tagging.decoding.lattice import Chain, Floats, Lattice
+from genepipe.core import Floats
+from genepipe.tagging.decoding.lattice import Chain, Lattice
 from genepipe.tagging.decoding.states import States, TokenSpans, neighbours
 from genepipe.tagging.learners._algebra import add_scaled, dot
 from genepipe.tagging.learners.design import Design

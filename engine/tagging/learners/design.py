@@ -17,10 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from genepipe.core import Column, _hashing
+from genepipe.core import Column, Floats, Indices, _hashing
 from genepipe.core.key_index import Keys
-from genepipe.core.text.tokenizer import Indices
-from genepipe.tagging.decoding.lattice import Floats
 from genepipe.tagging.decoding.states import neighbours
 from genepipe.tagging.features.feature_set import FeatureSet
 from genepipe.tagging.features.templates import Conjunction, Parts, Window, seeds

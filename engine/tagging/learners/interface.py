@@ -1,13 +1,15 @@
 """What every learner is given, and what it returns."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib import import_module
 from typing import NamedTuple
 
+import msgspec
+
+from genepipe.core import Floats
 from genepipe.errors import UsageError
 from genepipe.tagging.decoding.decoder import Decoder
-from genepipe.tagging.decoding.lattice import Floats
 from genepipe.tagging.decoding.states import PLAIN, States, TokenSpans
 from genepipe.tagging.learners import LEARNERS
 from genepipe.tagging.learners.design import Design
@@ -26,15 +28,14 @@ class Problem:
         return States.of(PLAIN if self.plain else self.scheme or default_scheme, self.types, self.backward)
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(msgspec.Struct, frozen=True):
     algorithm: str = "crf-lbfgs"
     l2: float | None = None  # the penalty is l2·‖w‖² + l1·‖w‖₁; None is the learner's own default
     l1: float = 0.0
     iterations: int | None = None
     seed: int = 0
     threads: int = 1
-    parameters: dict[str, float] = field(default_factory=dict)  # the learner's own, from --set NAME=VALUE
+    parameters: dict[str, float] = msgspec.field(default_factory=dict)  # the learner's own, from --set NAME=VALUE
 
     def own(self, **defaults: float) -> dict[str, float]:
         if unknown := self.parameters.keys() - defaults.keys():

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
+from genepipe.core import Floats
 from genepipe.errors import UsageError
 from genepipe.tagging.decoding.history import Histories
-from genepipe.tagging.decoding.lattice import Floats
 from genepipe.tagging.decoding.states import States
 from genepipe.tagging.learners.interface import Problem
 

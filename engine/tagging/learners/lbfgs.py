@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from genepipe.tagging.decoding.lattice import Floats
+from genepipe.core import Floats
 from genepipe.tagging.learners._algebra import add_scaled, dot
 
 Objective = Callable[[Floats], tuple[float, Floats]]  # the smooth part of the loss, and its gradient

@@ -4,7 +4,7 @@ from itertools import islice
 
 import numpy as np
 
-from genepipe.tagging.decoding.lattice import Floats
+from genepipe.core import Floats
 from genepipe.tagging.decoding.memm import MemmDecoder
 from genepipe.tagging.learners._algebra import add_scaled, dot
 from genepipe.tagging.learners.columns import with_columns

@@ -12,9 +12,9 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
+from genepipe.core import Floats
 from genepipe.errors import UsageError
 from genepipe.tagging.decoding.chunker import REST, ChunkerDecoder, contests
-from genepipe.tagging.decoding.lattice import Floats
 from genepipe.tagging.learners.interface import Fitted, Options, Problem, Report
 from genepipe.tagging.learners.label_history import LabelHistory
 

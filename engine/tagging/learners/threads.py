@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from genepipe.core.text.tokenizer import Indices
+from genepipe.core import Indices
 
 Result = TypeVar("Result")
 _PIECES = 32

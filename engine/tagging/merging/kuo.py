@@ -3,15 +3,15 @@
 import lzma
 import math
 import os
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 import numpy as np
 
 from genepipe.core import Document, Layer, Mention, Solution
-from genepipe.core.model_file import ModelFile, checked
+from genepipe.core.candidates import SCORE_DIGITS
+from genepipe.core.model_file import Arrays, ModelFile, checked
 from genepipe.core.text.normalize import normalize
 from genepipe.errors import DataError
-from genepipe.tagging.merging.candidates import SCORE_DIGITS
 from genepipe.vocabulary.names import read_names
 
 TOP = 10
@@ -61,3 +61,9 @@ def best_shared(tops: Sequence[Sequence[Solution]]) -> frozenset[tuple[int, int,
     totals = [(sum(own[spans] for own in costs), spans) for spans in costs[0] if all(spans in own for own in costs)]
     offers = totals or [(cost, spans) for own in costs for spans, cost in own.items()]
     return min(offers, key=lambda offer: offer[0], default=(0.0, frozenset()))[1]
+
+
+def packed_dictionary(names: Iterable[str]) -> Arrays:
+    """The arrays of a model like `hugo`."""
+    kept = sorted({name for name in map(normalize, names) if len(name) >= SHORTEST_TERM})
+    return {"names.xz": np.frombuffer(lzma.compress("\n".join(kept).encode()), np.uint8)}

@@ -1,12 +1,16 @@
 """Union, intersection and voting over the mentions of several layers. Overlapping mentions are all kept."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from genepipe.core import Layer, Mention
-from genepipe.tagging.merging.candidates import SCORE_DIGITS
+from genepipe.core import Document, Layer, Mention
+from genepipe.core.batch import Batch
+from genepipe.core.candidates import SCORE_DIGITS
+from genepipe.core.mentions import MentionTable
 
+AVERAGE = "average"  # the one rule that works on candidates
 Key = tuple[int, int, str]
+Rule = Callable[[Document, Sequence[Layer]], list[Mention]]
 
 
 def by_span(layers: Sequence[Layer]) -> dict[Key, list[Mention]]:
@@ -38,4 +42,14 @@ def intersection(layers: Sequence[Layer]) -> list[Mention]:
     return vote(layers, len(layers))
 
 
-SET_RULES = {"union": union, "intersection": intersection, "vote": vote}
+def of_layers(function: Callable[[Sequence[Layer]], list[Mention]]) -> Rule:
+    return lambda _, layers: function(layers)
+
+
+SET_RULES = {"union": of_layers(union), "intersection": of_layers(intersection), "vote": of_layers(vote)}
+
+
+def combine(rule: Rule, batch: Batch, sources: Sequence[Sequence[Layer]], threshold: float) -> MentionTable:
+    """Apply a rule to every document. Each of `sources` has a layer for each."""
+    merged = map(rule, batch.records, zip(*sources, strict=True))
+    return MentionTable.of(batch.texts, [[m for m in own if m.score is None or m.score >= threshold] for own in merged])

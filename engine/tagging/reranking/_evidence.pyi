@@ -1,9 +1,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core.text.tokenizer import Indices
+from genepipe.core import Indices
+from genepipe.core.candidates import CandidateTable
 from genepipe.tagging.features.lexicon import Lexicon
-from genepipe.tagging.merging.candidates import CandidateTable
 
 WIDTH: int
 RULED_OUT_COLUMN: int

@@ -3,13 +3,15 @@
 A stored reranker has a weight for each of these columns in this order, so they never change.
 """
 
+cimport cython
 from libc.math cimport sqrtf
+from libc.string cimport memset
 
 import numpy as np
 
-include "core/hashing.pxi"
-include "vocabulary/names.pxi"
-include "tables.pxi"
+from genepipe.core._hashing cimport *
+from genepipe.vocabulary.name_keys cimport *
+from genepipe.tagging.reranking.facts cimport *
 
 cdef enum:
     # Spelling
@@ -87,7 +89,7 @@ cdef class Evidence:
         cdef Py_ssize_t d, i, t, first = 0, after, first_defined = 0, after_defined
         cdef Py_ssize_t most = 4 * self.spans.shape[0] + 2 * defined.shape[0]
         cdef uint8_t[::1] memory = np.empty((most + 1) * (sizeof(Tally) + sizeof(Definition)), np.uint8)
-        self.names, self.tallies = Numbering(most), <Tally *> &memory[0]
+        self.names, self.tallies = Numbering(), <Tally *> &memory[0]
         self.definitions = <Definition *> (self.tallies + most + 1)
         with nogil:
             for i in range(self.spans.shape[0]):
@@ -103,12 +105,12 @@ cdef class Evidence:
                     self.read_document(first, after, bounds[d], bounds[d + 1], defined[first_defined:after_defined])
                 first, first_defined = after, after_defined
 
-    cdef void read_document(
+    cdef int read_document(
         self, Py_ssize_t first, Py_ssize_t after, Py_ssize_t low, Py_ssize_t high, const int32_t[:, ::1] defined
-    ) noexcept nogil:
+    ) except -1 nogil:
         """For the spans first:after, which lie in the tokens low:high."""
         cdef Py_ssize_t i, keys = 4 * (after - first) + 2 * defined.shape[0]
-        self.names.restart(keys)
+        self.names.restart(keys // 2 + 1)
         memset(self.tallies, 0, (keys + 1) * sizeof(Tally))
         memset(self.definitions, 0, (keys + 1) * sizeof(Definition))
         for i in range(first, after):
@@ -122,6 +124,7 @@ cdef class Evidence:
         for i in range(first, after):
             self.read_definitions(i)
         self.compare(first, after, high - low)
+        return 0
 
     cdef inline void scale(self, Py_ssize_t i) noexcept nogil:
         cdef float *row = &self.out[i, COLUMNS]
@@ -157,6 +160,9 @@ cdef class Evidence:
                 break
             t += 2
         return False
+
+    cdef inline int32_t number(self, uint64_t key) noexcept nogil:
+        return insert(self.names, key).number  # never has to grow
 
     cdef inline uint64_t traits(self, Py_ssize_t token) noexcept nogil:
         return self.facts[self.types[token], TRAITS]
@@ -202,9 +208,9 @@ cdef class Evidence:
         row[CASE + case], row[LISTED], row[SAME_CASE], row[LEAST_COVER] = 1, entry != 0, entry >> case & 1, least
         for k in range(12):
             row[SOURCES + k] = entry >> (4 + k) & 1
-        self.own[i, 0], self.own[i, 1] = self.names.add(key), self.names.add(absorb(key, 8 + self.spans[i, 2]))
-        self.own[i, 2] = self.names.add(absorb(absorb(key, 8 + self.spans[i, 2]), 1 + (case if case > 1 else 0)))
-        self.own[i, 3] = self.names.add(key_of(head[CORE])) if head[CORE] else -1
+        self.own[i, 0], self.own[i, 1] = self.number(key), self.number(absorb(key, 8 + self.spans[i, 2]))
+        self.own[i, 2] = self.number(absorb(absorb(key, 8 + self.spans[i, 2]), 1 + (case if case > 1 else 0)))
+        self.own[i, 3] = self.number(key_of(head[CORE])) if head[CORE] else -1
         for k in range(3):
             count_in(&self.tallies[self.own[i, k]], self.p[i], least, first)
         if head[CORE]:
@@ -256,9 +262,9 @@ cdef class Evidence:
 
     cdef void define(self, const int32_t *tokens, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
         cdef uint64_t short_name = self.name(tokens[0], tokens[1]), long_name = self.name(tokens[2], tokens[3])
-        cdef Py_ssize_t slot = self.names.add(key_of(short_name)), i
+        cdef Py_ssize_t slot = self.number(key_of(short_name)), i
         cdef Definition *short = &self.definitions[slot]
-        cdef Definition *long = &self.definitions[self.names.add(key_of(long_name))]
+        cdef Definition *long = &self.definitions[self.number(key_of(long_name))]
         cdef Tally *uses = &self.tallies[slot]
         short.is_short, short.exact, short.ending, short.listed = 1, 0, 0, self.entry(long_name) != 0
         short.last_cover, short.mean_cover = self.cover[tokens[3] - 1], self.mean_cover(tokens[2], tokens[3])
@@ -285,7 +291,7 @@ cdef class Evidence:
             row[IS_LONG_FORM], row[SHORT_AGREED], row[SHORT_LISTED] = 1, known.short_agreed, known.short_listed
         if self.spans[i, 1] - self.spans[i, 0] > 1:
             for t in range(self.spans[i, 0], self.spans[i, 1]):
-                known = &self.definitions[self.names.find(key_of(self.facts[self.types[t], HASH]))]
+                known = &self.definitions[slot_of(self.names, key_of(self.facts[self.types[t], HASH])).number]
                 if known.is_short:
                     row[HOLDS_SHORT_FORM], row[HELD_LONG_COVER] = 1, known.last_cover
 

@@ -1,11 +1,13 @@
 """Finding the other places in a document where a likely name stands, and where its abbreviations are defined."""
 
+from libc.string cimport memset
+
 import numpy as np
 
-include "core/hashing.pxi"
-include "core/text/characters.pxi"
-include "vocabulary/names.pxi"
-include "tables.pxi"
+from genepipe.core._hashing cimport *
+from genepipe.core.text.characters cimport *
+from genepipe.vocabulary.name_keys cimport *
+from genepipe.tagging.reranking.facts cimport *
 
 
 def word_traits(list words):
@@ -22,7 +24,7 @@ def word_traits(list words):
         size = min(text.size, 64)
         if size == 1:
             c = at(text, 0)
-            traits = OPENS * (c in (40, 91)) | CLOSES * (c in (41, 93)) | LISTS * (c in (44, 47)) | HYPHEN * (c == 45)
+            traits = OPENS * (nesting(c) > 0) | CLOSES * (nesting(c) < 0) | LISTS * (c in (44, 47)) | HYPHEN * (c == 45)
         elif size < 4 and (word == "and" or word == "or"):
             traits = LISTS
         elif size == 2:
@@ -51,31 +53,31 @@ def word_traits(list words):
     return result
 
 
-def abbreviation_tokens(batch, abbreviations):
+def abbreviation_tokens(tokens, abbreviations):
     """For each abbreviation: the first token of its short form and the token after it, then those of its long form."""
-    cdef const int32_t[::1] bounds = batch.document_bounds
-    cdef const int32_t[:, ::1] offsets = batch.spans
-    cdef int32_t[:, ::1] out = np.empty((sum(map(len, abbreviations)), 4), np.int32)
-    cdef Py_ssize_t d, k, count = 0
+    cdef const int32_t[::1] bounds = tokens.document_bounds, firsts = abbreviations.bounds
+    cdef const int32_t[:, ::1] offsets = tokens.spans, forms = abbreviations.forms
+    cdef int32_t[:, ::1] out = np.empty((forms.shape[0], 4), np.int32)
+    cdef Py_ssize_t d, i, k, count = 0
     for d in range(bounds.shape[0] - 1):
-        for abbreviation in abbreviations[d] if bounds[d] < bounds[d + 1] else ():
+        for i in range(firsts[d], firsts[d + 1] if bounds[d] < bounds[d + 1] else 0):
             for k in range(4):
-                out[count, k] = first_from(&offsets[0, 0], 2, bounds[d], bounds[d + 1], abbreviation[k])
+                out[count, k] = first_from(&offsets[0, 0], 2, bounds[d], bounds[d + 1], forms[i, k])
             count += out[count, 0] < out[count, 1] and out[count, 2] < out[count, 3]
     return out.base[:count]
 
 
 def repeats(
-    const int32_t[:, ::1] spans, const float[::1] posteriors, float least, batch, const int32_t[::1] types,
+    const int32_t[:, ::1] spans, const float[::1] posteriors, float least, tokens, const int32_t[::1] types,
     const uint64_t[:, ::1] facts,
 ):
     """Every span that spells the name of a span whose posterior reaches `least`, with the best such span's type."""
-    cdef const int32_t[::1] document_sentences = batch.document_sentences, bounds = batch.sentence_bounds
+    cdef const int32_t[::1] document_sentences = tokens.document_sentences, bounds = tokens.sentence_bounds
     cdef Py_ssize_t d, i, s, t, first, low, high, keys, count, room = 2 * spans.shape[0]
-    cdef Numbering names = Numbering(spans.shape[0] * LONGEST_REPEAT)
+    cdef Numbering names = Numbering()
     cdef int32_t[::1] best = np.empty(spans.shape[0] * LONGEST_REPEAT + 1, np.int32)  # a span, or −1 for a prefix
     cdef int32_t[:, ::1] out
-    cdef int32_t number
+    cdef int32_t number = 0
     cdef uint64_t value
     cdef const uint64_t *word
     while True:
@@ -95,14 +97,14 @@ def repeats(
                         value = 0
                         for t in range(spans[i, 0], spans[i, 1]):
                             value = value * facts[types[t], POWER] + facts[types[t], HASH]
-                            number = names.add(key_of(value))
+                            number = insert(names, key_of(value)).number
                         if best[number] < 0 or posteriors[i] > posteriors[best[number]]:
                             best[number] = i
                 for s in range(document_sentences[d], document_sentences[d + 1]):
                     for first in range(bounds[s], bounds[s + 1]):
                         word = &facts[types[first], 0]
                         value, t = word[HASH], first
-                        number = names.find(key_of(value))
+                        number = slot_of(names, key_of(value)).number
                         while number and word[COUNTS] & 0xFFFF:
                             if best[number] >= 0:
                                 if count < room:
@@ -113,7 +115,7 @@ def repeats(
                                 break
                             word = &facts[types[t], 0]
                             value = value * word[POWER] + word[HASH]
-                            number = names.find(key_of(value))
+                            number = slot_of(names, key_of(value)).number
         if count <= room:
             return out.base[:count]
         room = count

@@ -1,41 +1,31 @@
 """Training the reranker's network, on candidates from taggers that have not seen their documents."""
 
-import warnings
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPClassifier
+from scipy.special import expit
 
-from genepipe.tagging.decoding.lattice import Floats
+from genepipe.core import Floats
+from genepipe.core.model_file import Arrays
+from genepipe.nn.perceptron import Plan, fit_perceptron
 from genepipe.tagging.reranking.reranker import HIDDEN_GROUP
 
 _NETWORKS = 4  # averaging the logits of several small networks makes one wider network, and a steadier one
+_PENALTY, _EPOCHS, _LEAST_STEPS = 10.0, 12, 400
 
 
-def fit_network(evidence: Floats, answers: NDArray[np.bool_], seed: int = 0) -> dict[str, NDArray[Any]]:
+def fit_network(evidence: Floats, answers: NDArray[np.bool_], seed: int = 0) -> Arrays:
     """The arrays of a Reranker. `answers` has a column for each output."""
     centre, spread = evidence.mean(axis=0), evidence.std(axis=0) + 0.1
-    inputs, targets = (evidence - centre) / spread, answers if answers.shape[1] > 1 else answers[:, 0]
-    networks = []
-    for number in range(_NETWORKS):
-        network = MLPClassifier(
-            (2 * HIDDEN_GROUP // _NETWORKS,),
-            alpha=0.05,
-            batch_size=256,
-            learning_rate_init=0.002,
-            max_iter=12,
-            random_state=seed * _NETWORKS + number,
-        )
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)  # stopping early is meant
-            networks.append(network.fit(inputs, targets))
-    first = np.hstack([network.coefs_[0] for network in networks]) / spread[:, None]
-    offsets = np.concatenate([network.intercepts_[0] for network in networks]) - centre @ first
-    arrays = {
-        "first": np.vstack([first, offsets]),
-        "second": np.vstack([network.coefs_[1] for network in networks]).T / _NETWORKS,
-        "biases": np.mean([network.intercepts_[1] for network in networks], axis=0),
-    }
-    return {name: np.ascontiguousarray(array, np.float32) for name, array in arrays.items()}
+    inputs = np.column_stack([(evidence - centre) / spread, np.ones(len(evidence), np.float32)])
+    epochs = max(_EPOCHS, _LEAST_STEPS // (1 + len(inputs) // 256))
+    plan = Plan(2 * HIDDEN_GROUP // _NETWORKS, answers.shape[1], _PENALTY, 0, epochs, direct=slice(-1, None))
+    networks = [
+        fit_perceptron(inputs, lambda logits, rows: expit(logits) - answers[rows], plan, seed=seed * _NETWORKS + number)
+        for number in range(_NETWORKS)
+    ]
+    first = np.hstack([network["first"] for network in networks])
+    first[:-1] /= spread[:, None]
+    first[-1] -= centre @ first[:-1]
+    second = np.vstack([network["second"] for network in networks]).T / _NETWORKS
+    biases = np.mean([network["direct"][-1] for network in networks], axis=0)
+    return {"first": first, "second": np.ascontiguousarray(second), "biases": biases}

@@ -1,50 +1,63 @@
 """Annotated documents, featurized once for any number of learners, labellings and folds."""
 
-import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core import Document, Mention
+from genepipe.core import GIVEN, Column, Document, Floats, Mention
+from genepipe.core.batch import Batch
 from genepipe.core.labels import token_spans
-from genepipe.core.text.tokenizer import gather, tokenize
+from genepipe.core.text.tokenizer import has_words
 from genepipe.errors import DataError
-from genepipe.tagging.decoding.lattice import Floats
 from genepipe.tagging.decoding.states import TokenSpans
 from genepipe.tagging.features.featurizer import Featurizer
 from genepipe.tagging.learners.design import Design, build_design
 from genepipe.tagging.learners.interface import Fitted, Problem
-from genepipe.tagging.model import Policy, TaggerModel
+from genepipe.tagging.taggers import Taggers
 from genepipe.tagging.weights import WeightTable
 
 Mask = NDArray[np.bool_]  # over documents
 
 
+def annotations(document: Document, layer: str) -> list[Mention]:
+    return document.layers[layer].mentions if layer in document.layers else document.given
+
+
 class Corpus:
-    def __init__(self, documents: Iterable[Document], featurizer: Featurizer, keep_words: bool = False) -> None:
-        self.documents = [copy.copy(document) for document in documents]
-        self.featurizer, self.keep_words = featurizer, keep_words
-        tokenize(self.documents, keep_words)
-        self.batch = gather(self.documents)
-        if not len(self.batch):
+    def __init__(self, documents: Sequence[Document], featurizer: Featurizer, keep_words: bool = False) -> None:
+        """A `Batch` keeps the tokens that it has."""
+        self.batch, self.featurizer = Batch.of(documents), featurizer
+        self.documents = self.batch.records
+        self.tokens = (
+            self.batch.tokens if self.batch is documents else self.batch.cut(has_words if keep_words else None)
+        )
+        if not len(self.tokens):
             raise DataError("there is no text to train on")
-        columns = featurizer.given_columns(self.documents) | featurizer.columns(self.batch)
-        self.design, self.index = build_design(featurizer.features, columns, self.batch.sentence_bounds)
+        self.design, self.index = build_design(featurizer.features, self.columns(), self.tokens.sentence_bounds)
         self._last_part: tuple[bytes, Design] | None = None
 
-    def spans(self, types: Sequence[str], mentions: Iterable[Iterable[Mention]] | None = None) -> TokenSpans:
-        """The given annotations as token spans, or else `mentions`, a list for each document."""
+    def columns(self) -> dict[str, Column]:
+        return self.featurizer.given_columns(self.batch) | self.featurizer.columns(self.tokens)
+
+    def of_tokens(self, documents: Mask) -> Mask:
+        """Which tokens lie in these documents."""
+        return np.repeat(documents, np.diff(self.tokens.document_bounds))
+
+    def spans(self, types: Sequence[str], layer: str = GIVEN) -> TokenSpans:
+        """The annotations as token spans. A document that lacks the `layer` gives its given ones."""
         numbers = {name: number for number, name in enumerate(types)}
-        lists = (document.given for document in self.documents) if mentions is None else mentions
         rows = [
             (origin + first, origin + after, numbers[kind])
-            for document, origin, own in zip(self.documents, self.batch.document_bounds.tolist(), lists, strict=False)
-            if own and document.tokens is not None
-            for first, after, kind in token_spans(document.tokens, (m for m in own if m.type in numbers))
+            for document, (origin, end) in zip(
+                self.documents, pairwise(self.tokens.document_bounds.tolist()), strict=True
+            )
+            if (own := [mention for mention in annotations(document, layer) if mention.type in numbers])
+            for first, after, kind in token_spans(self.tokens.spans[origin:end], own)
         ]
-        spans, bounds = np.array(rows, np.int32).reshape(-1, 3), self.batch.sentence_bounds
+        spans, bounds = np.array(rows, np.int32).reshape(-1, 3), self.tokens.sentence_bounds
         spans[:, 1] = np.minimum(spans[:, 1], bounds[bounds.searchsorted(spans[:, 0], side="right")])
         return spans
 
@@ -55,24 +68,22 @@ class Corpus:
         if self._last_part is None or self._last_part[0] != kept.tobytes():
             self._last_part = (
                 kept.tobytes(),
-                self.design.sentences(np.repeat(kept, np.diff(self.batch.document_sentences))),
+                self.design.sentences(np.repeat(kept, np.diff(self.tokens.document_sentences))),
             )
-        tokens = np.repeat(kept, np.diff(self.batch.document_bounds))
+        tokens = self.of_tokens(kept)
         own = spans[tokens[spans[:, 0]]]
         own[:, :2] -= np.cumsum(~tokens, dtype=np.int32)[own[:, :1]]
         return Problem(self._last_part[1], own, list(types), **labelling)
 
-    def model(
-        self, members: Sequence[Fitted], policy: Policy, *, quantize: bool = True, most: int | None = None
-    ) -> TaggerModel:
-        """A model of `members`, with no more than the `most` useful features."""
+    def taggers(self, members: Sequence[Fitted], *, quantize: bool = True, most: int | None = None) -> Taggers:
+        """With no more than the `most` useful features."""
         ordered = sorted(members, key=lambda member: member.decoder.backward)
         weights: Floats = np.hstack([member.weights for member in ordered], dtype=np.float32)
         kept = slice(None) if most is None else np.argsort(-self.usefulness(weights), kind="stable")[:most]
         index, count = self.index, len(self.featurizer.features.templates)
         scaled = weights[kept] * index.scales[kept, None]
         table = WeightTable.build(index.keys[kept], index.templates[kept], count, scaled, quantize)
-        return TaggerModel(self.featurizer, table, [member.decoder for member in ordered], policy)
+        return Taggers(self.featurizer, table, [member.decoder for member in ordered])
 
     def usefulness(self, weights: Floats) -> Floats:
         """About how much dropping each feature would disturb the scores of new text."""

@@ -6,15 +6,13 @@ MALLET, which starts from nothing, this keeps all of the feature set's own featu
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from genepipe.core import _hashing
-from genepipe.core.text.tokenizer import Indices
-from genepipe.tagging.decoding.lattice import Floats
+from genepipe.core import Floats, Indices, _hashing
 from genepipe.tagging.decoding.states import TokenSpans, neighbours
 from genepipe.tagging.features.templates import Conjunction, Template, Window, seeds
 from genepipe.tagging.learners.design import FeatureIndex
@@ -26,7 +24,7 @@ Cell = tuple[str, int]  # column, offset
 Test = tuple[Cell, str]
 Feature = tuple[Test, ...]  # sorted
 
-ITERATIONS_BETWEEN_ROUNDS = 20
+ITERATIONS_BETWEEN_ROUNDS, FEATURES_PER_ROUND = 20, 1000
 MAX_TEMPLATES = 64  # each costs a look-up for every token that is tagged
 _DOUBTFUL = 0.99  # a token whose true label is likelier than this has nothing to teach
 _PARENTS = 300
@@ -34,10 +32,9 @@ _MAX_TESTS = 4
 _LEAST_SUPPORT = 3
 
 
-@dataclass(frozen=True)
-class Induction:
+class Induction(msgspec.Struct, frozen=True):
     rounds: int = 3
-    features_per_round: int = 1000
+    features_per_round: int = FEATURES_PER_ROUND
 
 
 def induce(
@@ -45,7 +42,7 @@ def induce(
 ) -> Corpus:
     """The corpus with the induced features. `learn` trains a CRF on the `training` documents."""
     cells = _Cells(corpus)
-    taught = np.repeat(training, np.diff(corpus.batch.document_bounds))
+    taught = corpus.of_tokens(training)
     bounds, own = corpus.design.bounds, corpus.featurizer.features.templates
     induced: dict[Feature, Indices] = {}  # with the tokens that have it
     templates: dict[Template, int] = {}
@@ -110,8 +107,7 @@ class _Cells:
     """The cells that the feature set reads whole, as numbers of their distinct values; −1 is beyond the sentence."""
 
     def __init__(self, corpus: Corpus) -> None:
-        featurizer = corpus.featurizer
-        columns = featurizer.given_columns(corpus.documents) | featurizer.columns(corpus.batch)
+        featurizer, columns = corpus.featurizer, corpus.columns()
         self.codes: dict[Cell, Indices] = {}
         self._numbers: dict[str, dict[str, int]] = {}
         for template in featurizer.features.templates:

@@ -10,7 +10,6 @@ from genepipe.tagging.features.feature_set import FeatureSet
 from genepipe.tagging.label_column import LabelColumn
 from genepipe.tagging.learners.design import build_design
 from genepipe.tagging.learners.interface import Fitted
-from genepipe.tagging.model import Policy
 from genepipe.tagging.training.corpus import Corpus, Mask
 from genepipe.tagging.training.extension import ExtendedCorpus
 
@@ -33,15 +32,13 @@ def with_first_pass(corpus: Corpus, training: Mask, learn: Callable[[Mask], Fitt
     names, codes = _labels(corpus, whole)
     folds = np.where(training, np.cumsum(training) % _FOLDS, -1)
     for fold in range(_FOLDS):
-        tokens = np.repeat(folds == fold, np.diff(corpus.batch.document_bounds))
+        tokens = corpus.of_tokens(folds == fold)
         codes[tokens] = _labels(corpus, learn(training & (folds != fold))).codes[tokens]
     features = FeatureSet.parse(*_TEMPLATES)
     design, index = build_design(features, {COLUMN: Column(names, codes)}, corpus.design.bounds)
-    first = LabelColumn.of(COLUMN, corpus.model([whole], Policy(), most=most))
+    first = LabelColumn.of(COLUMN, corpus.taggers([whole], most=most))
     return ExtendedCorpus(corpus, features.templates, design.matrix(), index, [first])
 
 
 def _labels(corpus: Corpus, fitted: Fitted) -> Column:
-    scores = corpus.design.scores(fitted.weights)
-    lattice = fitted.decoder.lattice(scores, corpus.design.bounds)
-    return Column(lattice.chain.states.names, fitted.decoder.best_path(scores, lattice))
+    return fitted.decoder.best_labels(corpus.design.scores(fitted.weights), corpus.design.bounds)

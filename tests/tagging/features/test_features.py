@@ -9,7 +9,7 @@ from support import failure, output
 from genepipe.core import Document
 from genepipe.core._hashing import hash_cells
 from genepipe.core.key_index import KeyIndex
-from genepipe.core.text.tokenizer import scan
+from genepipe.core.text.tokenizer import cut_tokens
 from genepipe.errors import DataError
 from genepipe.tagging.features.feature_set import FeatureSet, named_sets
 from genepipe.tagging.features.featurizer import Featurizer
@@ -19,7 +19,7 @@ from genepipe.tagging.features.word_attributes import WORD_ATTRIBUTES
 
 
 def column(name, text, *lines, resources=()):
-    return Featurizer(FeatureSet.parse(name, *lines), resources).columns(scan([Document("", text)]))[name].cells()
+    return Featurizer(FeatureSet.parse(name, *lines), resources).columns(cut_tokens([Document("", text)]))[name].cells()
 
 
 @pytest.mark.parametrize(

@@ -7,22 +7,21 @@ import pytest
 import toy_corpus
 
 from genepipe.core import FOUND, Document, Layer
-from genepipe.core.text.tokenizer import tokenize
 from genepipe.errors import UsageError
-from genepipe.pipeline import Tagger
-from genepipe.pipeline.train import Recipe, train
+from genepipe.pipeline import Pipeline, Tagger
+from genepipe.pipeline.components import Tag
+from genepipe.pipeline.recipe import Member, Recipe
+from genepipe.pipeline.train import train
 from genepipe.scoring import score_documents
-from genepipe.tagging import stages
 from genepipe.tagging.learners import LEARNERS
 from genepipe.tagging.learners.interface import Options, fit
-from genepipe.tagging.merging.brackets import fix_parens
-from genepipe.tagging.model import TaggerModel
+from genepipe.tagging.merging.sources import DIRECTIONS
 
 CASES = [(algorithm, backward) for algorithm in LEARNERS for backward in (False, True)]
 
 
 def trained(algorithm, backward=False, documents=None, **options):
-    recipe = Recipe(Options(algorithm, **{"iterations": 60, "l2": 0.5, **options}), (backward,))
+    recipe = Recipe([Member(algorithm, **{"iterations": 60, "l2": 0.5, **options}, backward=backward)])
     return train(documents or toy_corpus.documents(150), toy_corpus.featurizer(), recipe)
 
 
@@ -30,7 +29,7 @@ def trained(algorithm, backward=False, documents=None, **options):
 def saved(request, tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "toy.model"
     trained(*request.param).save(path)
-    return TaggerModel.load(path), request.param[1]
+    return Pipeline.load(path), request.param[1]
 
 
 def test_it_learns_and_is_confident(saved):
@@ -49,16 +48,11 @@ def test_the_stages_give_what_tag_gives(saved):
         "A kromycin. Two sulfate acute",
     ]
     piped = [Document(str(number), text) for number, text in enumerate(texts)]
-    tokenize(piped)
-    model.featurizer.annotate(piped)
-    for direction in (False, True):
-        stages.add_layer(model, piped, direction, nbest=3)
-    name = stages.LAYER_NAMES[backward]
-    assert all(list(document.layers) == [name] for document in piped)
+    for component in model.changed(Tag, nbest=3).components:
+        Pipeline([component]).stage(piped).documents()
+    name = DIRECTIONS[backward]
+    assert all(list(document.layers) == [name, FOUND] for document in piped)
     layers = [document.layers[name] for document in piped]
-    for document, mentions in zip(piped, stages.merge_as_model(model, piped, [layers], None), strict=True):
-        document.set_layer(FOUND, Layer(mentions))
-    fix_parens(piped)
     assert [document.mentions for document in piped] == [d.mentions for d in Tagger(model).pipe(texts)]
     for solutions in (solutions for layer in layers for solutions in layer.nbest):
         assert sum(np.exp(-solution.cost) for solution in solutions) <= 1.001
@@ -82,7 +76,7 @@ def test_it_learns_free_labels(algorithm):
     for document in documents:
         words = zip(document.words.tolist(), document.slices(document.words), strict=True)
         document.layers["given"] = Layer([document.mention(*span, "aA"[word.istitle()]) for span, word in words])
-    model = train(documents, toy_corpus.featurizer(), Recipe(Options(algorithm, l2=0.5, iterations=40), plain=True))
+    model = train(documents, toy_corpus.featurizer(), Recipe([Member(algorithm, l2=0.5, iterations=40)], plain=True))
     assert [mention.type for mention in Tagger(model).tag("We gave kromycin")] == ["A", "a", "a"]
 
 

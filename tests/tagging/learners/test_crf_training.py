@@ -8,6 +8,7 @@ import pytest
 import toy_corpus
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec import structs
 from scipy import optimize
 
 from genepipe.core import Column
@@ -65,10 +66,10 @@ def last_loss(problem, options):
 @pytest.mark.parametrize("l1", [0.0, 0.2])
 def test_our_optimum_is_crfsuites(l1, tmp_path):
     problem, options = free_labels(), Options(l2=0.5, l1=l1, iterations=500)
-    ours, loss = last_loss(problem, replace(options, parameters={"tolerance": 0}))
+    ours, loss = last_loss(problem, structs.replace(options, parameters={"tolerance": 0}))
     states = problem.states("bio")
     trainer = crf_crfsuite.loaded_trainer(
-        problem, states, replace(options, parameters={"all_states": 1, "tolerance": 0})
+        problem, states, structs.replace(options, parameters={"all_states": 1, "tolerance": 0})
     )
     trainer.train(str(tmp_path / "model"))
     theirs = crf_crfsuite.imported(tmp_path / "model", states, problem.design.features)

@@ -12,7 +12,8 @@ from scipy.special import logsumexp
 from genepipe.core import GIVEN, Document, Layer
 from genepipe.errors import UsageError
 from genepipe.pipeline import Tagger
-from genepipe.pipeline.train import Recipe, train
+from genepipe.pipeline.recipe import Member, Recipe
+from genepipe.pipeline.train import train
 from genepipe.tagging.decoding.chunker import REST, ChunkerDecoder, contests
 from genepipe.tagging.decoding.history import START, Histories
 from genepipe.tagging.decoding.memm import MemmDecoder
@@ -114,7 +115,7 @@ def test_a_longer_history_sees_past_a_conjunction():
 
     def counts(depth):
         model = train(
-            documents, toy_corpus.featurizer("word"), Recipe(Options("maxent", parameters={"history": depth}))
+            documents, toy_corpus.featurizer("word"), Recipe([Member("maxent", parameters={"history": depth})])
         )
         return [len(Tagger(model).tag(text)) for text in ("TCR and p56", "age and p56")]
 

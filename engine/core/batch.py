@@ -1,0 +1,155 @@
+"""The one batch that passes through a model's components, with what they find in arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+
+from genepipe.core import FOUND, Column, Document, Layer, Solution, columns
+from genepipe.core.candidates import CandidateTable
+from genepipe.core.columns import StoredColumn
+from genepipe.core.mentions import MentionTable
+from genepipe.core.text.abbreviations import Abbreviations
+from genepipe.core.text.tokenizer import Tokens, cut_tokens, has_tokens
+from genepipe.errors import DataError
+
+
+class ColumnMaker(Protocol):
+    def stream_columns(self, tokens: Tokens) -> Mapping[str, Column]: ...
+
+
+class LayerTable:
+    """One layer of a whole batch. Its mentions are chosen when they are first asked for."""
+
+    def __init__(
+        self,
+        choose: Callable[[], MentionTable],
+        candidates: CandidateTable | None = None,
+        nbest: Sequence[list[list[Solution]]] | None = None,
+    ) -> None:
+        self._choose, self.candidates, self._nbest = choose, candidates, nbest
+
+    @cached_property
+    def mentions(self) -> MentionTable:
+        return self._choose()
+
+    def objects(self) -> list[Layer]:
+        mentions = self.mentions.objects()
+        nothing = [None] * len(mentions)
+        candidates = nothing if self.candidates is None else self.candidates.by_text()
+        return [Layer(*fields) for fields in zip(mentions, candidates, self._nbest or nothing, strict=True)]
+
+
+class Batch(Sequence[Document]):
+    """`records` are the documents as they came. Reading the batch as a sequence gives them with the annotations added.
+
+    They gain the layer `found`. With `keep_steps` they also gain what led to it: tokens, columns and the other layers.
+    """
+
+    def __init__(self, records: Sequence[Document], *, keep_steps: bool = False) -> None:
+        self.records, self._keep_steps = records, keep_steps
+        self.texts = [document.text for document in records]
+        self.featurizer: ColumnMaker | None = None  # its columns are made only if somebody reads them
+        self.layers: dict[str, LayerTable] = {}  # the new ones, oldest first
+        self._tokens: Tokens | None = None
+
+    @classmethod
+    def of(cls, documents: Sequence[Document]) -> Batch:
+        return documents if isinstance(documents, Batch) else cls(documents)
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self.documents()[place]
+
+    def __iter__(self) -> Iterator[Document]:
+        return iter(self.documents())
+
+    @property
+    def tokens(self) -> Tokens:
+        """Until `cut` is called, a document that has tokens keeps them."""
+        return self.cut(has_tokens) if self._tokens is None else self._tokens
+
+    def cut(self, keeps: Callable[[Document], bool] | None = None) -> Tokens:
+        self._tokens = cut_tokens(self.records, keeps)
+        return self._tokens
+
+    @cached_property
+    def abbreviations(self) -> Abbreviations:
+        return Abbreviations.of(self.texts)
+
+    def columns(self, names: Iterable[str], remedy: str) -> dict[str, StoredColumn]:
+        """Columns that came with the documents. `remedy` is for the error if one did not."""
+        if not (wanted := list(names)):
+            return {}
+        tables, blocks, bounds = [], set(), self.tokens.document_bounds
+        for number, document in enumerate(self.records):
+            block = columns.block_of(document.columns)
+            if not block or block not in blocks:
+                if missing := [name for name in wanted if name not in document.columns]:
+                    if bounds[number] == bounds[number + 1]:
+                        continue
+                    raise DataError(f"document {document.id} has no column {min(missing)}; {remedy}")
+                blocks.add(block)
+            tables.append(self._inherited_columns(number))
+        return columns.joined(tables, wanted) if tables else dict.fromkeys(wanted, Column.of([]))
+
+    def _inherited_columns(self, number: int) -> Mapping[str, Column]:
+        """A piece of an earlier token has that token's values."""
+        document, tokens = self.records[number], self.tokens
+        if not tokens.were_cut[number] or not document.columns or document.tokens is None:
+            return document.columns
+        own = tokens.spans[tokens.document_bounds[number] : tokens.document_bounds[number + 1]]
+        if np.array_equal(own, document.tokens):
+            return document.columns
+        if not len(document.tokens):
+            raise DataError(f"document {document.id} has columns, but no tokens that they belong to")
+        parents = np.maximum(document.tokens[:, 0].searchsorted(own[:, 0], side="right") - 1, 0)
+        return {name: Column(values, codes[parents]) for name, (values, codes) in document.columns.items()}
+
+    def add_layer(self, name: str, layer: LayerTable) -> None:
+        self.layers.pop(name, None)
+        self.layers[name] = layer
+
+    @property
+    def mentions(self) -> MentionTable:
+        """The result so far: each document's newest layer."""
+        if self.layers:
+            return next(reversed(self.layers.values())).mentions
+        return MentionTable.of(self.texts, [document.mentions for document in self.records])
+
+    def documents(self) -> Sequence[Document]:
+        """Move the annotations into the documents, as objects."""
+        if self._keep_steps and (self._tokens is not None or self.featurizer):
+            self._move_tokens()
+        for name, table in self.layers.items():
+            if self._keep_steps or name == FOUND:
+                for document, layer in zip(self.records, table.objects(), strict=True):
+                    document.set_layer(name, layer)
+        self.layers, self.featurizer, self._tokens = {}, None, None
+        return self.records
+
+    def _move_tokens(self) -> None:
+        tokens = self.tokens
+        bounds, firsts = tokens.document_bounds.tolist(), tokens.document_sentences.tolist()
+        spans = tokens.spans.copy()  # lets go of the tokenizer's spare capacity
+        for number, document in enumerate(self.records):
+            if tokens.were_cut[number]:
+                document.columns = self._inherited_columns(number)
+                document.tokens = spans[bounds[number] : bounds[number + 1]]
+                document.sentences = tokens.sentences[firsts[number] : firsts[number + 1]]
+        if self.featurizer:
+            added = columns.by_document(self.featurizer.stream_columns(tokens), bounds)
+            for document, own in zip(self.records, added, strict=True):
+                document.columns = {**document.columns, **own} if document.columns else own
+
+
+def tokenize(documents: Sequence[Document], keeps: Callable[[Document], bool] | None = None) -> None:
+    """Give each document sentences and tokens, as `cut_tokens` finds them."""
+    batch = Batch(documents, keep_steps=True)
+    batch.cut(keeps)
+    batch.documents()

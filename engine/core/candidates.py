@@ -1,0 +1,121 @@
+"""The candidate spans of a whole batch in arrays, with each tagger's posterior for each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genepipe.core import Candidates, Column, Floats, Indices, Layer, Mention, Spans, _spans, as_spans
+from genepipe.core.mentions import MentionTable
+from genepipe.core.text.tokenizer import Tokens
+from genepipe.errors import DataError
+
+Rows = NDArray[np.int64]
+SCORE_DIGITS = 4
+
+
+class CandidateTable(NamedTuple):
+    """Spans count tokens if `tokens` is given, and else characters; in both cases from the start of the tokens.
+
+    Rows are in order of start, and after `join` in order of end and type too.
+    """
+
+    texts: list[str]
+    origins: Indices  # where each text starts, then where they end
+    tokens: Spans | None
+    spans: NDArray[np.int32]  # (spans, 3): start, end, type
+    type_names: list[str]
+    posteriors: Floats  # (spans, taggers)
+
+    @classmethod
+    def of_tokens(cls, tokens: Tokens, spans: Indices, names: list[str], posteriors: Floats) -> CandidateTable:
+        """One tagger's spans, which are in order of start."""
+        return cls(
+            tokens.texts, tokens.document_bounds, tokens.spans, np.ascontiguousarray(spans), names, posteriors[:, None]
+        )
+
+    @classmethod
+    def of_layers(cls, texts: list[str], layers: Sequence[Layer]) -> CandidateTable:
+        """One layer for each text. A layer with no candidates offers its mentions."""
+        parts = [layer.candidates or _as_candidates(layer.mentions) for layer in layers]
+        widths = {part.posteriors.shape[1] for part in parts if len(part.types)} or {parts[0].posteriors.shape[1]}
+        if len(widths) > 1:
+            raise DataError("the documents were tagged by different models; merge each model's output by itself")
+        origins = np.cumsum([0, *(len(text) + 1 for text in texts)], dtype=np.int32)
+        offsets = np.concatenate([part.spans for part in parts])
+        offsets += np.repeat(origins[:-1], [len(part.types) for part in parts])[:, None]
+        names, types = Column.of(chain.from_iterable(part.types for part in parts))
+        width = widths.pop()
+        posteriors = np.concatenate([part.posteriors.reshape(len(part.types), width) for part in parts])
+        order = np.argsort(offsets[:, 0], kind="stable")
+        return cls(texts, origins, None, np.column_stack([offsets, types])[order], names, posteriors[order])
+
+    @classmethod
+    def join(cls, tables: Sequence[CandidateTable]) -> CandidateTable:
+        """All spans of `tables`, with their taggers side by side. A tagger that lacks a span gives it 0."""
+        names = sorted({name for table in tables for name in table.type_names})
+        spans, posteriors = _spans.join([t.spans_typed_as(names) for t in tables], [t.posteriors for t in tables])
+        return tables[0]._replace(spans=spans, type_names=names, posteriors=posteriors)
+
+    def spans_typed_as(self, names: list[str]) -> NDArray[np.int32]:
+        """The spans, with their types numbered by `names`."""
+        if names == self.type_names:
+            return self.spans
+        numbers = np.array([names.index(name) for name in self.type_names], np.int32)
+        return np.column_stack([self.spans[:, :2], numbers[self.spans[:, 2]]])
+
+    def in_tokens(self, tokens: Tokens) -> CandidateTable:
+        """This table as one that counts the tokens of the same texts."""
+        if self.tokens is not None:
+            return self
+        starts = tokens.spans[:, 0] + np.repeat(self.origins[:-1], np.diff(tokens.document_bounds))
+        spans = np.column_stack([starts.searchsorted(self.spans[:, :2]).astype(np.int32), self.spans[:, 2]])
+        if (spans[:, 0] >= spans[:, 1]).any():
+            raise DataError("a candidate does not lie on the tokens; do not tokenize again between tagging and merge")
+        return self._replace(origins=tokens.document_bounds, tokens=tokens.spans, spans=spans)
+
+    def owners(self) -> Rows:
+        """The text that each row is in."""
+        return self.origins.searchsorted(self.spans[:, 0], side="right") - 1
+
+    def average(self) -> Floats:
+        return _spans.average(self.posteriors)
+
+    def choose(self, scores: Floats, threshold: float, ranks: Floats | None = None) -> Rows:
+        """The rows whose score reaches `threshold`, in text order. Of rows that overlap, the best by `ranks` stays."""
+        passing = (scores >= threshold).nonzero()[0]
+        order = passing[(-(scores if ranks is None else ranks)[passing]).argsort(kind="stable")]
+        return _spans.without_overlaps(self.spans, order, int(self.origins[-1]))
+
+    def mentions(self, rows: Rows, scores: Floats) -> MentionTable:
+        spans, bounds = self._in_own_texts(self.spans.take(rows, axis=0))
+        confidences = scores[rows].astype(np.float64).round(SCORE_DIGITS)
+        return MentionTable(self.texts, bounds, spans, self.type_names, confidences)
+
+    def best(self, threshold: float) -> MentionTable:
+        """By the mean of the posteriors."""
+        scores = self.average()
+        return self.mentions(self.choose(scores, threshold), scores)
+
+    def by_text(self) -> list[Candidates]:
+        spans, bounds = self._in_own_texts(self.spans.copy())
+        offsets, types = spans[:, :2].copy(), Column(self.type_names, spans[:, 2]).cells()
+        return [Candidates(offsets[a:b], types[a:b], self.posteriors[a:b]) for a, b in pairwise(bounds.tolist())]
+
+    def _in_own_texts(self, spans: NDArray[np.int32]) -> tuple[Indices, Indices]:
+        """Changes `spans` to count the characters of their own texts. Also gives where each text's spans begin."""
+        bounds = spans[:, 0].searchsorted(self.origins)
+        if self.tokens is None:
+            spans[:, :2] -= np.repeat(self.origins[:-1], np.diff(bounds))[:, None]
+        else:
+            spans[:, 0], spans[:, 1] = self.tokens[spans[:, 0], 0], self.tokens[spans[:, 1] - 1, 1]
+        return spans, bounds.astype(np.int32)
+
+
+def _as_candidates(mentions: list[Mention]) -> Candidates:
+    scores = np.array([1.0 if mention.score is None else mention.score for mention in mentions], np.float32)
+    return Candidates(as_spans([(m.start, m.end) for m in mentions]), [m.type for m in mentions], scores[:, None])

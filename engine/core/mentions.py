@@ -1,0 +1,60 @@
+"""The mentions of a whole batch, in arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genepipe.core import Column, Indices, Mention, _spans
+from genepipe.core.columns import numbered
+
+Concept = tuple[tuple[str, ...], str | None]  # a mention's ids and symbol
+NO_CONCEPT: Concept = ((), None)
+
+
+class MentionTable:
+    """Rows bounds[d]:bounds[d + 1] are the mentions of texts[d]. `Mention` objects are made only by `objects`."""
+
+    def __init__(
+        self, texts: list[str], bounds: Indices, spans: Indices, type_names: list[str], scores: NDArray[np.float64]
+    ) -> None:
+        self.texts, self.bounds, self.type_names = texts, bounds, type_names
+        self.spans = spans  # (rows, 3): start and end in the row's own text, and type
+        self.scores = scores  # NaN for none
+        self.concepts: Indices = np.zeros(len(spans), np.int32)  # places in `labels`
+        self.labels = [NO_CONCEPT]
+        self._objects: list[Mention] | None = None
+
+    @classmethod
+    def of(cls, texts: list[str], mentions: Sequence[Sequence[Mention]]) -> MentionTable:
+        """A table over objects, a list for each text. They stay its objects, and get the concepts that it gets."""
+        objects = [mention for own in mentions for mention in own]
+        types = Column.of(mention.type for mention in objects)
+        spans = np.array([[m.start for m in objects], [m.end for m in objects], types.codes], np.int32).T.copy()
+        bounds = np.array([0, *accumulate(map(len, mentions))], np.int32)
+        table = cls(texts, bounds, spans, types.values, np.array([m.score for m in objects], np.float64))
+        table.labels, table.concepts = numbered([(tuple(m.ids), m.symbol) for m in objects])
+        table._objects = objects
+        return table
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The text of each mention."""
+        return _spans.slices(self.texts, self.bounds, self.spans)
+
+    def identify(self, rows: Indices, concepts: Indices, labels: Sequence[Concept]) -> None:
+        """Give each of `rows` its concept, which is a place in `labels`."""
+        self.concepts[rows] = concepts + len(self.labels)
+        self.labels += labels
+        if self._objects is not None:
+            for row, concept in zip(rows.tolist(), concepts.tolist(), strict=True):
+                self._objects[row].ids, self._objects[row].symbol = labels[concept]
+
+    def objects(self) -> list[list[Mention]]:
+        if self._objects is None:
+            self._objects = _spans.mentions(Mention, self)
+        return [self._objects[first:after] for first, after in pairwise(self.bounds.tolist())]

@@ -1,0 +1,21 @@
+"""The abbreviations that several texts define."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from genepipe.core import Indices
+from genepipe.core.text._abbreviations import find_abbreviations
+
+
+class Abbreviations(NamedTuple):
+    forms: Indices  # (definitions, 4): the start and end of the short form, then of the long one, in their own text
+    bounds: Indices  # each text's first definition, then their number
+
+    @classmethod
+    def of(cls, texts: list[str]) -> "Abbreviations":
+        forms, bounds = [], [0]
+        for text in texts:
+            forms += find_abbreviations(text)
+            bounds.append(len(forms))
+        return cls(np.array(forms, np.int32).reshape(-1, 4), np.array(bounds, np.int32))

@@ -1,0 +1,1 @@
+"""What is particular to each type of entity, as data and small named functions."""

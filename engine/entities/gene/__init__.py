@@ -1,0 +1,52 @@
+"""Genes and their products: what corpora call the type, and how its ids are written."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+
+from genepipe.core import Mention
+
+GENE = "gene"
+ID_PREFIX = "NCBIGene:"
+
+
+class Sense(Enum):
+    """What the mentions of a type are, as far as genes go."""
+
+    GENE = auto()
+    FAMILY = auto()  # scored as a gene, but with no id of its own
+    PRODUCT = auto()  # has its gene's id, but a corpus that has this type sets genes apart
+    NUCLEIC_ACID = auto()  # JNLPBA's, which also covers sites and constructs
+    PART = auto()  # a domain or motif
+
+
+_SENSES = {
+    **dict.fromkeys(("gene", "geneorgeneproduct", "geneprotein", "genen", "geney", "generif", "stargene"), Sense.GENE),
+    **{"familyname": Sense.FAMILY, "protein": Sense.PRODUCT, "domainmotif": Sense.PART},
+    **dict.fromkeys(("dna", "rna"), Sense.NUCLEIC_ACID),
+}
+_SEPARATORS = re.compile(r"[,;|]")
+_DECORATION = re.compile(r"^(?:NCBI[ _]?Gene|Entrez[ _]?Gene|Gene(?:ID)?)\s*:\s*|\s*\(tax:\d+\)$", re.IGNORECASE)
+_NO_ID = {"", "-", "-1", "None"}
+NUCLEIC_GENE_ENDINGS = ("gene", "mRNA", "cDNA", "transcript", "transcripts", "locus")
+
+
+@lru_cache(1024)
+def sense_of(type_name: str) -> Sense | None:
+    """By the name's letters alone, in any case: `Gene_or_gene_product` and `GENE-Y` are genes."""
+    return _SENSES.get(re.sub("[^a-z]", "", type_name.lower()))
+
+
+def counts_as_gene(type_name: str) -> bool:
+    """Whether a tagger of genes is scored on it."""
+    return sense_of(type_name) in (Sense.GENE, Sense.FAMILY)
+
+
+def has_gene_ids(type_name: str) -> bool:
+    """Whether a bare number in a corpus is an id of NCBI Gene."""
+    return sense_of(type_name) not in (None, Sense.NUCLEIC_ACID)
+
+
+def bare_ids(mention: Mention) -> set[str]:
+    """`NCBIGene:7124`, `7124` and `7124(Tax:9606)` are one id, and `1,2` are two."""
+    return {_DECORATION.sub("", part.strip()) for given in mention.ids for part in _SEPARATORS.split(given)} - _NO_ID

@@ -1,0 +1,1 @@
+"""Neural networks: one runtime, one trainer, and one builder of word vectors."""

@@ -1,0 +1,128 @@
+"""`train --config`: building a tagger, a parser, an index or a list of names from its recipe."""
+
+import os
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from genepipe.core import Document
+from genepipe.core.model_file import write_model
+from genepipe.core.settings import beside, read_settings
+from genepipe.core.trees.treebank import trees_of
+from genepipe.entities.gene.organisms import parse_species
+from genepipe.errors import UsageError
+from genepipe.linking import index, public_names
+from genepipe.linking.training import SPECIES_WEIGHT, Trainer
+from genepipe.parsing.neural.training import Schedule
+from genepipe.parsing.training import train_neural, train_pcfg
+from genepipe.parsing.transforms import Transform
+from genepipe.pipeline.corpus_files import read_corpora, read_text
+from genepipe.pipeline.examples import CORPUS, Examples, Step
+from genepipe.pipeline.recipe import IndexRecipe, NamesRecipe, ParserRecipe, Recipe
+from genepipe.pipeline.resources import featurizer_for
+from genepipe.tagging.features.feature_set import FeatureSet, named_sets
+from genepipe.tagging.features.featurizer import Resource
+from genepipe.tagging.features.lexicon import Lexicon
+from genepipe.tagging.learners import LEARNERS
+from genepipe.tagging.merging import kuo
+from genepipe.vocabulary.gene_info import read_gene_info
+from genepipe.vocabulary.gene_names import public_sources, yeast_genes
+from genepipe.vocabulary.names import read_names
+
+Output = str | os.PathLike[str]
+AnyRecipe = Recipe | ParserRecipe | IndexRecipe | NamesRecipe
+_KINDS: dict[str, type[Any]] = {"tagger": Recipe, "parser": ParserRecipe, "index": IndexRecipe, "names": NamesRecipe}
+
+
+def read_recipe(path: Output) -> AnyRecipe:
+    kind = read_settings(path, dict).get("kind", "tagger")
+    if kind not in list(_KINDS):
+        raise UsageError(f"{path}: there is no kind {kind!r}; choose from {', '.join(_KINDS)}")
+    recipe: AnyRecipe = read_settings(path, _KINDS[kind])
+    if isinstance(recipe, Recipe):
+        if recipe.features not in (None, *named_sets()):
+            recipe = replace(recipe, features=str(beside(path, recipe.features)))
+        recipe = replace(recipe, plain=recipe.plain or any(corpus.labels for corpus in recipe.corpus))
+    return recipe
+
+
+def files_of(value: object) -> Iterator[Path]:
+    """Every file and folder that a recipe names."""
+    if isinstance(value, Path):
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from files_of(item)
+    else:
+        for name in getattr(value, "__struct_fields__", ()):
+            yield from files_of(getattr(value, name))
+
+
+def tagger_examples(
+    recipe: Recipe, documents: list[Document], development: list[Document], report: Callable[[Step], bool]
+) -> Examples:
+    """With the lexicon and word vectors that the recipe asks for."""
+    features = FeatureSet.load(recipe.features or LEARNERS[recipe.tagger[0].algorithm].features)
+    own: list[Resource] = []
+    if recipe.lexicon:
+        sources = public_sources(recipe.lexicon.folder)
+        if unknown := set(recipe.lexicon.sources) - set(sources):
+            raise UsageError(f"the lexicon has no source {min(unknown)}; choose from {', '.join(sources)}")
+        own.append(Lexicon.build({name: sources[name] for name in recipe.lexicon.sources or sources}))
+    if recipe.vectors:
+        from genepipe.tagging.training.vectors import learn_word_table
+
+        own.append(learn_word_table(read_text(recipe.vectors), recipe.tagger[0].seed))
+    return Examples(recipe, documents, development, featurizer_for(features, own), report)
+
+
+def build_parser(recipe: ParserRecipe, output: Output) -> None:
+    trees = list(trees_of(read_text([recipe.treebank], "ptb")))
+    if recipe.method == "pcfg":
+        train_pcfg(output, trees, Transform(), recipe.credit)
+    else:
+        train_neural(output, trees, Schedule(recipe.epochs, seed=recipe.seed), read_text(recipe.vectors), recipe.credit)
+
+
+def index_trainer(recipe: IndexRecipe) -> tuple[Trainer, list[Document]]:
+    """And the documents to train on."""
+    documents, development = read_corpora(recipe.corpus)
+    weights = {corpus.name: corpus.species_weight for corpus in recipe.corpus}
+    for document in documents:
+        document.meta[SPECIES_WEIGHT] = weights[document.meta[CORPUS]]
+
+    def texts() -> Iterator[str]:
+        # An abstract that is also annotated would make the held-out figures look better than they are.
+        annotated = {document.id for document in (*documents, *development)}
+        for own in recipe.unlabelled:
+            remaining = (document.text for document in read_text([own]) if document.id not in annotated)
+            while stretch := list(islice(remaining, own.stretch)):
+                yield "\n".join(stretch)
+
+    genes = (gene for name, path in recipe.gene_info.items() for gene in read_gene_info(path, parse_species(name)[0]))
+    families = list(read_names(recipe.families)) if recipe.families else []
+    yeast = [symbol for symbol, *_ in yeast_genes(recipe.yeast) if symbol] if recipe.yeast else []
+    listed = public_names.listed_names(families, yeast, recipe.never.split())
+    return public_names.trainer_for(genes, listed, texts()), documents
+
+
+def build_index(recipe: IndexRecipe, output: Output) -> None:
+    trainer, documents = index_trainer(recipe)
+    trained = trainer.train(documents)
+    write_model(output, index.KIND, trained.settings, recipe.credit, trained.arrays)
+
+
+def build_names(recipe: NamesRecipe, output: Output) -> None:
+    genes = [gene for gene in read_gene_info(recipe.gene_info) if gene.official]
+    arrays = kuo.packed_dictionary(name for gene in genes for name in (gene.symbol, *gene.synonyms))
+    write_model(output, kuo.KIND, {}, recipe.credit | {"genes": len(genes)}, arrays)
+
+
+BUILDERS: dict[type, Callable[[Any, Output], None]] = {
+    ParserRecipe: build_parser,
+    IndexRecipe: build_index,
+    NamesRecipe: build_names,
+}

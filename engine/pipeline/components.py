@@ -1,0 +1,228 @@
+"""The steps of a tagging model. Each annotates a batch, learns from examples, and stores its part of the model file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+from genepipe.core import FOUND
+from genepipe.core.batch import Batch, LayerTable
+from genepipe.core.model_file import Arrays, Stored, nested, part
+from genepipe.core.text.tokenizer import has_words
+from genepipe.tagging.features.featurizer import Featurizer
+from genepipe.tagging.merging import sources
+from genepipe.tagging.merging.repair import repair
+from genepipe.tagging.merging.rules import AVERAGE, SET_RULES, Rule, combine
+from genepipe.tagging.reranking.reranker import Reranker
+from genepipe.tagging.taggers import FLOOR, Taggers, layer_of
+
+if TYPE_CHECKING:
+    from genepipe.linking import Linker
+    from genepipe.parsing import Parser
+    from genepipe.pipeline.examples import Examples
+
+THRESHOLD = 0.4  # the least confidence of a mention, unless the model has its own
+Settings = dict[str, Any]
+
+
+class Component:
+    """A model's settings hold each component's own under their names, and all their simple choices under `policy`."""
+
+    def annotate(self, batch: Batch) -> None:
+        raise NotImplementedError
+
+    @classmethod
+    def fit(cls, examples: Examples) -> Self:
+        """Learn what the recipe asks for, and leave in `examples` what the later components learn from."""
+        raise NotImplementedError
+
+    @classmethod
+    def restore(cls, settings: Settings, arrays: Arrays, earlier: Mapping[type, Any]) -> Self:
+        raise NotImplementedError
+
+    def stored(self) -> Stored:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Tokenize(Component):
+    keep_words: bool = False  # the input's own tokens, if it has any, are not cut finer
+
+    def annotate(self, batch: Batch) -> None:
+        batch.cut(has_words if self.keep_words else None)
+
+    @classmethod
+    def fit(cls, examples: Examples) -> Self:
+        component = cls(examples.recipe.keep_words or examples.recipe.plain)
+        component.annotate(examples.batch)
+        return component
+
+    @classmethod
+    def restore(cls, settings: Settings, arrays: Arrays, earlier: Mapping[type, Any]) -> Self:
+        return cls(bool(settings["policy"]["keep_words"]))
+
+    def stored(self) -> Stored:
+        return {"policy": {"keep_words": self.keep_words}}, {}
+
+
+@dataclass(frozen=True)
+class Featurize(Component):
+    featurizer: Featurizer
+
+    def annotate(self, batch: Batch) -> None:
+        batch.columns(self.featurizer.input_columns, Featurizer.NO_INPUT_COLUMN)
+        batch.featurizer = self.featurizer
+
+    @classmethod
+    def fit(cls, examples: Examples) -> Self:
+        return cls(examples.featurize().featurizer)
+
+    @classmethod
+    def restore(cls, settings: Settings, arrays: Arrays, earlier: Mapping[type, Any]) -> Self:
+        return cls(Featurizer.restore(settings["features"], part("resources", arrays)))
+
+    def stored(self) -> Stored:
+        settings, arrays = self.featurizer.stored()
+        return {"features": settings}, nested("resources", arrays)
+
+
+@dataclass(frozen=True)
+class Tag(Component):
+    """Adds a layer for each direction that the model has a tagger for."""
+
+    taggers: Taggers
+    viterbi: bool = False  # a layer's mentions are its best path, and not the spans that reach `threshold`
+    threshold: float = THRESHOLD
+    floor: float = FLOOR
+    # Not stored:
+    directions: Sequence[bool] = (False, True)  # True is backward
+    layer: str | None = None  # another name than fwd or bwd
+    nbest: int = 0
+
+    def annotate(self, batch: Batch) -> None:
+        present = {decoder.backward for decoder in self.taggers.decoders}
+        if not (directions := [backward for backward in self.directions if backward in present]):
+            return
+        members, threshold = self.taggers.members(batch), None if self.viterbi else self.threshold
+        for backward in directions:
+            own = [member for member in members if member[0].backward == backward]
+            layer = layer_of(own, batch.tokens, self.floor, threshold, self.nbest)
+            batch.add_layer(self.layer or sources.DIRECTIONS[backward], layer)
+
+    @classmethod
+    def fit(cls, examples: Examples) -> Self:
+        return cls(examples.fit_taggers(), examples.recipe.by_best_path)
+
+    @classmethod
+    def restore(cls, settings: Settings, arrays: Arrays, earlier: Mapping[type, Any]) -> Self:
+        policy = settings["policy"]
+        if not (0 <= policy["threshold"] <= 1 and 1e-4 <= policy["floor"] <= 1):
+            raise ValueError("an impossible threshold or floor")
+        taggers = Taggers.restore(settings, arrays, earlier[Featurize].featurizer)
+        return cls(taggers, bool(policy["viterbi"]), policy["threshold"], policy["floor"])
+
+    def stored(self) -> Stored:
+        settings, arrays = self.taggers.stored()
+        return settings | {"policy": {"viterbi": self.viterbi, "floor": self.floor}}, arrays
+
+
+@dataclass(frozen=True)
+class Merge(Component):
+    """Adds the layer `found`, from the taggers' layers."""
+
+    merge: str = AVERAGE  # which a reranker refines, or a rule of SET_RULES
+    threshold: float = THRESHOLD
+    reranker: Reranker | None = None
+    # Not stored:
+    least: float | None = None  # the user's threshold, which holds for any rule
+    rule: Rule | None = None  # the user's rule
+    layers: Callable[[Batch], sources.Sources] = sources.of_taggers
+
+    def annotate(self, batch: Batch) -> None:
+        layers = self.layers(batch)
+        threshold = self.threshold if self.least is None else self.least
+        if rule := self.rule or SET_RULES.get(self.merge):
+            found = combine(rule, batch, [layer.objects() for layer in layers.values()], self.least or 0)
+        elif self.reranker and self.reranker.fits(table := sources.candidates(layers)):
+            found = self.reranker.best(table, batch, threshold)
+        else:
+            found = sources.candidates(layers).best(threshold)
+        batch.add_layer(FOUND, LayerTable(lambda: found))
+
+    @classmethod
+    def fit(cls, examples: Examples) -> Self:
+        recipe = examples.recipe
+        reranker, threshold = examples.fit_choice()
+        return cls(recipe.merge or ("union" if recipe.by_best_path else AVERAGE), threshold, reranker)
+
+    @classmethod
+    def restore(cls, settings: Settings, arrays: Arrays, earlier: Mapping[type, Any]) -> Self:
+        policy, taggers, reranker = settings["policy"], earlier[Tag].taggers, None
+        if policy["merge"] not in (AVERAGE, *SET_RULES):
+            raise ValueError("an impossible merge rule")
+        if settings["reranker"] is not None:
+            resources = taggers.featurizer.resources
+            reranker = Reranker(settings["reranker"], part("reranker", arrays), resources, len(taggers.decoders))
+        return cls(policy["merge"], policy["threshold"], reranker)
+
+    def stored(self) -> Stored:
+        settings, arrays = (self.reranker.settings, self.reranker.arrays) if self.reranker else (None, {})
+        policy = {"merge": self.merge, "threshold": self.threshold}
+        return {"reranker": settings, "policy": policy}, nested("reranker", arrays)
+
+
+@dataclass(frozen=True)
+class Repair(Component):
+    pair_brackets: bool = True  # False for free labels, such as parts of speech
+
+    def annotate(self, batch: Batch) -> None:
+        if self.pair_brackets:
+            repair(batch)
+
+    @classmethod
+    def fit(cls, examples: Examples) -> Self:
+        return cls(not examples.recipe.plain)
+
+    @classmethod
+    def restore(cls, settings: Settings, arrays: Arrays, earlier: Mapping[type, Any]) -> Self:
+        return cls(bool(settings["policy"]["pair_brackets"]))
+
+    def stored(self) -> Stored:
+        return {"policy": {"pair_brackets": self.pair_brackets}}, {}
+
+
+@dataclass(frozen=True)
+class Link(Component):
+    """Gives ids to the mentions that were found, and leaves the input's own annotations alone."""
+
+    by_default: bool = False
+    linker: Linker | None = None  # an index is a file of its own, which `Pipeline.linking` opens
+
+    def annotate(self, batch: Batch) -> None:
+        if self.linker:
+            self.linker.annotate(batch if batch.layers else [document for document in batch if document.found])
+
+    @classmethod
+    def fit(cls, examples: Examples) -> Self:
+        return cls(examples.recipe.link)
+
+    @classmethod
+    def restore(cls, settings: Settings, arrays: Arrays, earlier: Mapping[type, Any]) -> Self:
+        return cls(bool(settings["policy"]["link"]))
+
+    def stored(self) -> Stored:
+        return {"policy": {"link": self.by_default}}, {}
+
+
+@dataclass(frozen=True)
+class Parse(Component):
+    """Follows a tagging model when trees are wanted too. A parser is a model of its own, and is stored as one."""
+
+    parser: Parser
+
+    def annotate(self, batch: Batch) -> None:
+        self.parser.annotate(batch)
+
+
+COMPONENTS: Sequence[type[Component]] = (Tokenize, Featurize, Tag, Merge, Repair, Link)

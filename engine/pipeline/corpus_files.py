@@ -1,0 +1,110 @@
+"""Reading a recipe's corpora, and putting their annotations into the form that is to be learned."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from genepipe import formats
+from genepipe.core import GIVEN, Column, Document, Layer, Mention
+from genepipe.core.batch import tokenize
+from genepipe.core.trees.treebank import trees_of
+from genepipe.errors import DataError
+from genepipe.formats import ReadOptions, bc2gm
+from genepipe.formats.source import open_source
+from genepipe.pipeline.examples import CORPUS
+from genepipe.pipeline.pieces import pick_pieces
+from genepipe.pipeline.recipe import CorpusFiles, Text
+from genepipe.scoring.entity_types import parse_types
+
+TREE_TAGS = "pos"  # the labels of a treebank's words
+
+
+def read_text(texts: Iterable[Text], default: str = "lines") -> Iterator[Document]:
+    for text in texts:
+        options = ReadOptions(
+            text.encoding, len(text.files) > 1, id_column=text.id_column, text_columns=text.text_columns
+        )
+        for path in text.files:
+            yield from formats.read(path, text.format, options, default)
+
+
+def read_corpora(corpora: Iterable[CorpusFiles]) -> tuple[list[Document], list[Document]]:
+    """The documents to train on, and those held out for development."""
+    training: list[Document] = []
+    development: list[Document] = []
+    for corpus in corpora:
+        for document in _read(corpus):
+            document.meta[CORPUS] = corpus.name
+            held = corpus.development is not None and re.fullmatch(corpus.development, document.id)
+            (development if held else training).append(document)
+    return training, development
+
+
+def _read(corpus: CorpusFiles) -> list[Document]:
+    if corpus.pieces:
+        return pick_pieces(read_text([corpus]), corpus.pieces)
+    documents = list(islice(read_text([corpus], "conll"), 0, None, corpus.every))
+    if corpus.gold:
+        add_bc2gm_answers(documents, corpus.gold, corpus.alternatives, ReadOptions(corpus.encoding))
+    for document in documents:
+        if corpus.labels == TREE_TAGS and document.trees:
+            document.columns = {TREE_TAGS: Column.of(w.label for tree in trees_of([document]) for w in tree.leaves())}
+        if corpus.without:
+            document.layers[GIVEN] = Layer(
+                [mention for mention in document.given if mention.text not in corpus.without]
+            )
+    if corpus.fine_tokens:
+        tokenize(documents)
+        for document in documents:
+            document.words = document.tokens
+    if corpus.labels:
+        label_words(documents, corpus.labels)
+    keep_types(documents, corpus.types)
+    return documents
+
+
+def label_words(documents: Sequence[Document], column: str) -> None:
+    """Make a column of free labels, such as parts of speech, the documents' annotations."""
+    for document in documents:
+        if column not in document.columns or document.tokens is None:
+            raise DataError(f"document {document.id} has no column {column}; it has: {', '.join(document.columns)}")
+        pairs = zip(document.tokens.tolist(), document.columns[column].cells(), strict=True)
+        document.set_layer(GIVEN, Layer([document.mention(start, end, label) for (start, end), label in pairs]))
+
+
+def keep_types(documents: Iterable[Document], rules: Iterable[str]) -> None:
+    """Rename and drop types as --type does. With no rules, all stay."""
+    for document in documents if (types := parse_types(rules)) else []:
+        for name, layer in list(document.layers.items()):
+            document.layers[name] = Layer([replace(m, type=types[m.type]) for m in layer.mentions if m.type in types])
+
+
+def add_bc2gm_answers(
+    documents: Sequence[Document], gold: Path, alternatives: Path | None, options: ReadOptions
+) -> None:
+    """The layer `given`, and with `alternatives` a layer for each other `Form`."""
+    with open_source(gold, options) as source:
+        offsets = bc2gm.read_offsets(source)
+    if documents and not any(document.id in offsets for document in documents):
+        raise DataError(f"{gold} has no mention for any of the sentences; check --gold")
+    for document in documents:
+        document.layers[GIVEN] = Layer(bc2gm.mentions_at(document, offsets.get(document.id, [])))
+    if alternatives:
+        with open_source(alternatives, options) as source:
+            offsets = bc2gm.read_offsets(source)
+        for document in documents:
+            _add_forms(document, bc2gm.mentions_at(document, offsets.get(document.id, [])))
+
+
+def _add_forms(document: Document, alternatives: list[Mention]) -> None:
+    """A mention's shortest and longest forms are among those that touch no other mention."""
+    given = document.given
+    touched = [[mention for mention in given if mention.start < a.end and a.start < mention.end] for a in alternatives]
+    forms = [
+        [mention, *(a for a, own in zip(alternatives, touched, strict=True) if own == [mention])] for mention in given
+    ]
+    for name, pick in (("shortest", min), ("longest", max)):
+        document.layers[name] = Layer([pick(own, key=lambda mention: len(mention.text)) for own in forms])
+    document.layers["accepted"] = Layer(given + alternatives)

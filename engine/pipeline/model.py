@@ -1,0 +1,83 @@
+"""A model is a list of components. `tag`, the server, `batch` and Python run all of it, and a filter runs a slice."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from genepipe.core import Document
+from genepipe.core.batch import Batch
+from genepipe.core.model_file import ModelFile, write_model
+from genepipe.pipeline.components import COMPONENTS, Component, Link
+
+if TYPE_CHECKING:
+    from genepipe.entities.gene.organisms import SpeciesChoice
+    from genepipe.linking.index import Index
+
+KIND = "tagger"
+Kind = TypeVar("Kind", bound=Component)
+
+
+@dataclass(frozen=True, eq=False)
+class Pipeline:
+    components: Sequence[Component]
+    provenance: dict[str, Any] = field(default_factory=dict)
+    checksum: str = ""
+
+    @classmethod
+    def load(cls, model: str | os.PathLike[str]) -> Pipeline:
+        return cls.restore(ModelFile.open(model, KIND))
+
+    @classmethod
+    def restore(cls, file: ModelFile) -> Pipeline:
+        restored: dict[type, Component] = {}
+        with file.validating():
+            for kind in COMPONENTS:
+                restored[kind] = kind.restore(file.settings, file.arrays, restored)
+        return cls(list(restored.values()), file.provenance, file.checksum)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        parts = [component.stored() for component in self.components]
+        settings = {name: value for own, _ in parts for name, value in own.items()}
+        settings["policy"] = {name: value for own, _ in parts for name, value in own.get("policy", {}).items()}
+        write_model(path, KIND, settings, self.provenance, {name: a for _, own in parts for name, a in own.items()})
+
+    def __getitem__(self, kind: type[Kind]) -> Kind:
+        return next(component for component in self.components if isinstance(component, kind))
+
+    def changed(self, kind: type[Any], **settings: Any) -> Pipeline:
+        """With other settings for one component. None leaves a setting as it is."""
+        new = replace(self[kind], **{name: value for name, value in settings.items() if value is not None})
+        return replace(self, components=[new if isinstance(own, kind) else own for own in self.components])
+
+    def linking(
+        self, link: bool | None, species: SpeciesChoice = None, index: str | os.PathLike[str] | Index | None = None
+    ) -> Pipeline:
+        """With its index open, if it is to link. None links if the model says so, or `species` or `index` is given."""
+        if link is None:
+            link = self[Link].by_default or species is not None or index is not None
+        if not link:
+            return self
+        from genepipe.linking import Linker
+
+        return self.changed(Link, linker=Linker(index, species))
+
+    def only(self, kind: type[Component]) -> Pipeline:
+        return replace(self, components=[self[kind]])
+
+    def rest(self, kind: type[Component]) -> Pipeline:
+        """From one component to the end."""
+        return replace(self, components=self.components[self.components.index(self[kind]) :])
+
+    def run(self, documents: Sequence[Document], *, keep_steps: bool = False) -> Batch:
+        """The documents get their annotations when the result is read as a sequence."""
+        batch = Batch(documents, keep_steps=keep_steps)
+        for component in self.components:
+            component.annotate(batch)
+        return batch
+
+    def stage(self, documents: Sequence[Document]) -> Batch:
+        """Run as a stage of a pipe, whose successors need all that it made."""
+        return self.run(documents, keep_steps=True)

@@ -1,0 +1,153 @@
+"""What a model is to be made of: the contents of a `train --config` file. docs/recipes.md describes each key."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from genepipe.tagging.decoding.states import SCHEMES
+from genepipe.tagging.learners import LEARNERS
+from genepipe.tagging.learners.interface import Options
+from genepipe.tagging.training.induction import Induction
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+Count = Annotated[int, Meta(ge=1)]
+# Which form of each mention. A corpus without alternatives has only the given one; `accepted` is all of them.
+Form = Literal["given", "shortest", "longest", "accepted"]
+MOST_FEATURES = 1_000_000
+
+
+def _check_patterns(*patterns: str) -> None:
+    try:
+        list(map(re.compile, patterns))
+    except re.error as error:
+        raise ValueError(f"bad regular expression ({error})") from None
+
+
+class Text(Struct, frozen=True):
+    files: Annotated[list[Path], Meta(min_length=1)]
+    format: str | None = None
+    encoding: str = "utf-8-sig"
+    id_column: str | None = None
+    text_columns: tuple[str, ...] = ()
+
+
+class Pieces(Struct, frozen=True):
+    """Picks pieces of a text that hold no mention, to learn from."""
+
+    patterns: dict[str, Count]  # a regular expression, and how many of its matches to keep
+    terms: str = ""  # split at white space
+    per_term: Count = 8
+    neutral: str = ""  # beside the stop words, the words that may come along on either side
+
+    def __post_init__(self) -> None:
+        _check_patterns(*self.patterns)
+
+
+class CorpusFiles(Text, frozen=True):
+    name: str = ""
+    types: tuple[str, ...] = ()  # rules as for --type
+    labels: str | None = None
+    gold: Path | None = None
+    alternatives: Path | None = None
+    without: tuple[str, ...] = ()  # mentions to drop, by their text
+    fine_tokens: bool = False  # each piece of a labelled word is a word with that label
+    every: Count = 1
+    pieces: Pieces | None = None
+    development: str | None = None  # the ids of the documents to hold out, as a regular expression
+    species_weight: float = 1.0  # for an index: how much it teaches about species
+
+    def __post_init__(self) -> None:
+        _check_patterns(self.development or "")
+
+
+class PublicLexicon(Struct, frozen=True):
+    folder: Path
+    sources: tuple[str, ...] = ()  # all, if empty
+
+
+class Member(Options, frozen=True):
+    """One tagger."""
+
+    backward: bool = False
+    scheme: str | None = None
+    corpora: tuple[str, ...] = ()  # all, if empty
+    mentions: Literal["given", "shortest", "longest"] = "given"
+
+    def __post_init__(self) -> None:
+        for value, known in ((self.algorithm, LEARNERS), (self.scheme or "bio", SCHEMES)):
+            if value not in known:
+                raise ValueError(f"there is no {value!r}; choose from {', '.join(known)}")
+        if not all(0 <= amount < 1e12 for amount in (self.l1, self.l2 or 0, self.iterations or 0, self.threads - 1)):
+            raise ValueError("penalties and counts cannot be negative")
+
+
+class Reranking(Struct, frozen=True):
+    corpora: tuple[str, ...] = ()  # all, if empty
+    # For each output, the forms that count as right and its weight among rivals. The first is the confidence.
+    outputs: Annotated[dict[Form, float], Meta(min_length=1)] = field(default_factory=lambda: {"given": 1.0})
+    folds: Annotated[int, Meta(ge=2, le=20)] = 5
+
+
+class Recipe(Struct, frozen=True):
+    """Of a tagging model. None leaves a choice to the learner, or to the development data."""
+
+    tagger: Annotated[list[Member], Meta(min_length=1)] = field(default_factory=lambda: [Member()])
+    kind: str = "tagger"
+    corpus: list[CorpusFiles] = field(default_factory=list)
+    features: str | None = None
+    lexicon: PublicLexicon | None = None
+    vectors: list[Text] = field(default_factory=list)
+    plain: bool = False  # every token has a label of its own; see `label_words`
+    keep_words: bool = False
+    induction: Induction | None = None
+    second_pass: bool = False
+    quantize: bool | None = None
+    most_features: Count | None = MOST_FEATURES
+    viterbi: bool | None = None
+    merge: Literal["average", "union", "intersection", "vote"] | None = None
+    reranker: Reranking | None = None
+    threshold: Share | None = None
+    link: bool = False
+    credit: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.reranker and (self.by_best_path or self.merge not in (None, "average")):
+            raise ValueError("a reranker refines the average of candidates; it goes with no best path or other merge")
+
+    @property
+    def by_best_path(self) -> bool:
+        usual = LEARNERS[self.tagger[0].algorithm].viterbi and not self.reranker
+        return self.plain or (usual if self.viterbi is None else self.viterbi)
+
+
+class ParserRecipe(Struct, frozen=True):
+    kind: str
+    treebank: Text
+    method: Literal["pcfg", "neural"] = "pcfg"
+    epochs: Count = 14
+    seed: int = 0
+    vectors: list[Text] = field(default_factory=list)
+    credit: str = ""
+
+
+class Unlabelled(Text, frozen=True):
+    stretch: Count = 1  # how many of its documents count as one
+
+
+class IndexRecipe(Struct, frozen=True):
+    kind: str
+    gene_info: dict[str, Path]  # by species
+    corpus: list[CorpusFiles]
+    unlabelled: list[Unlabelled] = field(default_factory=list)
+    families: Path | None = None  # a list of names
+    yeast: Path | None = None  # SGD_features.tab
+    never: str = ""  # names that are only by chance some gene's alias, split at white space
+    credit: dict[str, str] = field(default_factory=dict)
+
+
+class NamesRecipe(Struct, frozen=True):
+    kind: str
+    gene_info: Path
+    credit: dict[str, str] = field(default_factory=dict)

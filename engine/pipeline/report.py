@@ -1,0 +1,24 @@
+"""The scores that training reports."""
+
+from collections.abc import Iterator, Sequence
+
+from genepipe.core import Document
+from genepipe.formats.bc2gm import offsets_of
+from genepipe.pipeline.examples import CORPUS
+from genepipe.scoring import score_bc2gm, score_documents
+
+
+def scores_by_corpus(title: str, documents: Sequence[Document]) -> Iterator[str]:
+    """A line for each corpus, and one more with BioCreative II's official score if it has accepted alternatives."""
+    for name in dict.fromkeys(document.meta.get(CORPUS) for document in documents):
+        own = [document for document in documents if document.meta.get(CORPUS) == name]
+        scores = {"exact match": score_documents(own)}
+        if "accepted" in own[0].layers:
+            gold = {d.id: offsets_of(d.text, d.given) for d in own}
+            scores["official"] = score_bc2gm(
+                own, gold, {d.id: offsets_of(d.text, d.layers["accepted"].mentions) for d in own}
+            )
+        for measure, score in scores.items():
+            figures = f"precision {score.precision:.2f}  recall {score.recall:.2f}  F {score.f1:.2f}"
+            calibration = f"  calibration error {score.ece:.3f}" if name and score.ece is not None else ""
+            yield f"{title}{f' on {name}' if name else ''}, {measure}: {figures}{calibration}"

@@ -1,0 +1,165 @@
+"""`train --config`, on a small scale, for every component and every kind of model."""
+
+from pathlib import Path
+
+import pytest
+import toy_corpus
+
+from genepipe import Document, Linker, Parser, Tagger, models
+from genepipe.core import FOUND, Layer
+from genepipe.core.model_file import ModelFile, shipped_models
+from genepipe.filters.cli import main
+from genepipe.pipeline import Pipeline
+from genepipe.pipeline.building import files_of, read_recipe
+from genepipe.pipeline.components import Merge, Tag
+from genepipe.pipeline.corpus_files import read_corpora
+from genepipe.pipeline.recipe import CorpusFiles, Pieces
+from genepipe.scoring import score_documents
+
+RECIPES = Path(models.__file__).with_name("recipes")
+RERANKED = """
+features = "../reranked.features"
+link = true
+
+[[corpus]]
+name = "toy"
+files = ["../train.conll"]
+development = ".*7"
+
+[[tagger]]
+iterations = 30
+
+[[tagger]]
+backward = true
+iterations = 30
+
+[reranker]
+folds = 2
+
+[credit]
+annotated = "made up"
+"""
+GENE_INFO = "".join(
+    f"{taxon}\t{id}\t{symbol}\t-\t{alias}\t-\t1\t-\tzork one\tprotein-coding\t{symbol}\tzork one\tO\t-\n"
+    for taxon, id, symbol, alias in ((9606, 1, "ZORK1", "FROB2"), (10090, 2, "Zork1", "-"))
+)
+
+
+@pytest.fixture
+def build(genepipe, folder):
+    """The recipe lies in a folder of its own, from which its paths count."""
+    (folder / "recipes").mkdir()
+    (folder / "names.txt").write_text("kromycin\nsulfate\n")
+    (folder / "reranked.features").write_text("include toy.features\nlexicon own = names.txt\neach(lexicon)\n")
+
+    def run(recipe, *arguments, status=0):
+        (folder / "recipes/own.toml").write_text(recipe)
+        return genepipe("train", "--config", "recipes/own.toml", "-o", "own.model", *arguments, status=status)
+
+    return run
+
+
+def test_a_whole_model_with_a_reranker(build):
+    build(RERANKED, "--jobs", 1)
+    model = Pipeline.load("own.model")
+    assert model[Merge].reranker.taggers == len(model[Tag].taggers.decoders) == 2
+    assert model.provenance["annotated"] == "made up"
+    documents = toy_corpus.documents(60, seed=3)
+    Tagger(model).annotate(documents)
+    score = score_documents(documents)
+    assert score.f1 > 97
+    assert score.ece < 0.15
+    build(RERANKED, "--jobs", 2)
+    assert Pipeline.load("own.model").checksum == model.checksum
+
+
+def test_it_reports_scores_on_what_was_not_learned_from(build, capsys):
+    build(RERANKED)
+    assert main(["train", "--config", "recipes/own.toml", "-o", "own.model"]) == 0
+    titles = [line.partition(":")[0] for line in capsys.readouterr().err.splitlines()]
+    assert titles == ["cross-validated on toy, exact match", "development on toy, exact match"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("folds", "fold", "unknown key 'fold'"),
+        ("iterations = 30", "iterations = 'many'", "tagger.1.iterations"),
+        ("iterations = 30", "algorithm = 'crf'", "choose from crf-lbfgs"),
+        ("iterations = 30", "corpora = ['other']", "no corpus named other"),
+        ("../reranked.features", "../toy.features", "needs a lexicon"),
+        ("link = true", "viterbi = true", "a reranker refines"),
+        ("link = true", "kind = 'robot'", "no kind 'robot'"),
+        (".*7", "(", "regular expression"),
+        ("../train.conll", "../own.model", "is an input"),
+    ],
+)
+def test_a_mistake_is_named(build, folder, old, new, message):
+    (folder / "own.model").write_text("kept")
+    assert message in build(RERANKED.replace(old, new), status=2)
+    assert (folder / "own.model").read_text() == "kept"
+
+
+@pytest.mark.parametrize("arguments", [["train.conll"], ["--l2", 3], ["--bidirectional"]])
+def test_options_beside_a_recipe_are_refused(build, arguments):
+    assert "leave out" in build(RERANKED, *arguments, status=2)
+
+
+def test_the_forms_of_a_mention_with_alternatives(folder):
+    (folder / "train.in").write_text("s1 the human p53 gene binds Max\n")
+    (folder / "GENE.eval").write_text("s1|8 14|p53 gene\ns1|20 22|Max\n")
+    (folder / "ALT.eval").write_text("s1|8 10|p53\ns1|3 14|human p53 gene\ns1|8 22|p53 gene binds Max\n")
+    files = CorpusFiles([folder / "train.in"], "bc2gm", gold=folder / "GENE.eval", alternatives=folder / "ALT.eval")
+    (document,), _ = read_corpora([files])
+    forms = {name: [mention.text for mention in layer.mentions] for name, layer in document.layers.items()}
+    assert (forms["shortest"], forms["longest"]) == (["p53", "Max"], ["human p53 gene", "Max"])
+    assert len(forms["accepted"]) == 5
+
+
+def test_pieces_that_hold_no_mention(folder):
+    (folder / "text.txt").write_text("Myc is in the (Figure 2) and it was in DMEM with Max\n")
+    rules = Pieces({r"\(Figure \d\)": 5}, terms="DMEM")
+    pieces, _ = read_corpora([CorpusFiles([folder / "text.txt"], pieces=rules)])
+    assert [(piece.text, piece.given) for piece in pieces] == [
+        ("in the (Figure 2) and it", []),
+        ("was in DMEM with", []),
+    ]
+
+
+def test_a_treebanks_tags_and_a_parser(build, folder):
+    (folder / "trees.ptb").write_text("(TOP (S (NP (NN IL-2)) (VP (VBZ binds))))\n" * 9)
+    build('features = "pos"\n[[corpus]]\nfiles = ["../trees.ptb"]\nlabels = "pos"\nfine_tokens = true')
+    assert [mention.type for mention in Tagger("own.model").tag("IL-2 binds")] == ["NN", "NN", "NN", "VBZ"]
+    build('kind = "parser"\n[treebank]\nfiles = ["../trees.ptb"]')
+    assert str(*Parser("own.model").parse("IL-2 binds")) == "(TOP (S (NP (NN IL-2)) (VP (VBZ binds))))"
+
+
+def test_an_index_and_a_list_of_names(build, folder):
+    (folder / "genes.gene_info").write_text(GENE_INFO)
+    abstracts = [(number, *(("mice", 2) if number % 2 else ("humans", 1))) for number in range(1, 41)]
+    rows = (f"{n}|t|grumio in {species}\n{n}|a|So.\n{n}\t0\t6\tgrumio\tGene\t{id}\n\n" for n, species, id in abstracts)
+    (folder / "own.pubtator").write_text("".join(rows))
+    (folder / "text.txt").write_text("We studied zork one (ZO).\n")
+    build("""
+        kind = "index"
+        never = "FROB2"
+        gene_info = { human = "../genes.gene_info", mouse = "../genes.gene_info" }
+        corpus = [{ files = ["../own.pubtator"] }]
+        unlabelled = [{ files = ["../text.txt"] }]
+    """)
+    documents = [Document("", text) for text in ("Grumio of mice", "Grumio of humans", "FROB2  of humans")]
+    for document in documents:
+        document.layers[FOUND] = Layer([document.mention(0, len(document.text.split()[0]))])
+    Linker("own.model").annotate(documents)
+    assert [document.mentions[0].symbol for document in documents] == ["Zork1", "ZORK1", None]
+    build('kind = "names"\ngene_info = "../genes.gene_info"')
+    assert (ModelFile.open("own.model").kind, ModelFile.open("own.model").provenance) == ("names", {"genes": 2})
+
+
+@pytest.mark.parametrize("name", shipped_models())
+def test_every_shipped_model_has_a_recipe_whose_files_exist(name, shared):
+    recipe = read_recipe(RECIPES / f"{name}.toml")
+    assert recipe.kind == ModelFile.open(name).kind
+    paths = list(files_of(recipe))
+    assert paths
+    assert all(path.exists() and "test" not in path.name for path in paths)
