@@ -1,6 +1,7 @@
 """The loop that every filter runs: read, batch, work, write."""
 
 import argparse
+import fcntl
 import gc
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
@@ -28,6 +29,7 @@ Queue = InOrder[list[Document], Outcome]
 Runner = Callable[[Callable[[Outcome], None]], AbstractContextManager[Queue]]
 
 _LAST_WORD_SECONDS = 5
+_PIPE_BYTES = 1 << 20
 _MAY_OMIT_MENTIONS = ("pubtator", "bioc-xml", "bioc-json", "brat")  # "none found" looks like "never tagged" in these
 
 
@@ -128,6 +130,10 @@ class Output:
         else:
             self._stream = self._stack.enter_context(open_output(self._args, patience))
         self.is_terminal = self._stream.isatty()
+        with suppress(
+            OSError, AttributeError, TypeError
+        ):  # a pipe on Linux: with more room, its two ends seldom wait in turn
+            fcntl.fcntl(self._stream, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         return self._stream
 
     def begin(self, default_format: str) -> None:

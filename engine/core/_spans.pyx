@@ -3,7 +3,11 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memchr, memset
 
+from operator import itemgetter
+
 import numpy as np
+
+cdef object EDGES = itemgetter(0, 1)
 
 cdef struct Cursor:
     const int32_t *span
@@ -121,3 +125,19 @@ def mentions(make, table):
         mention.ids, mention.symbol = labels[concepts[i]]
         results.append(mention)
     return results
+
+
+def on_tokens(const int32_t[:, ::1] tokens, list spans):
+    """`token_spans`, for triples of start, minus end, and type."""
+    cdef Py_ssize_t start, end, first = 0, after = 0
+    cdef list kept = []
+    spans.sort(key=EDGES)
+    for start, end, kind in spans:
+        while first < tokens.shape[0] and tokens[first, 1] <= start:
+            first += 1
+        if after <= first < tokens.shape[0] and tokens[first, 0] < -end:
+            after = first
+            while after < tokens.shape[0] and tokens[after, 0] < -end:
+                after += 1
+            kept.append((first, after, kind))
+    return kept

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-import numpy as np
-
+from genepipe.core import _spans
 from genepipe.core.document import Mention, Spans
 
 BARE_TYPE = "gene"  # the type of a bare B or I
@@ -29,21 +28,15 @@ def spans_from_labels(labels: Sequence[str]) -> list[tuple[int, int, str]]:
 
 def token_spans(tokens: Spans, mentions: Iterable[Mention]) -> list[tuple[int, int, str]]:
     """The tokens that each mention touches. Of mentions that share a token, the first and longest stays."""
-    ordered = sorted(mentions, key=lambda mention: (mention.start, -mention.end))
-    firsts = np.searchsorted(tokens[:, 1], [mention.start for mention in ordered], side="right").tolist()
-    afters = np.searchsorted(tokens[:, 0], [mention.end for mention in ordered]).tolist()
-    spans: list[tuple[int, int, str]] = []
-    for first, after, mention in zip(firsts, afters, ordered, strict=True):
-        if first < after and (not spans or spans[-1][1] <= first):
-            spans.append((first, after, mention.type))
-    return spans
+    return _spans.on_tokens(tokens, [(mention.start, -mention.end, mention.type) for mention in mentions])
 
 
 def iob2_labels(tokens: Spans, mentions: Iterable[Mention]) -> list[str]:
     labels = ["O"] * len(tokens)
     for first, after, kind in token_spans(tokens, mentions):
-        begin, inside = _labels_of(kind)
-        labels[first:after] = [begin] + [inside] * (after - first - 1)
+        labels[first], inside = _labels_of(kind)
+        if after > first + 1:
+            labels[first + 1 : after] = [inside] * (after - first - 1)
     return labels
 
 

@@ -16,6 +16,8 @@ import traceback
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from genepipe.errors import DataError
+
 _SIZE = struct.Struct("<Q")
 _READ_BYTES = 1 << 18
 _ORPHAN_SECONDS = 10
@@ -76,7 +78,10 @@ class Worker:
 
 
 def _framed(message: object) -> bytes:
-    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    try:
+        data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    except RecursionError:
+        raise DataError("a document's lists and maps are nested too deeply to send to a worker; flatten them") from None
     return _SIZE.pack(len(data)) + data
 
 

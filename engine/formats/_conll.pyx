@@ -178,6 +178,19 @@ cdef inline bint is_comment(const char *p, const char *end) noexcept:
     return p < end and not is_gap(p[0])
 
 
+def needs_escapes(str packed not None):
+    """Whether any of the cells that NUL characters separate is empty, or holds what a cell cannot."""
+    cdef Text text = view(packed)
+    cdef Py_ssize_t i
+    cdef unsigned int c, previous = 0
+    for i in range(text.size + 1):  # a str ends in a NUL of its own
+        c = at(text, i)
+        if not c | previous or c - 1u < 32u or c == 92 or c >= 127 and (c < 160 or Py_UNICODE_ISSPACE(c)):
+            return True
+        previous = c
+    return False
+
+
 def join_cells(list columns, Py_ssize_t count):
     """The first `count` rows of some columns, each a NUL-terminated series, and where each row starts."""
     cdef Py_ssize_t row, k, size, width = len(columns)

@@ -8,17 +8,20 @@ import io
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import groupby, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from genepipe.core import Document, Indices, Layer, Spans
 from genepipe.core.batching import BATCH_CHARS, runs_of_columns
 from genepipe.core.columns import SEPARATOR, Block, DocumentColumns, StoredColumn, Values, packed
-from genepipe.core.fields import MALFORMED, check_units, from_fields, to_fields
+from genepipe.core.fields import MALFORMED, check_units, from_fields, layer_fields, layer_from, to_fields
 from genepipe.core.labels import SPAN_LABEL, iob2_labels, spans_from_labels
+from genepipe.core.packed_layers import PackedLayers, still_packed
 from genepipe.core.text.tokenizer import cut_tokens, sentence_spans
+from genepipe.errors import DataError
 from genepipe.formats import _conll
 from genepipe.formats.jsonl import check_nesting, check_unicode, dumps, text_sizes
 from genepipe.formats.limits import MAX_LINE_CHARS, Tally
@@ -47,20 +50,36 @@ def _unescape(cell: str) -> str:
 def _series(values: Values) -> bytes:
     """A column's cells, escaped, with a NUL after each."""
     whole = packed(values)
-    if not isinstance(whole, str) or not _is_plain(whole):
+    if not isinstance(whole, str) or _conll.needs_escapes(whole):
         whole = SEPARATOR.join(map(_escape, whole.split(SEPARATOR) if isinstance(whole, str) else whole))
     return f"{whole}{SEPARATOR}".encode()
-
-
-def _is_plain(whole: str) -> bool:
-    """Far quicker than a search for what needs an escape."""
-    has_empty = SEPARATOR * 2 in f"{SEPARATOR}{whole}{SEPARATOR}"
-    return not (has_empty or "\\" in whole or " " in whole) and whole.replace(SEPARATOR, "_").isprintable()
 
 
 def _values(series: bytearray) -> Values:
     whole = series[:-1].decode()
     return list(map(_unescape, whole.split(SEPARATOR))) if "\\" in whole else whole
+
+
+class _Unread(NamedTuple):
+    """A layer as it came: its part of the comment, and its labels on the tokens that it came with."""
+
+    fields: dict[str, Any]
+    labels: list[str]
+    tokens: Spans
+
+
+def _write_comments(document: Document, names: str, out: io.BytesIO) -> tuple[Spans, list[list[str]]]:
+    """Returns the tokens of the rows, and each layer's labels."""
+    tokens = cut_tokens([document]).spans if document.tokens is None else document.tokens  # or only for show
+    layers = {name: still_packed(document.layers, name) for name in document.layers}
+    for name, own in layers.items():
+        if type(own) is not _Unread or own.tokens is not tokens:
+            layer = document.layers[name]
+            layers[name] = _Unread(layer_fields(layer), iob2_labels(tokens, layer.mentions), tokens)
+    fields = to_fields(document, {name: own.fields for name, own in layers.items()})
+    record = dumps(fields | {"untokenized": True} if document.tokens is None else fields, compact=True)
+    out.write(f"{_DOCUMENT}{record}\n{_COLUMNS}{' '.join([names, *map(_escape, layers)])}\n".encode())
+    return tokens, [own.labels for own in layers.values()]
 
 
 class Writer(BaseWriter):
@@ -78,13 +97,8 @@ class Writer(BaseWriter):
                 groups.append((*rows, codes))
             names = " ".join(map(_escape, [*_FIXED, *table]))
             for document in run:
-                fields, tokens = to_fields(document), document.tokens
-                if tokens is None:
-                    fields["untokenized"], tokens = True, cut_tokens([document]).spans  # the rows are only for show
-                layers = "".join(f" {_escape(name)}" for name in document.layers)
                 with writing(document):
-                    out.write(f"{_DOCUMENT}{dumps(fields, compact=True)}\n{_COLUMNS}{names}{layers}\n".encode())
-                labels = [iob2_labels(tokens, layer.mentions) for layer in document.layers.values()]
+                    tokens, labels = _write_comments(document, names, out)
                 _conll.write_rows(
                     document.text, tokens, sentence_spans(document), groups, origin, labels, _escape, out.write
                 )
@@ -187,6 +201,7 @@ class _Pending:
         try:
             fields = json.loads(comment)
             check_unicode(fields, comment)
+            self._layers = dict(fields.pop("layers", {}))
             self._document, self._is_tokenized = from_fields(fields), not fields.get("untokenized")
             check_nesting(self._document)
         except MALFORMED as error:
@@ -197,19 +212,9 @@ class _Pending:
 
     def expect(self, listed: str, block: _GrowingBlock | None) -> _GrowingBlock:
         """Take the names of the columns. Returns the block that their cells go into: the last one, if it has room."""
-        names, layers = (
-            (list(map(_unescape, listed.split())) if "\\" in listed else listed.split()),
-            self._document.layers,
-        )
-        first_label = len(names) - len(layers)
-        own = names[3:first_label]
-        if (
-            self.rows
-            or names[:3] != _FIXED
-            or first_label < 3
-            or names[first_label:] != list(layers)
-            or len(set(own)) < len(own)
-        ):
+        names, layers = [_unescape(name) if "\\" in name else name for name in listed.split()], list(self._layers)
+        own = list(dict.fromkeys(names[3 : len(names) - len(layers)]))
+        if self.rows or names != _FIXED + own + layers:
             raise self._damaged("its columns must start with word, start and end, and end with its layers")
         if block is None or block.names != own or block.was_read or block.chars >= _BLOCK_CHARS:
             block = _GrowingBlock(own)
@@ -226,23 +231,39 @@ class _Pending:
             check_units(document)
         except ValueError as error:
             raise self._damaged(error) from None
-        for (name, layer), labels in zip(list(document.layers.items()), self.rows.labels, strict=True):
-            if labels != iob2_labels(tokens, layer.mentions):
-                document.layers[name] = self._edited(layer, tokens, labels, rows[:, 3].tolist())
+        unread = {}
+        for (name, fields), labels in zip(self._layers.items(), self.rows.labels, strict=True):
+            if wrong := [label for label in set(labels) if not SPAN_LABEL.fullmatch(label)]:
+                place = min(map(labels.index, wrong))
+                raise self._source.error(
+                    f"malformed label {labels[place]!r}; write O, B-type or I-type", rows[place, 3]
+                )
+            unread[name] = _Unread(fields, labels, tokens)
+        if unread:
+            bare = Document(document.id, document.text, sentences=document.sentences)  # a cycle would stay in memory
+            document.layers = PackedLayers(unread, partial(_unpack, f"{self._source.name}, line {self._line}", bare))
         if self._block.names:
             document.columns = self._block.add(document, rows[:, 2])
         elif not self._is_tokenized:
             document.tokens = None
         return document
 
-    def _edited(self, old: Layer, tokens: Spans, labels: Sequence[str], lines: list[int]) -> Layer:
-        document, offsets = self._document, tokens.tolist()
-        for line, label in zip(lines, labels, strict=True):
-            if not SPAN_LABEL.fullmatch(label):
-                raise self._source.error(f"malformed label {label!r}; write O, B-type or I-type", line)
-        # An I- at the start of a sentence opens a mention of its own.
-        cuts = sorted({0, len(tokens), *(edge for pair in document.sentence_ranges(tokens) for edge in pair)})
-        chunks = [(a + i, a + j, kind) for a, b in pairwise(cuts) for i, j, kind in spans_from_labels(labels[a:b])]
-        known = {(mention.start, mention.end, mention.type): mention for mention in old.mentions}
-        spans = [(offsets[first][0], offsets[after - 1][1], kind) for first, after, kind in chunks]
-        return Layer([known.get(span) or document.mention(*span) for span in spans])
+
+def _unpack(place: str, document: Document, unread: _Unread) -> Layer:
+    fields, labels, tokens = unread
+    try:
+        layer = layer_from(fields, document.text)
+        check_nesting([mention.meta for mention in layer.mentions if mention.meta])
+    except MALFORMED as error:
+        raise DataError(f"{place}: the document that starts here is damaged ({error})") from None
+    if labels == iob2_labels(tokens, layer.mentions):
+        return layer
+    # An I- at the start of a sentence opens a mention of its own.
+    cuts = sorted({0, len(tokens), *(edge for pair in document.sentence_ranges(tokens) for edge in pair)})
+    chunks = [(a + i, a + j, kind) for a, b in pairwise(cuts) for i, j, kind in spans_from_labels(labels[a:b])]
+    known, offsets = (
+        {(mention.start, mention.end, mention.type): mention for mention in layer.mentions},
+        tokens.tolist(),
+    )
+    spans = [(offsets[first][0], offsets[after - 1][1], kind) for first, after, kind in chunks]
+    return Layer([known.get(span) or document.mention(*span) for span in spans])

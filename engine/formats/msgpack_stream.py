@@ -11,7 +11,7 @@ from genepipe.core import Document, Layer, columns
 from genepipe.core.batching import runs_of_columns
 from genepipe.core.columns import StoredColumn
 from genepipe.core.fields import MALFORMED, check_units, from_fields, layer_fields, layer_from, to_fields
-from genepipe.core.packed_layers import PackedLayers
+from genepipe.core.packed_layers import PackedLayers, still_packed
 from genepipe.errors import DataError
 from genepipe.formats.jsonl import check_nesting
 from genepipe.formats.source import Source
@@ -121,11 +121,10 @@ class Writer(BaseWriter):
 
 
 def _packed_layers(document: Document, packer: msgpack.Packer) -> dict[str, bytes]:
-    layers = document.layers
-    stored = layers.stored if type(layers) is PackedLayers else layers
+    packed = {name: still_packed(document.layers, name) for name in document.layers}
     return {
-        name: own if isinstance(own, bytes) else packer.pack(layer_fields(own, binary=True))
-        for name, own in stored.items()
+        name: own if type(own) is bytes else packer.pack(layer_fields(document.layers[name], binary=True))
+        for name, own in packed.items()
     }
 
 
