@@ -16,8 +16,6 @@ import traceback
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from genepipe.errors import DataError
-
 _SIZE = struct.Struct("<Q")
 _READ_BYTES = 1 << 18
 _ORPHAN_SECONDS = 10
@@ -78,10 +76,7 @@ class Worker:
 
 
 def _framed(message: object) -> bytes:
-    try:
-        data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    except RecursionError:
-        raise DataError("a document's lists and maps are nested too deeply to send to a worker; flatten them") from None
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
     return _SIZE.pack(len(data)) + data
 
 

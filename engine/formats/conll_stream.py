@@ -12,6 +12,7 @@ from functools import partial
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
 from genepipe.core import Document, Indices, Layer, Spans
@@ -33,8 +34,10 @@ _START, _DOCUMENT, _COLUMNS, _END = "# genepipe = ", "# document = ", "# columns
 _FIXED = ["word", "start", "end"]
 _NEEDS_ESCAPE = re.compile(r"[\s\\\0-\x1f\x7f-\x9f]")
 _ESCAPED = re.compile(r"\\(\\|e|u(?!d[89a-f])[0-9a-f]{4})")
+_LABEL = re.compile(f"{SPAN_LABEL.pattern}|[BI]-")  # a type may be the empty string
 _BLOCK_CHARS = BATCH_CHARS * 3 // 4  # of text: a block of columns ends before its batch would
 _READ_BYTES = 1 << 20
+_split_object = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 _NOT_TEXT = "a byte does not decode; a stream is UTF-8, unless --encoding says otherwise"
 
 
@@ -63,9 +66,25 @@ def _values(series: bytearray) -> Values:
 class _Unread(NamedTuple):
     """A layer as it came: its part of the comment, and its labels on the tokens that it came with."""
 
-    fields: dict[str, Any]
+    written: str
     labels: list[str]
     tokens: Spans
+
+
+def _object(written: dict[str, str]) -> str:
+    return f"{{{','.join([f'{dumps(name)}:{value}' for name, value in written.items()])}}}"
+
+
+def _members(written: str) -> dict[str, str]:
+    """The inverse of `_object`: a JSON object's values, not parsed."""
+    if "NaN" in written or "Infinity" in written:  # not JSON, but Python's own, and `meta` may hold them
+        return {name: dumps(value, compact=True) for name, value in json.loads(written).items()}
+    return {name: bytes(value).decode() for name, value in _split_object(written).items()}
+
+
+def _parsed(written: str) -> Any:
+    check_unicode(value := json.loads(written), written)
+    return value
 
 
 def _write_comments(document: Document, names: str, out: io.BytesIO) -> tuple[Spans, list[list[str]]]:
@@ -75,9 +94,14 @@ def _write_comments(document: Document, names: str, out: io.BytesIO) -> tuple[Sp
     for name, own in layers.items():
         if type(own) is not _Unread or own.tokens is not tokens:
             layer = document.layers[name]
-            layers[name] = _Unread(layer_fields(layer), iob2_labels(tokens, layer.mentions), tokens)
-    fields = to_fields(document, {name: own.fields for name, own in layers.items()})
-    record = dumps(fields | {"untokenized": True} if document.tokens is None else fields, compact=True)
+            layers[name] = _Unread(
+                dumps(layer_fields(layer), compact=True), iob2_labels(tokens, layer.mentions), tokens
+            )
+    fields = to_fields(document, {"": 0}) | ({"untokenized": True} if document.tokens is None else {})
+    parts = {name: dumps(value, compact=True) for name, value in fields.items()}
+    record = _object(
+        parts | {"layers": _object({name: own.written for name, own in layers.items()})} if layers else parts
+    )
     out.write(f"{_DOCUMENT}{record}\n{_COLUMNS}{' '.join([names, *map(_escape, layers)])}\n".encode())
     return tokens, [own.labels for own in layers.values()]
 
@@ -199,12 +223,12 @@ class _Pending:
         self._source, self._line = source, line
         self.rows: _conll.RowReader | None = None
         try:
-            fields = json.loads(comment)
-            check_unicode(fields, comment)
-            self._layers = dict(fields.pop("layers", {}))
+            parts = _members(comment)
+            self._layers = _members(parts.pop("layers", "{}"))
+            fields = {name: _parsed(value) for name, value in parts.items()}
             self._document, self._is_tokenized = from_fields(fields), not fields.get("untokenized")
             check_nesting(self._document)
-        except MALFORMED as error:
+        except (*MALFORMED, msgspec.DecodeError) as error:
             raise self._damaged(error) from None
 
     def _damaged(self, cause: object) -> Exception:
@@ -232,13 +256,13 @@ class _Pending:
         except ValueError as error:
             raise self._damaged(error) from None
         unread = {}
-        for (name, fields), labels in zip(self._layers.items(), self.rows.labels, strict=True):
-            if wrong := [label for label in set(labels) if not SPAN_LABEL.fullmatch(label)]:
+        for (name, written), labels in zip(self._layers.items(), self.rows.labels, strict=True):
+            if wrong := [label for label in set(labels) if not _LABEL.fullmatch(label)]:
                 place = min(map(labels.index, wrong))
                 raise self._source.error(
                     f"malformed label {labels[place]!r}; write O, B-type or I-type", rows[place, 3]
                 )
-            unread[name] = _Unread(fields, labels, tokens)
+            unread[name] = _Unread(written, labels, tokens)
         if unread:
             bare = Document(document.id, document.text, sentences=document.sentences)  # a cycle would stay in memory
             document.layers = PackedLayers(unread, partial(_unpack, f"{self._source.name}, line {self._line}", bare))
@@ -250,9 +274,9 @@ class _Pending:
 
 
 def _unpack(place: str, document: Document, unread: _Unread) -> Layer:
-    fields, labels, tokens = unread
+    written, labels, tokens = unread
     try:
-        layer = layer_from(fields, document.text)
+        layer = layer_from(_parsed(written), document.text)
         check_nesting([mention.meta for mention in layer.mentions if mention.meta])
     except MALFORMED as error:
         raise DataError(f"{place}: the document that starts here is damaged ({error})") from None

@@ -66,3 +66,19 @@ def test_the_cells_come_back_however_they_are_spaced_or_asked_for(documents, cha
 def test_a_stream_saved_in_another_encoding():
     data = formats.writer("conll").dumps([Document("1", "Sjögren")]).decode().encode("cp1252")
     assert [document.text for document in read(data, encoding="cp1252")] == ["Sjögren"]
+
+
+def test_what_only_pythons_json_can_spell_comes_back():
+    document = Document("1", "p53", meta={"dose": float("inf"), "big": 10**30})
+    document.layers[FOUND] = Layer([document.mention(0, 3)])
+    (back,) = read(formats.writer("conll").dumps(list(read(formats.writer("conll").dumps([document])))))
+    assert (back.meta, back.mentions) == (document.meta, document.mentions)
+
+
+def test_a_layer_that_is_only_passed_on_is_not_read(monkeypatch):
+    document = Document("1", "p53 binds")
+    document.layers[FOUND] = Layer([document.mention(0, 3)])
+    tokenize([document])
+    data = formats.writer("conll").dumps([document])
+    monkeypatch.delattr("genepipe.formats.conll_stream.layer_from")
+    assert formats.writer("conll").dumps(list(read(data))) == data

@@ -115,10 +115,11 @@ def test_damage_gives_documents_or_a_data_error(load, dump, format, data):
     patch = data.draw(st.sampled_from([b"", b"9", b"-", b"\n", b"\t", b'"', b"<", b"[", b"null", b"\xff"]))
     try:
         documents = load(whole[:at] + patch + whole[at + data.draw(st.integers(0, 9)) :], format)
+        mentions = [(d, m) for d in documents for m in [*d.given, *d.found]]  # a stream's layers are read only now
     except DataError as error:
         assert str(error).startswith("input")
     else:
-        assert all(d.text[m.start : m.end] == m.text for d in documents for m in [*d.given, *d.found])
+        assert all(d.text[m.start : m.end] == m.text for d, m in mentions)
 
 
 @pytest.mark.parametrize("format", ["conll", "msgpack", "bioc-xml", "bioc-json"])
