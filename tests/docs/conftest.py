@@ -2,6 +2,7 @@
 
 import gzip
 import shutil
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -48,6 +49,7 @@ FILES = {
     "Homo_sapiens.gene_info.gz": gene_info(9606, 7124, "TNF"),
     "Mus_musculus.gene_info.gz": gene_info(10090, 21926, "Tnf"),
 }
+PACKAGES = {"PMC13900.tar.gz": "article.nxml", "oa_comm_txt.tar.gz": "paper.txt"}
 MODELS = {"ova.model": "svm-ova", "ovo.model": "svm-ovo", "crf.model": "crf-lbfgs"}
 
 
@@ -58,6 +60,9 @@ def prepared(tmp_path_factory):
         for path in map(folder.joinpath, names.split()):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(gzip.compress(text.encode()) if path.suffix == ".gz" else text.encode())
+    for name, member in PACKAGES.items():
+        with tarfile.open(folder / name, "w:gz") as package:
+            package.add(folder / member, f"PMC13900/{member}")
     for name, algorithm in MODELS.items():
         options = ["--algorithm", algorithm, "--features", "plain", "-o", str(folder / name)]
         assert main(["train", *options, str(folder / "corpus.conll")]) == 0
