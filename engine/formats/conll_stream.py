@@ -77,9 +77,10 @@ def _object(written: dict[str, str]) -> str:
 
 def _members(written: str) -> dict[str, str]:
     """The inverse of `_object`: a JSON object's values, not parsed."""
-    if "NaN" in written or "Infinity" in written:  # not JSON, but Python's own, and `meta` may hold them
-        return {name: dumps(value, compact=True) for name, value in json.loads(written).items()}
-    return {name: bytes(value).decode() for name, value in _split_object(written).items()}
+    try:
+        return {name: bytes(value).decode() for name, value in _split_object(written).items()}
+    except msgspec.DecodeError:  # `meta` may hold Python's NaN and Infinity; a real fault is raised again
+        return {name: dumps(value, compact=True) for name, value in _parsed(written).items()}
 
 
 def _parsed(written: str) -> Any:
@@ -94,15 +95,13 @@ def _write_comments(document: Document, names: str, out: io.BytesIO) -> tuple[Sp
     for name, own in layers.items():
         if type(own) is not _Unread or own.tokens is not tokens:
             layer = document.layers[name]
-            layers[name] = _Unread(
-                dumps(layer_fields(layer), compact=True), iob2_labels(tokens, layer.mentions), tokens
-            )
+            written = dumps(layer_fields(layer), compact=True)
+            layers[name] = _Unread(written, iob2_labels(tokens, layer.mentions), tokens)
     fields = to_fields(document, {"": 0}) | ({"untokenized": True} if document.tokens is None else {})
     parts = {name: dumps(value, compact=True) for name, value in fields.items()}
-    record = _object(
-        parts | {"layers": _object({name: own.written for name, own in layers.items()})} if layers else parts
-    )
-    out.write(f"{_DOCUMENT}{record}\n{_COLUMNS}{' '.join([names, *map(_escape, layers)])}\n".encode())
+    if layers:
+        parts["layers"] = _object({name: own.written for name, own in layers.items()})
+    out.write(f"{_DOCUMENT}{_object(parts)}\n{_COLUMNS}{' '.join([names, *map(_escape, layers)])}\n".encode())
     return tokens, [own.labels for own in layers.values()]
 
 
@@ -193,9 +192,8 @@ def read(source: Source) -> Iterator[Document]:
             except UnicodeError:
                 raise source.error(_NOT_TEXT, rows.lines + 1) from None
             except ValueError as error:
-                raise source.error(
-                    "a row outside any document" if rows is loose else str(error), rows.lines + 1
-                ) from None
+                cause = "a row outside any document" if rows is loose else str(error)
+                raise source.error(cause, rows.lines + 1) from None
             number = rows.lines + bool(line)
             if pending and line.startswith((_DOCUMENT, _END)):
                 yield pending.finished()
@@ -228,7 +226,7 @@ class _Pending:
             fields = {name: _parsed(value) for name, value in parts.items()}
             self._document, self._is_tokenized = from_fields(fields), not fields.get("untokenized")
             check_nesting(self._document)
-        except (*MALFORMED, msgspec.DecodeError) as error:
+        except MALFORMED as error:
             raise self._damaged(error) from None
 
     def _damaged(self, cause: object) -> Exception:
@@ -285,9 +283,7 @@ def _unpack(place: str, document: Document, unread: _Unread) -> Layer:
     # An I- at the start of a sentence opens a mention of its own.
     cuts = sorted({0, len(tokens), *(edge for pair in document.sentence_ranges(tokens) for edge in pair)})
     chunks = [(a + i, a + j, kind) for a, b in pairwise(cuts) for i, j, kind in spans_from_labels(labels[a:b])]
-    known, offsets = (
-        {(mention.start, mention.end, mention.type): mention for mention in layer.mentions},
-        tokens.tolist(),
-    )
+    known = {(mention.start, mention.end, mention.type): mention for mention in layer.mentions}
+    offsets = tokens.tolist()
     spans = [(offsets[first][0], offsets[after - 1][1], kind) for first, after, kind in chunks]
     return Layer([known.get(span) or document.mention(*span) for span in spans])

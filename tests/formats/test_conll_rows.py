@@ -3,6 +3,7 @@
 import pickle
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -10,6 +11,7 @@ from genepipe import Document, formats
 from genepipe.core import FOUND, Column, Layer
 from genepipe.core.batch import tokenize
 from genepipe.core.labels import iob2_labels
+from genepipe.errors import DataError
 from genepipe.formats import ReadOptions, Source
 
 TEXTS = st.lists(st.sampled_from(["p53", " ", "-", "κB", ". The", "\\", "#", " 1", "😀", "x" * 70])).map("".join)
@@ -82,3 +84,11 @@ def test_a_layer_that_is_only_passed_on_is_not_read(monkeypatch):
     data = formats.writer("conll").dumps([document])
     monkeypatch.delattr("genepipe.formats.conll_stream.layer_from")
     assert formats.writer("conll").dumps(list(read(data))) == data
+
+
+@pytest.mark.parametrize("half", [b"\\ud800", b"\\udc00"])
+@pytest.mark.parametrize("number", [1, float("nan")])  # NaN takes another JSON parser
+def test_half_a_surrogate_pair_is_refused_by_line(half, number):
+    data = formats.writer("conll").dumps([Document("1", "p53", meta={"?": number})]).replace(b"?", half)
+    with pytest.raises(DataError, match=r"line 2: .* surrogate"):
+        list(read(data))
