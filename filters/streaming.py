@@ -21,7 +21,6 @@ from genepipe.filters.progress import progress
 from genepipe.formats import BaseWriter
 from genepipe.formats.folders import uncompressed_name
 from genepipe.formats.sink import open_folder
-from genepipe.formats.writer import CUT_MARK
 
 Stage = Callable[[list[Document]], Sequence[Document] | None]  # returns the result, or changes its input in place
 Outcome = Sequence[Document] | bytes  # a finished batch, or its output if a worker rendered it
@@ -130,9 +129,8 @@ class Output:
         else:
             self._stream = self._stack.enter_context(open_output(self._args, patience))
         self.is_terminal = self._stream.isatty()
-        with suppress(
-            OSError, AttributeError, TypeError
-        ):  # a pipe on Linux: with more room, its two ends seldom wait in turn
+        # A pipe on Linux: with more room, its two ends seldom wait in turn.
+        with suppress(OSError, AttributeError, TypeError):
             fcntl.fcntl(self._stream, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         return self._stream
 
@@ -180,4 +178,4 @@ class Output:
         if self._stream and "is_filter" in args and not (is_endpoint(args.output) or self.is_terminal):
             self.begin("conll")  # if the format is not known yet: no reader takes this stream's start for its own
             if self._format not in formats.STREAM_MARKS:
-                self._send(b"\n" * self._sending + (self.writer.cut_mark or CUT_MARK))
+                self._send(b"\n" * self._sending + self.writer.cut_mark)

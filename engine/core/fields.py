@@ -56,7 +56,7 @@ def layer_fields(layer: Layer, binary: bool = False) -> dict[str, Any]:
 
 
 def from_fields(fields: dict[str, Any]) -> Document:
-    """The caller adds the tokens, and then calls `check_units`."""
+    """The caller adds the layers and the tokens, and then calls `check_units`."""
     document = Document(_typed(fields["id"], str), _typed(fields["text"], str))
     size = len(document.text)
     document.meta = _typed(fields.get("meta", {}), dict)
@@ -68,9 +68,6 @@ def from_fields(fields: dict[str, Any]) -> Document:
         document.sentences = as_spans(fields["sentences"])
     if "words" in fields:
         document.words = as_spans(fields["words"])
-    document.layers = {
-        _typed(name, str): layer_from(layer, document.text) for name, layer in fields.get("layers", {}).items()
-    }
     document.trees = [
         Parse(_typed(tree, str), [checked_span(start, end, size) for start, end in words], bool(fallback))
         for tree, words, fallback in fields.get("trees", ())

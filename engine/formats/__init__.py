@@ -106,7 +106,7 @@ def reader(format: str) -> Callable[[Source], Iterator[Document]]:
 
 
 def _without_annotations(document: Document) -> Document:
-    document.layers.clear()
+    document.layers = {}
     for key in ("relations", "brat"):
         document.meta.pop(key, None)
     return document

@@ -12,7 +12,7 @@ from genepipe.core import Document, Mention, as_spans
 from genepipe.errors import DataError
 from genepipe.formats.limits import Tally
 from genepipe.formats.source import Source
-from genepipe.formats.writer import CUT_MARK, BaseWriter, flat
+from genepipe.formats.writer import BaseWriter, flat
 
 _MENTION = re.compile(r"([^|\s]+)\|\s*(\d{1,9})\s+(\d{1,9})\s*(\|.*)?")
 
@@ -61,8 +61,6 @@ def offsets_of(text: str, mentions: Sequence[Mention]) -> list[Offsets]:
 
 
 class Writer(BaseWriter):
-    cut_mark = CUT_MARK
-
     def render(self, documents: Sequence[Document]) -> bytes:
         lines = []
         for document in documents:

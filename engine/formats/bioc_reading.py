@@ -44,11 +44,10 @@ def to_document(source: Source, node: Node, collection: Node, line: int | None) 
         raise source.error(f"document {node.get('id')}: {error}", line) from None
 
 
-def _document(node: Node, collection: Node, annotated: bool) -> Document:
+def _counts_bytes(node: Node) -> bool:
     """The specification counts bytes and most files count code points, so the file itself has to tell."""
     leaves = [leaf for passage in node["passages"] for leaf in _leaves(passage)]
-    in_bytes = not all(_text(leaf).isascii() for leaf in leaves) and _evidence(leaves, True) > _evidence(leaves, False)
-    return _laid_out(node, collection, annotated, in_bytes)
+    return not all(_text(leaf).isascii() for leaf in leaves) and _evidence(leaves, True) > _evidence(leaves, False)
 
 
 def _leaves(passage: Node) -> list[Node]:
@@ -79,7 +78,8 @@ def _evidence(leaves: list[Node], in_bytes: bool) -> tuple[int, int]:
     return quoted, sum(gap == 1 for gap in gaps)
 
 
-def _laid_out(node: Node, collection: Node, annotated: bool, in_bytes: bool) -> Document:
+def _document(node: Node, collection: Node, annotated: bool) -> Document:
+    in_bytes = _counts_bytes(node)
     texts: list[str] = []
     pieces: list[Piece] = []
     sections: list[Section] = []

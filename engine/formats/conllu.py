@@ -10,7 +10,7 @@ from genepipe.core.batch import tokenize
 from genepipe.core.labels import iob2_labels, token_spans
 from genepipe.formats.conll_plain import CONLLU_COLUMNS
 from genepipe.formats.limits import MAX_LINES
-from genepipe.formats.writer import CUT_MARK, DocumentWriter, flat
+from genepipe.formats.writer import DocumentWriter, flat
 
 _OURS = ("NER=", "Ids=", "TokenRange=")
 _NO_SPACE = "SpaceAfter=No"
@@ -50,8 +50,6 @@ def _rows(document: Document) -> Iterator[list[list[str]]]:
 
 
 class Writer(DocumentWriter):
-    cut_mark = CUT_MARK
-
     def format(self, document: Document) -> str:
         if document.tokens is None:
             tokenize([document := copy.copy(document)])

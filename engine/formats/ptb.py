@@ -9,7 +9,7 @@ from genepipe.core.trees.words import sentence_words
 from genepipe.errors import DataError
 from genepipe.formats.limits import Tally
 from genepipe.formats.source import Source
-from genepipe.formats.writer import CUT_MARK, BaseWriter
+from genepipe.formats.writer import BaseWriter
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -37,8 +37,6 @@ def read(source: Source) -> Iterator[Document]:
 
 
 class Writer(BaseWriter):
-    cut_mark = CUT_MARK
-
     def render(self, documents: Sequence[Document]) -> bytes:
         for document in documents:
             if not document.trees and sentence_words(document):

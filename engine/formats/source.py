@@ -89,10 +89,10 @@ class Source:
             if not self.stream.closed:
                 text.detach()
 
-    def numbered_lines(self, limit: int = MAX_LINE_CHARS) -> Iterator[tuple[int, str]]:
+    def numbered_lines(self) -> Iterator[tuple[int, str]]:
         """Lines from 1, without their endings, up to the mark that a failed run leaves."""
         cut = CUT_MARK.decode().strip()
-        for number, line in enumerate(self.lines(limit), 1):
+        for number, line in enumerate(self.lines(), 1):
             if (line := line.rstrip("\r\n")) == cut:
                 raise self.error("the run that wrote this failed here; run it again", number)
             yield number, line

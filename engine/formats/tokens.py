@@ -7,7 +7,7 @@ from itertools import pairwise
 from genepipe.core import Document, as_spans
 from genepipe.core.text.tokenizer import cut_tokens, has_tokens
 from genepipe.formats.source import Source
-from genepipe.formats.writer import CUT_MARK, BaseWriter, flat
+from genepipe.formats.writer import BaseWriter, flat
 
 _WORD = re.compile(r"\S+")
 
@@ -20,8 +20,6 @@ def read(source: Source) -> Iterator[Document]:
 
 
 class Writer(BaseWriter):
-    cut_mark = CUT_MARK
-
     def render(self, documents: Sequence[Document]) -> bytes:
         tokens = cut_tokens(list(documents), has_tokens)
         words, bounds = tokens.words().cells(), tokens.sentence_bounds.tolist()

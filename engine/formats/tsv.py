@@ -6,7 +6,7 @@ from genepipe.core import Document
 from genepipe.core.batch import Batch
 from genepipe.formats import _tsv
 from genepipe.formats.annotations import is_deletion
-from genepipe.formats.writer import CUT_MARK, BaseWriter, flat
+from genepipe.formats.writer import BaseWriter, flat
 
 _ACTIVE_STARTS = ("=", "+", "-", "@", '"')
 
@@ -18,8 +18,6 @@ def cell(text: str) -> str:
 
 
 class Writer(BaseWriter):
-    cut_mark = CUT_MARK
-
     def header(self) -> bytes:
         return b"id\tstart\tend\ttext\ttype\tscore\tids\tsymbol\n"
 

@@ -23,8 +23,8 @@ class BaseWriter:
 
     # False if a batch's bytes depend on earlier batches. Otherwise worker processes render their own.
     stateless: ClassVar[bool] = True
-    # Follows the output of a failed run, for a format that has no footer whose absence would show it.
-    cut_mark: ClassVar[bytes] = b""
+    # Follows the output of a failed run, except in genepipe's own streams, whose missing end shows it.
+    cut_mark: ClassVar[bytes] = CUT_MARK
 
     def header(self) -> bytes:
         return b""
