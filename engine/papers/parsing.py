@@ -19,7 +19,6 @@ from genepipe.parsing.transforms import Transform
 from genepipe.pipeline import Tagger
 from genepipe.pipeline.recipe import Member, Recipe
 from genepipe.pipeline.train import train
-from genepipe.scoring import Counts
 from genepipe.scoring.bootstrap import compare
 from genepipe.scoring.parseval import Parseval, SentenceCounts, count_sentence, score_trees
 from genepipe.tagging.features.feature_set import FeatureSet
@@ -66,7 +65,7 @@ def combination(workspace: Workspace) -> list[Table]:
             for mode in ("ignore", "constrain", "collapse")
         }
         for mode, score in scores.items():
-            change = None if mode == "ignore" else compare(_by_sentence(score), _by_sentence(scores["ignore"]))
+            change = None if mode == "ignore" else compare(score.by_sentence, scores["ignore"].by_sentence)
             told = change and f"{change.difference:+.2f} ({change.interval[0]:+.2f} to {change.interval[1]:+.2f})"
             rows.append([name, mode, *_rates(score), told])
     header = ["Parser", "Mentions", "P", "R", "F", "Exact", "Change in F (95% interval)"]
@@ -88,12 +87,6 @@ def _rates(score: Parseval) -> list[Cell]:
 
 def _score(counts: list[list[int]]) -> Parseval:
     return Parseval([SentenceCounts(*row) for row in counts])
-
-
-def _by_sentence(score: Parseval) -> dict[str, Counts]:
-    return {
-        str(n): Counts(s.matched, s.predicted - s.matched, s.gold - s.matched) for n, s in enumerate(score.sentences)
-    }
 
 
 def _part(workspace: Workspace) -> str:

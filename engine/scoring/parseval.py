@@ -31,6 +31,10 @@ class SentenceCounts(NamedTuple):
     words: int
     right_tags: int
 
+    @property
+    def counts(self) -> Counts:
+        return Counts(self.matched, self.predicted - self.matched, self.gold - self.matched)
+
 
 def scored_brackets(tree: Tree, gold: Tree) -> list[Bracket]:
     """The tree's brackets in the order of `Tree.brackets`, over the words that are not punctuation in `gold`.
@@ -82,6 +86,10 @@ class Parseval:
         return self if length is None else Parseval([s for s in self.sentences if s.length <= length], length)
 
     @property
+    def by_sentence(self) -> dict[str, Counts]:
+        return {str(n): row.counts for n, row in enumerate(self.sentences, 1)}
+
+    @property
     def f1(self) -> float:
         return float(self.as_dict()["f1"])
 
@@ -90,7 +98,7 @@ class Parseval:
         rows = self.sentences
         total = SentenceCounts(*(sum(row[column] for row in rows) for column in range(len(SentenceCounts._fields))))
         return {
-            **Counts(total.matched, total.predicted - total.matched, total.gold - total.matched).to_json(),
+            **total.counts.to_json(),
             "sentences": len(rows),
             "max_length": self.max_length,
             "exact_match": percent(sum(row.matched == row.gold == row.predicted for row in rows), len(rows)),

@@ -33,11 +33,7 @@ def score_treebank(
         wanted = chosen(ids, [document.id for document in gold])
         predicted, gold = ([document for document in side if document.id in wanted] for side in (predicted, gold))
     score = score_parses(predicted, gold, max_length)
-    counts = [Counts(row.matched, row.predicted - row.matched, row.gold - row.matched) for row in score.sentences]
     short = score.up_to(SHORT).as_dict() if max_length is None else None
     trees = [parse.tree for document in gold for parse in document.trees]
-    return TreeScore(
-        {str(number): row for number, row in enumerate(counts, 1)},
-        {**score.as_dict(), "short": short},
-        signature(TreeScore.scheme, enumerate(trees), length=max_length or "all"),
-    )
+    signed = signature(TreeScore.scheme, enumerate(trees), length=max_length or "all")
+    return TreeScore(score.by_sentence, {**score.as_dict(), "short": short}, signed)

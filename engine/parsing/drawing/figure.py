@@ -20,9 +20,8 @@ class Figure:
     def of(cls, number: int, tree: Tree, gold: Tree | None = None) -> Figure:
         if gold is None:
             return cls(f"Tree {number}", tree)
-        counts = count_sentence(tree, gold)
-        missed, wrong = counts.gold - counts.matched, counts.predicted - counts.matched
-        title = f"Tree {number}: {counts.matched} brackets matched, {missed} missed, {wrong} wrong"
+        matched, wrong, missed = count_sentence(tree, gold).counts
+        title = f"Tree {number}: {matched} brackets matched, {missed} missed, {wrong} wrong"
         unmatched = [*unmatched_nodes(tree, gold, gold), *unmatched_nodes(gold, tree, gold)]
         return cls(title, tree, gold, frozenset(map(id, unmatched)))
 
