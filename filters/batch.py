@@ -14,8 +14,7 @@ from genepipe.filters import options
 from genepipe.filters.cli import FAILED, describe, say
 from genepipe.filters.progress import progress
 from genepipe.filters.tagging_options import add_tagging, tagger_settings
-
-TREE_FORMATS = ("jsonl", "ptb", "conll", "msgpack")
+from genepipe.formats import WITH_TREES
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,8 +40,8 @@ def _job(args: argparse.Namespace) -> Job:
         raise UsageError("--jobs is for local processes, and a cluster has its own workers; give it or --scheduler")
     if args.no_tag and not parse:
         raise UsageError("--no-tag leaves nothing to do; add --parse")
-    if parse and target not in TREE_FORMATS:
-        raise UsageError(f"{target} has no place for trees; with --parse, --to takes {', '.join(TREE_FORMATS)}")
+    if parse and target not in WITH_TREES:
+        raise UsageError(f"{target} has no place for trees; with --parse, --to takes {', '.join(WITH_TREES)}")
     if args.compress and target == "brat":
         raise UsageError("brat's folders cannot be compressed; leave out --compress")
     if "-" in args.files:

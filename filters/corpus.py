@@ -1,8 +1,6 @@
 """Fetch the public corpora, list them with their sources, or check a fetched copy."""
 
 import argparse
-import os
-import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -11,19 +9,15 @@ from genepipe.corpora.catalog import CORPORA
 from genepipe.corpora.downloads import Downloads
 from genepipe.corpora.fetch import State, gather_copy, gather_downloads, install
 from genepipe.errors import DataError, UsageError
-from genepipe.filters.cli import FAILED, describe
+from genepipe.filters import options
+from genepipe.filters.cli import FAILED, say
 from genepipe.filters.progress import progress
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("action", choices=["fetch", "list", "check"])
     parser.add_argument("names", nargs="*", metavar="CORPUS", help=f"{', '.join(CORPORA)} (default: all)")
-    parser.add_argument(
-        "--dir",
-        type=Path,
-        default=Path(os.environ.get("GENEPIPE_DATA", ""), "corpora"),
-        help="holds a folder for each corpus (default: $GENEPIPE_DATA/corpora, or else ./corpora)",
-    )
+    options.add_corpora(parser, "--dir", "holds a folder for each corpus")
     origin = parser.add_mutually_exclusive_group()
     origin.add_argument("--source", metavar="DIR|URL", help="copy from another such folder, not the public sources")
     origin.add_argument("--downloads", type=Path, metavar="DIR", help="keep the downloads here, and use those there")
@@ -70,7 +64,7 @@ def _fetch(args: argparse.Namespace, names: list[str]) -> int:
                         gather = partial(gather_copy, corpus, f"{args.source.rstrip('/')}/{name}", advance)
                     outcome = install(corpus, args.dir / name, gather, force=args.force)
             except DataError as error:
-                print(f"genepipe corpus: {name}: {describe(error)}", file=sys.stderr)
+                say("corpus", f"{name}: {error}")
                 status = FAILED
             else:
                 done = f"fetched ({corpus.terms})" if outcome.fetched else "already there"

@@ -3,6 +3,7 @@
 import argparse
 import codecs
 import os
+from pathlib import Path
 
 from genepipe import formats
 from genepipe.core.model_file import DEFAULT_TAGGER
@@ -72,6 +73,11 @@ def add_model(parser: argparse.ArgumentParser) -> None:
 
 def default_model() -> str:
     return os.environ.get("GENEPIPE_MODEL") or DEFAULT_TAGGER
+
+
+def add_corpora(parser: argparse.ArgumentParser, flag: str, meaning: str) -> None:
+    folder, note = Path(os.environ.get("GENEPIPE_DATA", ""), "corpora"), "$GENEPIPE_DATA/corpora, or else ./corpora"
+    parser.add_argument(flag, type=Path, default=folder, metavar="DIR", help=f"{meaning} (default: {note})")
 
 
 def add_jobs(parser: argparse.ArgumentParser, default: int = 1) -> None:

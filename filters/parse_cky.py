@@ -7,10 +7,10 @@ from genepipe.core.model_file import DEFAULT_PARSER, ModelFile
 from genepipe.errors import UsageError
 from genepipe.filters import options
 from genepipe.filters.streaming import run_filter, target_format
+from genepipe.formats import WITH_TREES
 from genepipe.parsing.parser import BEST_MENTIONS, MENTION_MODES, Parser
 from genepipe.parsing.sentence import KIND
 
-_HOLD_TREES = ("ptb", "jsonl", "conll", "msgpack")
 _BATCH_CHARS = 30_000  # about 200 sentences: half a second of work for the default model
 
 
@@ -29,8 +29,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if (target := target_format(args, "ptb")) not in _HOLD_TREES:
-        raise UsageError(f"{target} cannot hold trees; give --to one of {', '.join(_HOLD_TREES)}")
+    if (target := target_format(args, "ptb")) not in WITH_TREES:
+        raise UsageError(f"{target} cannot hold trees; give --to one of {', '.join(WITH_TREES)}")
     parser = Parser(args.model or _default_model(), mentions=args.mentions)
     run_filter(args, parser.annotate, default_source="text", plain_target="ptb", batch_chars=_BATCH_CHARS)
 

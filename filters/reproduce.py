@@ -1,7 +1,6 @@
 """Rerun the tables of the two papers. Finished models are kept, so a run that was stopped goes on from there."""
 
 import argparse
-import os
 import sys
 from contextlib import nullcontext
 from importlib import import_module
@@ -21,13 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "names", nargs="*", metavar="TABLE", help=f"{', '.join(EXPERIMENTS)}; or chang or sullivan (default: all)"
     )
-    parser.add_argument(
-        "--corpora",
-        type=Path,
-        default=Path(os.environ.get("GENEPIPE_DATA", ""), "corpora"),
-        metavar="DIR",
-        help="as genepipe corpus fetch fills it (default: $GENEPIPE_DATA/corpora, or else ./corpora)",
-    )
+    options.add_corpora(parser, "--corpora", "as genepipe corpus fetch fills it")
     parser.add_argument(
         "--out-dir", type=Path, default=Path("reproduction"), metavar="DIR", help="default: %(default)s"
     )

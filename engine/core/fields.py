@@ -14,6 +14,7 @@ from genepipe.core.document import Candidates, Document, Layer, Mention, Parse, 
 from genepipe.core.text import _tokens
 
 MAX_TAGGERS = 1000
+UNITS = ("sentences", "words", "tokens")
 _ONE = np.float32(1).view(np.uint32)
 # What `from_fields` raises on a record that this module did not write.
 MALFORMED = (ValueError, TypeError, KeyError, IndexError, AttributeError, OverflowError, RecursionError)

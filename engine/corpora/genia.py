@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from lxml import etree
 
+from genepipe.core.trees.tree import escape
 from genepipe.errors import DataError
 
 _PENN_TAGS = {
     **{"PERIOD": ".", "COMMA": ",", "COLON": ":", "LRB": "-LRB-", "RRB": "-RRB-"},
     **{"LQT": "``", "RQT": "''", "PRPP": "PRP$", "WPP": "WP$"},
 }
-_ESCAPES = str.maketrans({"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-", " ": ""})
 
 
 def sentences(name: str, xml: bytes) -> Iterator[tuple[str, str]]:
@@ -34,5 +34,5 @@ def _children(element: etree._Element) -> str:
 
 def _tree(element: etree._Element) -> str:
     label = element.get("cat", "X")
-    inside = _text(element).translate(_ESCAPES) if element.tag == "tok" else _children(element)
+    inside = "".join(map(escape, _text(element).split())) if element.tag == "tok" else _children(element)
     return inside and f"({_PENN_TAGS.get(label, label)} {inside})"

@@ -63,6 +63,7 @@ FORMATS = {
 }
 READABLE = [name for name, entry in FORMATS.items() if entry.reads]
 WRITABLE = [name for name, entry in FORMATS.items() if entry.writes]
+WITH_TREES = ("ptb", "jsonl", "conll", "msgpack")
 SHARED_SUFFIXES = (".xml", ".json", ".bioc")  # several formats end so, and the first bytes tell which
 
 

@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from typing import Any, TypeVar
 
 from genepipe.core import GIVEN, Document, Mention, Parse, Section, as_spans
-from genepipe.core.fields import MALFORMED, check_units, checked_span
+from genepipe.core.fields import MALFORMED, UNITS, check_units, checked_span
 from genepipe.errors import DataError
 from genepipe.formats.annotations import is_deletion, is_tagged, set_layers
 from genepipe.formats.limits import MAX_DEPTH, MAX_LINE_CHARS, Tally
 from genepipe.formats.source import Source
 from genepipe.formats.writer import DocumentWriter
 
-_SPANS = ("sentences", "words", "tokens")
-_FIELDS = {"id", "text", "mentions", "given", "annotations", "sections", "trees", "meta", *_SPANS}
+_FIELDS = {"id", "text", "mentions", "given", "annotations", "sections", "trees", "meta", *UNITS}
 _MENTION_FIELDS = {"start", "end", "text", "type", "score", "ids", "symbol", "meta"}
 _KINDS: dict[type, str] = {str: "string", list: "list", dict: "map"}
 _CUT = {"error": "genepipe failed here; this output is incomplete"}
@@ -40,7 +39,7 @@ def to_record(document: Document) -> dict[str, Any]:
             for parse in document.trees
         ]
     elif document.tokens is not None and not tagged:  # once tagged, they would tell the pipe's output from `tag`'s
-        record |= {name: spans.tolist() for name in _SPANS if (spans := getattr(document, name)) is not None}
+        record |= {name: spans.tolist() for name in UNITS if (spans := getattr(document, name)) is not None}
     meta = document.meta
     if is_deletion(document):
         record["deleted"] = True
@@ -103,7 +102,7 @@ def _document(record: Any, default_id: str, annotations: bool) -> Document:
         )
         for item in _objects(record, "trees")
     ]
-    for key in _SPANS:
+    for key in UNITS:
         items = record.get(key)
         if isinstance(items, list) and all(
             isinstance(item, list) and [*map(type, item)] == [int, int] for item in items

@@ -6,12 +6,10 @@ from typing import Any
 import numpy as np
 
 from genepipe.core import FOUND, Column, Document, Layer, Mention, Parse
-from genepipe.core.fields import MALFORMED, check_units
+from genepipe.core.fields import MALFORMED, UNITS, check_units
 from genepipe.errors import DataError
 from genepipe.formats.jsonl import from_record
 from genepipe.serving.protocol import Message
-
-_SPANS = ("sentences", "words", "tokens")
 
 
 def to_request(document: Document, op: str, columns: Collection[str] | None = None) -> Message:
@@ -23,7 +21,7 @@ def to_request(document: Document, op: str, columns: Collection[str] | None = No
         record["mentions"] = [{"start": m.start, "end": m.end, "type": m.type} for m in document.mentions]
     if document.sentences is not None or document.words is not None or document.tokens is not None:
         record["packed"] = packed = {
-            name: spans.astype("<i4").tobytes() for name in _SPANS if (spans := getattr(document, name)) is not None
+            name: spans.astype("<i4").tobytes() for name in UNITS if (spans := getattr(document, name)) is not None
         }
         if op == "tag":
             packed["columns"] = {
@@ -48,7 +46,7 @@ def from_request(record: Any, number: int, compact: bool) -> Document:
 
 
 def _unpack(document: Document, packed: Message) -> None:
-    for name in _SPANS:
+    for name in UNITS:
         if name in packed:
             setattr(document, name, np.frombuffer(packed[name], "<i4").reshape(-1, 2))
     check_units(document)
