@@ -1,11 +1,8 @@
 """Add a layer with the mentions and candidates of the model's forward taggers, if it has any."""
 
-import argparse
+from functools import partial
 
 from genepipe.filters import directed_tagging
 
 configure = directed_tagging.configure
-
-
-def run(args: argparse.Namespace) -> None:
-    directed_tagging.run(args, backward=False)
+run = partial(directed_tagging.run, backward=False)

@@ -5,15 +5,12 @@ from contextlib import closing
 from functools import partial
 from importlib import import_module
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from genepipe import __version__
 from genepipe.batch.job import Job, Product, Task, process
 from genepipe.core.workers import as_finished
 from genepipe.errors import DataError, GenepipeError, UsageError
-
-if TYPE_CHECKING:
-    pass
 
 Results = Generator[tuple[Task, Product | Exception], None, None]  # in the order in which they finish
 Runner = Callable[[Job, Sequence[Task]], Results]

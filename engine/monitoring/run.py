@@ -4,26 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
-from typing import Protocol
 
 from genepipe import __version__
-from genepipe.core import Document
 from genepipe.core.batching import batches
 from genepipe.errors import DataError, GenepipeError, UsageError
 from genepipe.monitoring.config import Config, Corpus, Model
 from genepipe.monitoring.history import ACCEPTED, BELOW_FLOOR, IDS, MENTIONS, REGRESSED, Baseline, History
+from genepipe.parsing import Parser
+from genepipe.pipeline import Tagger
 from genepipe.scoring import Counts, Score
 from genepipe.scoring.bootstrap import compare, intervals
 from genepipe.scoring.links import id_counts, id_signature
 from genepipe.scoring.scorer import AnyScore, Scorer
 from genepipe.scoring.summary import Summary, summarize
-
-
-class Annotator(Protocol):
-    @property
-    def checksum(self) -> str: ...
-
-    def annotate(self, documents: list[Document], /) -> object: ...
 
 
 @dataclass
@@ -44,14 +37,8 @@ class Failure:
     error: Exception
 
 
-def load_model(model: Model) -> Annotator:
-    if model.parser:
-        from genepipe.parsing import Parser
-
-        return Parser(model.source)
-    from genepipe.pipeline import Tagger
-
-    return Tagger(model.source, **model.settings)
+def load_model(model: Model) -> Tagger | Parser:
+    return Parser(model.source) if model.parser else Tagger(model.source, **model.settings)
 
 
 def run(config: Config, history: History, *, accept: bool = False) -> Iterator[Result | Failure]:
@@ -104,7 +91,7 @@ def _models_for(corpus: Corpus, scorer: Scorer, config: Config) -> list[str]:
     return corpus.models or fitting
 
 
-def _score(annotator: Annotator, scorer: Scorer) -> AnyScore:
+def _score(annotator: Tagger | Parser, scorer: Scorer) -> AnyScore:
     documents = scorer.unannotated()
     for batch in batches(documents):
         annotator.annotate(batch)

@@ -1,17 +1,13 @@
 """What a parsing model is given, and what it must offer."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from genepipe.core.model_file import Arrays
 from genepipe.core.trees.tree import Tree
-
-if TYPE_CHECKING:
-    from genepipe.core.model_file import Arrays
 
 KIND = "parser"
 

@@ -32,10 +32,6 @@ def format_of(source: Source, named: str | None, default: str) -> str:
     return {"bc2gm": MENTION_LINES, "conllu": "conll"}.get(found, found)
 
 
-def is_plain_conll(source: Source, format: str) -> bool:
-    return format == "conll" and not detection.stream_format(source)
-
-
 def read_ids(source: Source) -> list[str]:
     ids, tally = [], Tally(source.error)
     for number, line in source.numbered_lines():

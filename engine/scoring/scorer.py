@@ -11,7 +11,7 @@ from pathlib import Path
 from genepipe import formats
 from genepipe.core import FOUND, GIVEN, Document, Layer
 from genepipe.errors import DataError, UsageError
-from genepipe.formats import ReadOptions, Source, bc2gm
+from genepipe.formats import ReadOptions, Source, bc2gm, detection
 from genepipe.formats.source import COMPRESSED_SUFFIXES, open_source
 from genepipe.scoring import files
 from genepipe.scoring.entity_types import TypeMap
@@ -145,7 +145,7 @@ class Scorer:
         format = files.format_of(source, format, _USUAL_FORMAT[self.scheme])
         if format in (MENTION_LINES, "tsv", files.EMPTY):
             return self._score_list(source, format)
-        if self.rules.gold is None and files.is_plain_conll(source, format):
+        if self.rules.gold is None and format == "conll" and not detection.stream_format(source):
             return self.score_documents(list(files.read_label_pairs(source)))
         return self._score_checked(source.name, list(formats.reader(format)(source)), format)
 
