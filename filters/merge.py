@@ -11,7 +11,7 @@ from genepipe.core.workers import in_order
 from genepipe.errors import DataError, UsageError
 from genepipe.filters import options
 from genepipe.filters.streaming import Outcome, Queue, run_filter
-from genepipe.filters.tagging_options import add_threshold
+from genepipe.filters.tagging_options import add_choice
 from genepipe.pipeline import Pipeline
 from genepipe.pipeline.components import Merge
 from genepipe.tagging.merging import sources
@@ -37,7 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     rules.add_argument("--kuo", action="store_true", help="the best shared of the top ten paths, and dictionary terms")
     parser.add_argument("--dictionary", metavar="FILE", help="for --kuo (default: the HUGO symbols and aliases)")
     parser.add_argument("--layers", metavar="A,B", help="which to combine (default: all that taggers added)")
-    add_threshold(parser)
+    add_choice(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -46,7 +46,11 @@ def run(args: argparse.Namespace) -> None:
     if args.layers and args.expression:
         raise UsageError("the expression names its layers; leave out --layers")
     rule = _rule(args)
-    model = Pipeline([Merge(args.rule or AVERAGE)]) if args.rule or rule else Pipeline.load(args.model).only(Merge)
+    if args.rule or rule:
+        named = args.types and [name.strip() for name in args.types.split(",") if args.types != "all"]
+        model = Pipeline([Merge(args.rule or AVERAGE, shown=named)])
+    else:
+        model = Pipeline.load(args.model).showing(args.types).only(Merge)
     chosen = args.expression.names if args.expression else args.layers and args.layers.replace(",", " ").split()
     others = [
         (name, formats.read(name, args.source_format, options.read_options(args), "conll")) for name in args.files[1:]

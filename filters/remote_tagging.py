@@ -32,6 +32,8 @@ def remote_runner(args: argparse.Namespace) -> Iterator[Runner]:
             raise UsageError(f"the server does not link with {args.index}; start it with that --index")
         link = True if args.index and args.link is None else args.link
         start = partial(client.start, model=model, threshold=args.threshold, link=link, species=args.species)
+        if args.types is not None:  # a server of an earlier release refuses the field
+            start = partial(start, types=args.types)
         try:
             start([]).result()  # a wrong option is told before any output, and for empty input too
         except ServerError as error:

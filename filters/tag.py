@@ -1,4 +1,4 @@
-"""Find gene and protein mentions, with their confidence and their ids."""
+"""Find genes, with their confidence and their ids, and with --types five other kinds of name."""
 
 import argparse
 import os

@@ -3,11 +3,18 @@
 import argparse
 from typing import Any
 
+from genepipe.entities import ENTITY_TYPES
 from genepipe.filters import options
 from genepipe.filters.link import add_linking
 
 
-def add_threshold(parser: argparse.ArgumentParser) -> None:
+def add_choice(parser: argparse.ArgumentParser) -> None:
+    """Which of the spans that a model finds are printed."""
+    parser.add_argument(
+        "--types",
+        metavar="A,B",
+        help=f"all, or some of {', '.join(ENTITY_TYPES)} (default: as the model says, which is gene for the usual one)",
+    )
     parser.add_argument(
         "--threshold",
         type=options.probability,
@@ -18,7 +25,7 @@ def add_threshold(parser: argparse.ArgumentParser) -> None:
 
 def add_tagging(parser: argparse.ArgumentParser) -> None:
     options.add_model(parser)
-    add_threshold(parser)
+    add_choice(parser)
     add_link_choice(parser)
 
 
@@ -33,4 +40,5 @@ def add_link_choice(parser: argparse.ArgumentParser) -> None:
 
 def tagger_settings(args: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments of `Tagger`."""
-    return {name: getattr(args, name) for name in ("model", "threshold", "link", "species", "index")}
+    settings = {name: getattr(args, name) for name in ("model", "threshold", "link", "species", "index")}
+    return settings if args.types is None else settings | {"types": args.types}  # a batch's manifest holds every key

@@ -19,5 +19,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    model = Pipeline.load(args.model) if args.keep_words is None else Pipeline([Tokenize(args.keep_words)])
+    model = Pipeline.load(args.model).changed(Tokenize, keep_words=args.keep_words)
     run_filter(args, model.only(Tokenize).stage, default_source="text")

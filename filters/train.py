@@ -35,6 +35,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="MODEL")
     parser.add_argument("--config", metavar="FILE.toml", help="a recipe, in place of the data and all other options")
     add_learner(parser, "crf-lbfgs")
+    parser.add_argument(
+        "--start-from",
+        metavar="MODEL",
+        help="go on training this network, such as gene, and add the data's types to it",
+    )
     parser.add_argument("--vectors-from", metavar="FILE", help="learn word vectors from this text, a paragraph a line")
     parser.add_argument("--bidirectional", action="store_true", help="train a tagger for each direction")
     parser.add_argument("--viterbi", action=argparse.BooleanOptionalAction, help="tag by the best path")
@@ -82,12 +87,27 @@ def _from_options(args: argparse.Namespace) -> tuple[Recipe, list[Document], lis
         raise UsageError("--bidirectional trains the backward tagger too; leave out --backward")
     if args.features:
         FeatureSet.load(args.features)  # a mistake in it is told before the corpus is read
+    if args.start_from:
+        if (
+            args.algorithm not in ("crf-lbfgs", "network")
+            or args.features
+            or args.vectors_from
+            or args.bidirectional
+            or args.induce
+            or args.second_pass
+            or args.labels
+        ):
+            raise UsageError(
+                "--start-from keeps the network's features and its one tagger; leave out the options for others"
+            )
+        args.algorithm = "network"
     documents, development, plain = read_corpus(args)
     recipe = recipe_of(args, plain)
     recipe = replace(
         recipe,
         tagger=[*recipe.tagger, *[replace(recipe.tagger[0], backward=True)] * args.bidirectional],
         vectors=[Text([Path(args.vectors_from)])] if args.vectors_from else [],
+        start_from=args.start_from,
         viterbi=args.viterbi,
         merge=args.merge,
         quantize=args.quantize,
@@ -102,9 +122,9 @@ def _train(recipe: Recipe, documents: list[Document], development: list[Document
         examples = building.tagger_examples(recipe, documents, development, report)
         model = fitted(examples)
     model.save(output)
-    lines = [*scores_by_corpus("cross-validated", examples.unseen)]
-    Tagger(model, link=False).annotate(development)
-    for line in (*lines, *scores_by_corpus("development", development)):
+    lines = [*scores_by_corpus("cross-validated", examples.unseen, recipe)]
+    Tagger(model, link=False, types="all").annotate(development)
+    for line in (*lines, *scores_by_corpus("development", development, recipe)):
         print(line, file=sys.stderr)
 
 

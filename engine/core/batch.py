@@ -74,8 +74,11 @@ class Batch(Sequence[Document]):
         """Until `cut` is called, a document that has tokens keeps them."""
         return self.cut(has_tokens) if self._tokens is None else self._tokens
 
-    def cut(self, keeps: Callable[[Document], bool] | None = None) -> Tokens:
-        self._tokens = cut_tokens(self.records, keeps)
+    def cut(
+        self, keeps: Callable[[Document], bool] | None = None, recut: Callable[[Tokens], Tokens] | None = None
+    ) -> Tokens:
+        tokens = cut_tokens(self.records, keeps)
+        self._tokens = recut(tokens) if recut else tokens
         return self._tokens
 
     @cached_property

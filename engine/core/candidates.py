@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from genepipe.errors import DataError
 
 Rows = NDArray[np.int64]
 SCORE_DIGITS = 4
+UNSHOWN = "~"  # before the type of a candidate that competes for its span, but was not asked for
 
 
 class CandidateTable(NamedTuple):
@@ -85,9 +86,12 @@ class CandidateTable(NamedTuple):
     def average(self) -> Floats:
         return _spans.average(self.posteriors)
 
-    def choose(self, scores: Floats, threshold: float, ranks: Floats | None = None) -> Rows:
+    def choose(self, scores: Floats, threshold: float | Mapping[str, float], ranks: Floats | None = None) -> Rows:
         """The rows whose score reaches `threshold`, in text order. Of rows that overlap, the best by `ranks` stays."""
-        passing = (scores >= threshold).nonzero()[0]
+        least: Any = threshold
+        if isinstance(threshold, Mapping):  # by type
+            least = np.array([threshold[name] for name in self.type_names], np.float32).take(self.spans[:, 2])
+        passing = (scores >= least).nonzero()[0]
         order = passing[(-(scores if ranks is None else ranks)[passing]).argsort(kind="stable")]
         return _spans.without_overlaps(self.spans, order, int(self.origins[-1]))
 
@@ -96,7 +100,7 @@ class CandidateTable(NamedTuple):
         confidences = scores[rows].astype(np.float64).round(SCORE_DIGITS)
         return MentionTable(self.texts, bounds, spans, self.type_names, confidences)
 
-    def best(self, threshold: float) -> MentionTable:
+    def best(self, threshold: float | Mapping[str, float]) -> MentionTable:
         """By the mean of the posteriors."""
         scores = self.average()
         return self.mentions(self.choose(scores, threshold), scores)

@@ -26,12 +26,22 @@ class KeyIndex:
         self.shift = 65 - buckets.bit_length()
 
     @classmethod
-    def build(cls, sorted_keys: Keys) -> KeyIndex:
+    def build(cls, sorted_keys: Keys, bits: int | None = None) -> KeyIndex:
         """The index in which each key's row is its place among `sorted_keys`, which are distinct."""
-        bits = max(1, (len(sorted_keys) // 4).bit_length())
+        bits = bits or max(1, (len(sorted_keys) // 4).bit_length())
         directory = (sorted_keys >> np.uint64(64 - bits)).searchsorted(np.arange(2**bits + 1, dtype=np.uint64))
         fingerprints = np.pad(sorted_keys.astype(np.uint32), (0, _SLACK))
         return cls({"directory": directory.astype(np.uint32), "fingerprints": fingerprints})
+
+    def known_bits(self, keys: Keys) -> Keys:
+        """Without the bits that this index does not store."""
+        return keys & np.uint64(2**64 - 2**self.shift | 2**32 - 1)
+
+    def keys(self) -> Keys:
+        """The known bits of each row's key."""
+        buckets = np.repeat(np.arange(len(self.directory) - 1, dtype=np.uint64), np.diff(self.directory))
+        keys: Keys = buckets << np.uint64(self.shift) | self.fingerprints[: len(self)]
+        return keys
 
     def __len__(self) -> int:
         return len(self.fingerprints) - _SLACK

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 
@@ -53,6 +53,18 @@ class MentionTable:
         if self._objects is not None:
             for row, concept in zip(rows.tolist(), concepts.tolist(), strict=True):
                 self._objects[row].ids, self._objects[row].symbol = labels[concept]
+
+    def only(self, types: Container[str] | None) -> MentionTable:
+        """With the rows of these types alone; None is all."""
+        if types is None or all(wanted := [name in types for name in self.type_names]):
+            return self
+        if self._objects is not None:
+            return MentionTable.of(self.texts, [[m for m in own if m.type in types] for own in self.objects()])
+        rows = np.array(wanted).take(self.spans[:, 2]).nonzero()[0]
+        bounds = rows.searchsorted(self.bounds).astype(np.int32)
+        table = MentionTable(self.texts, bounds, self.spans[rows], self.type_names, self.scores[rows])
+        table.concepts, table.labels = self.concepts[rows], self.labels
+        return table
 
     def objects(self) -> list[list[Mention]]:
         if self._objects is None:

@@ -26,7 +26,7 @@ from genepipe.core.fields import MALFORMED
 from genepipe.errors import ModelError
 
 MAGIC = b"\x89GENEPI\n"
-VERSION = 1
+VERSION = 2  # version 1 is a part of it, whose absent settings each component fills in
 SUFFIX = ".model"
 DEFAULT_TAGGER, DEFAULT_PARSER = "gene", "genia"
 _PREAMBLE = struct.Struct("<8sII32s")

@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 
 from genepipe.core import FOUND, GIVEN, Document, Layer, Mention
 from genepipe.core.text.normalize import normalize
+from genepipe.entities import ENTITY_TYPES
 from genepipe.entities.gene import ID_PREFIX, has_gene_ids
 
 ANNOTATOR = "genepipe"  # how a prediction is signed in a file that may hold other people's annotations too
 DRIFT = 20  # how many characters an annotation may lie from its stated offsets
 _VARIANT_TYPES = re.compile("variant|mutation|snp", re.IGNORECASE)
 _BARE_GENE = re.compile(r"(\d+)(?:\(tax:\d+\))?", re.IGNORECASE)
+_FROM_NCBI = {entity.pubtator: name for name, entity in ENTITY_TYPES.items()}
 _NO_ID = ("", "-", "-1", "None")
 
 
@@ -112,8 +114,8 @@ def parse_identifier(identifier: str, kind: str) -> tuple[str, ...]:
 
 
 def to_ncbi_type(kind: str) -> str:
-    return "Gene" if kind == "gene" else kind
+    return ENTITY_TYPES[kind].pubtator if kind in ENTITY_TYPES else kind
 
 
 def from_ncbi_type(kind: str) -> str:
-    return "gene" if kind == "Gene" else kind
+    return _FROM_NCBI.get(kind, kind)

@@ -5,9 +5,12 @@ import re
 from collections.abc import Sequence
 
 from genepipe.core import Document
+from genepipe.entities import ENTITY_TYPES
+from genepipe.entities.gene import GENE
 from genepipe.formats.writer import BaseWriter
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_NAMED = ENTITY_TYPES.keys() - {GENE}
 
 
 def printable(text: str) -> str:
@@ -27,7 +30,8 @@ class Writer(BaseWriter):
                 if mention.end > done:
                     start = max(mention.start, done)
                     pieces += [printable(document.text[done:start]), on, printable(document.text[start : mention.end])]
-                    pieces += [off, faint.format(f"‹{printable(mention.symbol)}›") if mention.symbol else ""]
+                    note = mention.symbol or (mention.type if mention.type in _NAMED else "")
+                    pieces += [off, faint.format(f"‹{printable(note)}›") if note else ""]
                     done = mention.end
             pieces += [printable(document.text[done:]).rstrip("\n"), "\n"]
         return "".join(pieces).encode()

@@ -1,18 +1,19 @@
-"""`html`: one self-contained page, with no script. The gene table is written last, and shown first."""
+"""`html`: one self-contained page, with no script. The tables of names are written last, and shown first."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from html import escape
 from itertools import pairwise
 
 from genepipe.core import Document, Mention, Section
-from genepipe.entities.gene import ID_PREFIX
+from genepipe.entities import canonical
+from genepipe.entities.gene import GENE, ID_PREFIX
 from genepipe.formats.annotations import is_deletion
 from genepipe.formats.writer import DocumentWriter
 
-TOP_GENES = 25
+TOP_ROWS = 25
 _SHOWN = 8  # of the mentions that cover one stretch; naming all would be quadratic where they nest
 _LEVELS = ((0.9, "high"), (0.7, "medium"), (0.0, "low"))
 _CONTROL = re.compile("[\0-\x08\v\f\x0e-\x1f\x7f-\x9f]")
@@ -65,7 +66,7 @@ _CLASSES = {"table_cell": "cell", **{name: name for name in ("title", "heading",
 
 
 @dataclass(slots=True)
-class _Gene:
+class _Row:
     name: str
     id: str
     mentions: int = 0
@@ -88,15 +89,22 @@ def _mark(text: str, found: list[Mention], given: list[Mention], ending: list[Me
     if found:
         best = max(1.0 if mention.score is None else mention.score for mention in found)
         classes.append(next((name for floor, name in _LEVELS if best >= floor), "low"))
-    tips = [" ".join(filter(None, [m.type, _note(m), *m.ids])) for m in found]
+    tips = [" ".join(filter(None, [m.type, _note(m).removeprefix(f"{_kind(m)} "), *m.ids])) for m in found]
     tips += [" ".join(["from the input:", m.type, *filter(None, [_note(m)]), *m.ids]) for m in given]
     note = ", ".join(filter(None, map(_note, ending)))
     noted = f' data-note="{_text(note)}"' if note else ""
     return f'<mark class="{" ".join(classes)}" title="{_text("; ".join(tips))}"{noted}>{_text(text)}</mark>'
 
 
+def _kind(mention: Mention) -> str:
+    """Any type but the five others counts as gene, as `protein` and `DNA` do."""
+    return (canonical(mention.type) or GENE).replace("_", " ")
+
+
 def _note(mention: Mention) -> str:
     symbol = mention.symbol if mention.symbol != mention.text else None
+    if (kind := _kind(mention)) != GENE and mention.score is not None:
+        symbol = kind
     return " ".join(filter(None, [symbol, None if mention.score is None else f"{mention.score:.2f}"]))
 
 
@@ -142,7 +150,7 @@ def _attributes(section: Section | None) -> str:
     return f' class="{_CLASSES[section.name]}"{label}' if section.name in _CLASSES else label
 
 
-def _row(gene: _Gene) -> str:
+def _row(gene: _Row) -> str:
     name, number = _text(gene.name), gene.id.removeprefix(ID_PREFIX)
     if gene.id.startswith(ID_PREFIX) and number.isdecimal():
         name += f' <a href="https://www.ncbi.nlm.nih.gov/gene/{number}" title="NCBI Gene">{number}</a>'
@@ -152,11 +160,18 @@ def _row(gene: _Gene) -> str:
     return f"<tr><td>{name}</td><td>{gene.mentions:,}</td><td>{gene.documents:,}</td><td>{mean}</td></tr>\n"
 
 
+def _table(kind: str, rows: Iterable[_Row]) -> str:
+    top = sorted(rows, key=lambda gene: (-gene.mentions, gene.name))[:TOP_ROWS]
+    columns = f"<tr><th>{kind.capitalize()}</th><th>Mentions</th><th>Docs</th><th>Conf.</th></tr>\n"
+    table = f"<table>\n{columns}{''.join(map(_row, top))}</table>" if top else "<p>None.</p>"
+    return f"<h2>Most frequent {kind.removesuffix('s')}s</h2>\n{table}"
+
+
 class Writer(DocumentWriter):
     stateless = False
 
     def __init__(self) -> None:
-        self._genes: dict[str, _Gene] = {}
+        self._tables: dict[str, dict[str, _Row]] = defaultdict(dict, {GENE: {}})
         self._documents = self._mentions = 0
         self._any_given = False
 
@@ -177,8 +192,8 @@ class Writer(DocumentWriter):
         for mention in document.mentions:
             name = " ".join(mention.text.split())
             for id in mention.ids or [""]:
-                key = id or f" {name}"
-                gene = self._genes.setdefault(key, _Gene(name, id))
+                key = id or f" {_kind(mention)} {name}"
+                gene = self._tables[_kind(mention)].setdefault(key, _Row(name, id))
                 if mention.symbol and len(mention.ids) < 2:
                     gene.name = mention.symbol
                 gene.mentions += 1
@@ -189,12 +204,11 @@ class Writer(DocumentWriter):
                     gene.score_sum += mention.score
 
     def footer(self) -> bytes:
-        top = sorted(self._genes.values(), key=lambda gene: (-gene.mentions, gene.name))[:TOP_GENES]
-        columns = "<tr><th>Gene</th><th>Mentions</th><th>Docs</th><th>Conf.</th></tr>\n"
-        table = f"<table>\n{columns}{''.join(map(_row, top))}</table>" if top else "<p>None.</p>"
+        tables = "\n".join(_table(kind, rows.values()) for kind, rows in self._tables.items() if rows or kind == GENE)
+        title = "Mentions" if len(self._tables) > 1 else "Gene mentions"
         given = ' <mark class="given">Annotated in the input</mark>' if self._any_given else ""
         totals = f"{_counted(self._mentions, 'mention')} in {_counted(self._documents, 'document')}"
         return (
-            f"</main>\n<header>\n<h1>Gene mentions</h1>\n<p>{totals}. {_LEGEND}{given}</p>\n</header>\n"
-            f"<aside>\n<h2>Most frequent genes</h2>\n{table}\n</aside>\n</body>\n</html>\n"
+            f"</main>\n<header>\n<h1>{title}</h1>\n<p>{totals}. {_LEGEND}{given}</p>\n</header>\n"
+            f"<aside>\n{tables}\n</aside>\n</body>\n</html>\n"
         ).encode()

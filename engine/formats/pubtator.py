@@ -17,7 +17,7 @@ from genepipe.formats.annotations import ANNOTATOR
 from genepipe.formats.limits import Tally
 from genepipe.formats.sections import assemble
 from genepipe.formats.source import Source
-from genepipe.formats.writer import CUT_MARK, DocumentWriter, flat
+from genepipe.formats.writer import DocumentWriter, flat
 
 _TEXT = re.compile(r"([^\t|]+)\|([ta])\|")
 _ANNOTATED = re.compile(rb"\t\d+\t\d+\t")
@@ -90,7 +90,7 @@ def _annotate(source: Source, document: Document, rows: list[Row]) -> None:
         cells = row.split("\t")
         try:
             if not any(map(str.isalpha, cells[0])):
-                given.append(_mention(document, cells, spans.get(number)))
+                given.append(_mention(document, cells, spans.get(number), source.options.trust_offsets))
             elif cells[0] == ANNOTATOR:
                 given, found = _split(document, given, cells[1], cells[2])
             else:
@@ -103,10 +103,10 @@ def _annotate(source: Source, document: Document, rows: list[Row]) -> None:
     annotations.set_layers(document, given, found)
 
 
-def _mention(document: Document, cells: list[str], span: list[int] | None = None) -> Mention:
+def _mention(document: Document, cells: list[str], span: list[int] | None = None, trust: bool = False) -> Mention:
     if len(cells) < 4 or not (_OFFSET.fullmatch(cells[0]) and _OFFSET.fullmatch(cells[1])):
         raise ValueError("an annotation needs id, start, end, text and type; is the line cut?")
-    start, end = span or annotations.locate(document.text, int(cells[0]), int(cells[1]), cells[2])
+    start, end = span or annotations.locate(document.text, int(cells[0]), int(cells[1]), "" if trust else cells[2])
     mention = document.mention(start, end, cells[3].strip())
     if len(cells) > 4 and cells[4] != "-":
         annotations.set_identifier(mention, cells[4])
@@ -190,8 +190,6 @@ def _concept(role: Any) -> Any:
 
 
 class Writer(DocumentWriter):
-    cut_mark = CUT_MARK
-
     def format(self, document: Document) -> str:
         name = flat(document.id).replace("|", "_").strip() or "_"
         rows = [_given_cells(document, mention) for mention in document.given]

@@ -39,6 +39,7 @@ class ReadOptions:
     id_column: str | None = None  # of a table, by name or number
     text_columns: tuple[str, ...] = ()
     verbatim: bool = False  # take the input for its format, even if it looks like another
+    trust_offsets: bool = False  # of a PubTator annotation, whatever it quotes
 
 
 class Source:

@@ -26,6 +26,7 @@ class Model(Struct):
     link: bool | None = None
     species: Text | None = None
     index: Path | None = None
+    types: Text | Names | None = None
 
     def __post_init__(self) -> None:
         if bool(self.tagger) == bool(self.parser):
@@ -41,7 +42,13 @@ class Model(Struct):
     def settings(self) -> dict[str, Any]:
         """The tagger's keyword arguments."""
         index = self.index and str(self.index)
-        given = {"threshold": self.threshold, "link": self.link, "species": self.species, "index": index}
+        given = {
+            "threshold": self.threshold,
+            "link": self.link,
+            "species": self.species,
+            "index": index,
+            "types": self.types,
+        }
         return {key: value for key, value in given.items() if value is not None}
 
 

@@ -19,3 +19,6 @@ def backward(
 def adam(
     weights: _Floats, gradient: _Floats, mean: _Floats, square: _Floats, scale: float, rate: float, keep: float
 ) -> None: ...
+def adam_rows(
+    table: _Floats, rows: NDArray[np.int64], gradient: _Floats, moments: _Floats, scale: float, rate: float, keep: float
+) -> None: ...

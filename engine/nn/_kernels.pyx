@@ -19,9 +19,6 @@ cdef extern from "recurrent.h" nogil:
 cdef class Matrix:
     """The right-hand side of products, laid out for the kernel. Its width is padded to a multiple of PANEL."""
 
-    cdef long depth, width, columns
-    cdef float[:, :, ::1] panels
-
     def __init__(self, matrix):
         self.depth, self.columns = matrix.shape
         self.width = _padded(self.columns)
@@ -134,3 +131,13 @@ def adam(float[::1] weights, const float[::1] gradient, float[::1] mean, float[:
          float scale, float rate, float keep):
     with nogil:
         adam_update(&weights[0], &gradient[0], &mean[0], &square[0], weights.shape[0], scale, rate, keep)
+
+
+def adam_rows(float[:, ::1] table, const long long[::1] rows, const float[:, ::1] gradient, float[:, :, ::1] moments,
+              float scale, float rate, float keep):
+    """`adam` for some rows of a table, which the caller has checked. `moments` is [rows, 2, width]."""
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(rows.shape[0]):
+            adam_update(&table[rows[i], 0], &gradient[i, 0], &moments[rows[i], 0, 0], &moments[rows[i], 1, 0],
+                        table.shape[1], scale, rate, keep)

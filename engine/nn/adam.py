@@ -13,19 +13,19 @@ class Adam:
 
     def __init__(self, weights: Weights, rate: float, decay: float = 0.0) -> None:
         self._weights, self._rate, self._decay = weights, rate, decay
-        self._moments = {name: np.zeros((2, *array.shape), np.float32) for name, array in weights.items()}
+        self._moments: Weights = {}
 
     def step(self, gradients: Weights, done: float, scale: float = 1.0, rows: dict[str, Indices] | None = None) -> None:
         """`done` is the share of the training that is behind. A table in `rows` has a gradient for those rows only."""
         rate = self._rate * min(done / _WARM_UP, 1, (1 - done) / _FALL)
         keep = 1 - rate * self._decay
         for name, gradient in gradients.items():
-            weights, moments = self._weights[name], self._moments[name]
-            if rows and name in rows:
-                own, (mean, square) = weights[rows[name]], moments.take(rows[name], axis=1)
-                # Twice the rate, because a row is seldom updated.
-                _kernels.adam(own.ravel(), gradient.ravel(), mean.ravel(), square.ravel(), scale, 2 * rate, keep)
-                weights[rows[name]], moments[0, rows[name]], moments[1, rows[name]] = own, mean, square
+            weights, by_rows = self._weights[name], rows is not None and name in rows
+            if name not in self._moments:  # a row's two moments lie side by side
+                shape = (len(weights), 2, weights.shape[1]) if by_rows else (2, weights.size)
+                self._moments[name] = np.zeros(shape, np.float32)
+            moments = self._moments[name]
+            if rows and by_rows:  # twice the rate, because a row is seldom updated
+                _kernels.adam_rows(weights, rows[name], np.ascontiguousarray(gradient), moments, scale, 2 * rate, keep)
             else:
-                mean, square = moments.reshape(2, -1)
-                _kernels.adam(weights.ravel(), gradient.ravel(), mean, square, scale, rate, keep)
+                _kernels.adam(weights.ravel(), gradient.ravel(), moments[0], moments[1], scale, rate, keep)

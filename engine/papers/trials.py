@@ -56,9 +56,9 @@ class Trials:
 
     def run(self, subset: Subset) -> Outcome:
         kept = np.array([template in subset for template in self.templates])[self._template_of]
-        weights, decoder = fit(replace(self._training, design=only_columns(self._training.design, kept)), self._options)
+        fitted = fit(replace(self._training, design=only_columns(self._training.design, kept)), self._options)
         design, gold = only_columns(self._development.design, kept), self._development.spans
-        found = decoder.best_spans(design.scores(weights), design.bounds)
+        found = fitted.decoder.best_spans(fitted.scores(design), design.bounds)
         counts = [exact_matches(found[found[:, 2] == n], gold[gold[:, 2] == n]) for n in range(len(self.types))]
         total, tokens = Counts.total(counts), int(design.bounds[-1])
         accuracy = percent(int((_token_types(found, tokens) == _token_types(gold, tokens)).sum()), tokens)

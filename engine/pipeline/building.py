@@ -6,10 +6,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from genepipe.core import Document
-from genepipe.core.model_file import write_model
+from genepipe.core.model_file import shipped_models, write_model
 from genepipe.core.settings import beside, read_settings
 from genepipe.core.trees.treebank import trees_of
 from genepipe.entities.gene.organisms import parse_species
@@ -19,17 +19,17 @@ from genepipe.linking.training import SPECIES_WEIGHT, Trainer
 from genepipe.parsing.neural.training import Schedule
 from genepipe.parsing.training import train_neural, train_pcfg
 from genepipe.parsing.transforms import Transform
+from genepipe.pipeline.continuing import continued
 from genepipe.pipeline.corpus_files import read_corpora, read_text
 from genepipe.pipeline.examples import CORPUS, Examples, Step
 from genepipe.pipeline.recipe import IndexRecipe, NamesRecipe, ParserRecipe, Recipe
-from genepipe.pipeline.resources import featurizer_for
+from genepipe.pipeline.resources import featurizer_for, public_lexicon
 from genepipe.tagging.features.feature_set import FeatureSet, named_sets
 from genepipe.tagging.features.featurizer import Resource
-from genepipe.tagging.features.lexicon import Lexicon
 from genepipe.tagging.learners import LEARNERS
 from genepipe.tagging.merging import kuo
 from genepipe.vocabulary.gene_info import read_gene_info
-from genepipe.vocabulary.gene_names import public_sources, yeast_genes
+from genepipe.vocabulary.gene_names import yeast_genes
 from genepipe.vocabulary.names import read_names
 
 Output = str | os.PathLike[str]
@@ -43,10 +43,20 @@ def read_recipe(path: Output) -> AnyRecipe:
         raise UsageError(f"{path}: there is no kind {kind!r}; choose from {', '.join(_KINDS)}")
     recipe: AnyRecipe = read_settings(path, _KINDS[kind])
     if isinstance(recipe, Recipe):
+        for included in recipe.include:
+            recipe = _including(recipe, read_settings(included, Recipe))
         if recipe.features not in (None, *named_sets()):
             recipe = replace(recipe, features=str(beside(path, recipe.features)))
+        if recipe.start_from not in (None, *shipped_models()):
+            recipe = replace(recipe, start_from=str(beside(path, recipe.start_from)))
         recipe = replace(recipe, plain=recipe.plain or any(corpus.labels for corpus in recipe.corpus))
     return recipe
+
+
+def _including(recipe: Recipe, other: Recipe) -> Recipe:
+    usual = asdict(Recipe())
+    own = {name: value for name, value in asdict(recipe).items() if value != usual[name]}
+    return replace(other, **own | {"corpus": other.corpus + recipe.corpus})
 
 
 def files_of(value: object) -> Iterator[Path]:
@@ -65,17 +75,14 @@ def tagger_examples(
     recipe: Recipe, documents: list[Document], development: list[Document], report: Callable[[Step], bool]
 ) -> Examples:
     """With the lexicon and word vectors that the recipe asks for."""
+    if recipe.start_from:
+        return continued(recipe, documents, development, report)
     features = FeatureSet.load(recipe.features or LEARNERS[recipe.tagger[0].algorithm].features)
-    own: list[Resource] = []
-    if recipe.lexicon:
-        sources = public_sources(recipe.lexicon.folder)
-        if unknown := set(recipe.lexicon.sources) - set(sources):
-            raise UsageError(f"the lexicon has no source {min(unknown)}; choose from {', '.join(sources)}")
-        own.append(Lexicon.build({name: sources[name] for name in recipe.lexicon.sources or sources}))
+    own: list[Resource] = [public_lexicon(recipe.lexicon)] if recipe.lexicon else []
     if recipe.vectors:
         from genepipe.tagging.training.vectors import learn_word_table
 
-        own.append(learn_word_table(read_text(recipe.vectors), recipe.tagger[0].seed))
+        own.append(learn_word_table(read_text(recipe.vectors), recipe.tagger[0].seed, recipe.vector_size))
     return Examples(recipe, documents, development, featurizer_for(features, own), report)
 
 

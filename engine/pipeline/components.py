@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
 from genepipe.core import FOUND
 from genepipe.core.batch import Batch, LayerTable
 from genepipe.core.model_file import Arrays, Stored, nested, part
+from genepipe.core.text.recutting import Recutter
 from genepipe.core.text.tokenizer import has_words
 from genepipe.tagging.features.featurizer import Featurizer
+from genepipe.tagging.features.lexicon import Lexicon
+from genepipe.tagging.features.word_table import WordTable
 from genepipe.tagging.merging import sources
 from genepipe.tagging.merging.repair import repair
 from genepipe.tagging.merging.rules import AVERAGE, SET_RULES, Rule, combine
@@ -48,22 +52,35 @@ class Component:
 @dataclass(frozen=True)
 class Tokenize(Component):
     keep_words: bool = False  # the input's own tokens, if it has any, are not cut finer
+    recutter: Recutter | None = None
 
     def annotate(self, batch: Batch) -> None:
-        batch.cut(has_words if self.keep_words else None)
+        batch.cut(has_words if self.keep_words else None, self.recutter)
 
     @classmethod
     def fit(cls, examples: Examples) -> Self:
-        component = cls(examples.recipe.keep_words or examples.recipe.plain)
+        recipe, recutter = examples.recipe, examples.base[Tokenize].recutter if examples.base else None
+        if recipe.splits is not None:
+            recutter = _recutter(recipe.splits, examples.featurizer)
+        component = cls(recipe.keep_words or recipe.plain, recutter)
         component.annotate(examples.batch)
         return component
 
     @classmethod
     def restore(cls, settings: Settings, arrays: Arrays, earlier: Mapping[type, Any]) -> Self:
-        return cls(bool(settings["policy"]["keep_words"]))
+        recutter = _recutter(settings["splits"], earlier[Featurize].featurizer) if "splits" in settings else None
+        return cls(bool(settings["policy"]["keep_words"]), recutter)
 
     def stored(self) -> Stored:
-        return {"policy": {"keep_words": self.keep_words}}, {}
+        splits = {"splits": self.recutter.patterns} if self.recutter else {}
+        return {"policy": {"keep_words": self.keep_words}, **splits}, {}
+
+
+def _recutter(patterns: Sequence[str], featurizer: Featurizer) -> Recutter:
+    """It knows the words of the model's vectors, and the names of its lexicon."""
+    known = next((own.index for own in featurizer.resources if isinstance(own, WordTable)), None)
+    is_name = next((own.lists_as_written for own in featurizer.resources if isinstance(own, Lexicon)), None)
+    return Recutter(patterns, known, is_name)
 
 
 @dataclass(frozen=True)
@@ -95,6 +112,7 @@ class Tag(Component):
     viterbi: bool = False  # a layer's mentions are its best path, and not the spans that reach `threshold`
     threshold: float = THRESHOLD
     floor: float = FLOOR
+    shown: Sequence[str] = ()  # all, if empty. The other types still compete for each span.
     # Not stored:
     directions: Sequence[bool] = (False, True)  # True is backward
     layer: str | None = None  # another name than fwd or bwd
@@ -102,17 +120,19 @@ class Tag(Component):
 
     def annotate(self, batch: Batch) -> None:
         present = {decoder.backward for decoder in self.taggers.decoders}
+        if len(self.directions) == 1:
+            present = self.taggers.directions
         if not (directions := [backward for backward in self.directions if backward in present]):
             return
         members, threshold = self.taggers.members(batch), None if self.viterbi else self.threshold
         for backward in directions:
-            own = [member for member in members if member[0].backward == backward]
-            layer = layer_of(own, batch.tokens, self.floor, threshold, self.nbest)
+            own = [member for member in members if member[0].backward == backward] or members
+            layer = layer_of(own, batch.tokens, self.floor, threshold, self.nbest, self.shown or None)
             batch.add_layer(self.layer or sources.DIRECTIONS[backward], layer)
 
     @classmethod
     def fit(cls, examples: Examples) -> Self:
-        return cls(examples.fit_taggers(), examples.recipe.by_best_path)
+        return cls(examples.fit_taggers(), examples.recipe.by_best_path, shown=examples.shown)
 
     @classmethod
     def restore(cls, settings: Settings, arrays: Arrays, earlier: Mapping[type, Any]) -> Self:
@@ -120,11 +140,13 @@ class Tag(Component):
         if not (0 <= policy["threshold"] <= 1 and 1e-4 <= policy["floor"] <= 1):
             raise ValueError("an impossible threshold or floor")
         taggers = Taggers.restore(settings, arrays, earlier[Featurize].featurizer)
-        return cls(taggers, bool(policy["viterbi"]), policy["threshold"], policy["floor"])
+        return cls(
+            taggers, bool(policy["viterbi"]), policy["threshold"], policy["floor"], [*map(str, policy.get("shown", ()))]
+        )
 
     def stored(self) -> Stored:
         settings, arrays = self.taggers.stored()
-        return settings | {"policy": {"viterbi": self.viterbi, "floor": self.floor}}, arrays
+        return settings | {"policy": {"viterbi": self.viterbi, "floor": self.floor, "shown": self.shown}}, arrays
 
 
 @dataclass(frozen=True)
@@ -134,41 +156,49 @@ class Merge(Component):
     merge: str = AVERAGE  # which a reranker refines, or a rule of SET_RULES
     threshold: float = THRESHOLD
     reranker: Reranker | None = None
+    thresholds: Mapping[str, float] = field(default_factory=dict)  # of the types that have their own
     # Not stored:
+    shown: Sequence[str] | None = None  # all, if empty; None is as the taggers were asked
     least: float | None = None  # the user's threshold, which holds for any rule
     rule: Rule | None = None  # the user's rule
     layers: Callable[[Batch], sources.Sources] = sources.of_taggers
 
     def annotate(self, batch: Batch) -> None:
         layers = self.layers(batch)
-        threshold = self.threshold if self.least is None else self.least
+        least = self.threshold if self.least is None else self.least
+        thresholds = defaultdict(lambda: least, self.thresholds if self.least is None else {})
+        shown: Container[str] | None = self.shown or None
         if rule := self.rule or SET_RULES.get(self.merge):
             found = combine(rule, batch, [layer.objects() for layer in layers.values()], self.least or 0)
-        elif self.reranker and self.reranker.fits(table := sources.candidates(layers)):
-            found = self.reranker.best(table, batch, threshold)
         else:
-            found = sources.candidates(layers).best(threshold)
-        batch.add_layer(FOUND, LayerTable(lambda: found))
+            table, asked = sources.candidates(layers)
+            shown = asked if self.shown is None else shown
+            if self.reranker and (fitting := self.reranker.fitting(table)):
+                found = self.reranker.best(fitting, batch, thresholds)
+            else:
+                found = table.best(thresholds)
+        batch.add_layer(FOUND, LayerTable(lambda: found.only(shown)))
 
     @classmethod
     def fit(cls, examples: Examples) -> Self:
         recipe = examples.recipe
-        reranker, threshold = examples.fit_choice()
-        return cls(recipe.merge or ("union" if recipe.by_best_path else AVERAGE), threshold, reranker)
+        reranker, threshold, thresholds = examples.fit_choice()
+        rule = recipe.merge or ("union" if recipe.by_best_path else AVERAGE)
+        return cls(rule, threshold, reranker, thresholds)
 
     @classmethod
     def restore(cls, settings: Settings, arrays: Arrays, earlier: Mapping[type, Any]) -> Self:
-        policy, taggers, reranker = settings["policy"], earlier[Tag].taggers, None
-        if policy["merge"] not in (AVERAGE, *SET_RULES):
-            raise ValueError("an impossible merge rule")
+        policy, reranker = settings["policy"], None
+        thresholds = dict(policy.get("thresholds", {}))
+        if policy["merge"] not in (AVERAGE, *SET_RULES) or not all(0 <= own <= 1 for own in thresholds.values()):
+            raise ValueError("an impossible merge rule or threshold")
         if settings["reranker"] is not None:
-            resources = taggers.featurizer.resources
-            reranker = Reranker(settings["reranker"], part("reranker", arrays), resources, len(taggers.decoders))
-        return cls(policy["merge"], policy["threshold"], reranker)
+            reranker = Reranker(settings["reranker"], part("reranker", arrays), earlier[Tag].taggers)
+        return cls(policy["merge"], policy["threshold"], reranker, thresholds)
 
     def stored(self) -> Stored:
         settings, arrays = (self.reranker.settings, self.reranker.arrays) if self.reranker else (None, {})
-        policy = {"merge": self.merge, "threshold": self.threshold}
+        policy = {"merge": self.merge, "threshold": self.threshold, "thresholds": self.thresholds}
         return {"reranker": settings, "policy": policy}, nested("reranker", arrays)
 
 

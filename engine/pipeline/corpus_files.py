@@ -10,10 +10,15 @@ from genepipe import formats
 from genepipe.core import GIVEN, Column, Document, Layer, Mention
 from genepipe.core.batch import tokenize
 from genepipe.core.trees.treebank import trees_of
+from genepipe.entities import canonical
 from genepipe.errors import DataError
 from genepipe.formats import ReadOptions, bc2gm
 from genepipe.formats.source import open_source
+from genepipe.pipeline.continuing import add_model_labels
+from genepipe.pipeline.corrections import correct
 from genepipe.pipeline.examples import CORPUS
+from genepipe.pipeline.glue import glued
+from genepipe.pipeline.model import Pipeline
 from genepipe.pipeline.pieces import pick_pieces
 from genepipe.pipeline.recipe import CorpusFiles, Text
 from genepipe.scoring.entity_types import parse_types
@@ -24,14 +29,18 @@ TREE_TAGS = "pos"  # the labels of a treebank's words
 def read_text(texts: Iterable[Text], default: str = "lines") -> Iterator[Document]:
     for text in texts:
         options = ReadOptions(
-            text.encoding, len(text.files) > 1, id_column=text.id_column, text_columns=text.text_columns
+            text.encoding,
+            len(text.files) > 1,
+            id_column=text.id_column,
+            text_columns=text.text_columns,
+            trust_offsets=text.trust_offsets,
         )
         for path in text.files:
             yield from formats.read(path, text.format, options, default)
 
 
 def read_corpora(corpora: Iterable[CorpusFiles]) -> tuple[list[Document], list[Document]]:
-    """The documents to train on, and those held out for development."""
+    """The documents to train on, and those held out. An id that one corpus holds out is trained on in none."""
     training: list[Document] = []
     development: list[Document] = []
     for corpus in corpora:
@@ -39,13 +48,16 @@ def read_corpora(corpora: Iterable[CorpusFiles]) -> tuple[list[Document], list[D
             document.meta[CORPUS] = corpus.name
             held = corpus.development is not None and re.fullmatch(corpus.development, document.id)
             (development if held else training).append(document)
-    return training, development
+    held_out = {document.id for document in development}
+    return [document for document in training if document.id not in held_out], development
 
 
 def _read(corpus: CorpusFiles) -> list[Document]:
     if corpus.pieces:
         return pick_pieces(read_text([corpus]), corpus.pieces)
-    documents = list(islice(read_text([corpus], "conll"), 0, None, corpus.every))
+    documents = list(islice(read_text([corpus], "lines" if corpus.labelled_by else "conll"), 0, None, corpus.every))
+    if corpus.labelled_by:
+        add_model_labels(documents, Pipeline.load(corpus.labelled_by))
     if corpus.gold:
         add_bc2gm_answers(documents, corpus.gold, corpus.alternatives, ReadOptions(corpus.encoding))
     for document in documents:
@@ -62,7 +74,15 @@ def _read(corpus: CorpusFiles) -> list[Document]:
     if corpus.labels:
         label_words(documents, corpus.labels)
     keep_types(documents, corpus.types)
-    return documents
+    if corpus.annotates:
+        present = {mention.type for document in documents for mention in document.given} - set(corpus.annotates)
+        keep_types(
+            documents,
+            [*corpus.annotates, *(f"{own}={name}" for name in present if (own := canonical(name)) in corpus.annotates)],
+        )
+    if corpus.corrections:
+        correct(documents, corpus.corrections)
+    return glued(documents, corpus.glue) if corpus.glue else documents
 
 
 def label_words(documents: Sequence[Document], column: str) -> None:

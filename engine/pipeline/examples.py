@@ -2,29 +2,35 @@
 
 import zlib
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import NamedTuple
+from functools import cached_property, partial
+from itertools import compress
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from genepipe.core import FOUND, Document, Floats, Indices
 from genepipe.core.batch import Batch, LayerTable
 from genepipe.core.candidates import CandidateTable
+from genepipe.core.workers import InOrder, in_order
+from genepipe.entities import vetoes_of
 from genepipe.errors import DataError, UsageError
-from genepipe.pipeline.components import THRESHOLD
-from genepipe.pipeline.recipe import Form, Member, Recipe
+from genepipe.pipeline.components import THRESHOLD, Merge, Tag
+from genepipe.pipeline.recipe import CorpusFiles, Form, Member, Recipe
 from genepipe.scoring import Counts
 from genepipe.tagging.features.featurizer import Featurizer
 from genepipe.tagging.learners import LEARNERS
-from genepipe.tagging.learners.interface import Fitted, Options, Problem, Progress, fit
-from genepipe.tagging.reranking.evidence import Describer
+from genepipe.tagging.learners.interface import Annotation, Fitted, Options, Problem, Progress, fit
+from genepipe.tagging.reranking.evidence import Describer, feature_names
 from genepipe.tagging.reranking.fitting import fit_network
 from genepipe.tagging.reranking.reranker import Reranker
-from genepipe.tagging.taggers import Taggers, candidates
+from genepipe.tagging.taggers import FLOOR, Taggers
 from genepipe.tagging.training.corpus import Corpus, Mask, annotations
 from genepipe.tagging.training.feature_pairs import with_pairs
 from genepipe.tagging.training.induction import ITERATIONS_BETWEEN_ROUNDS, induce
 from genepipe.tagging.training.second_pass import with_first_pass
+
+if TYPE_CHECKING:
+    from genepipe.pipeline.model import Pipeline
 
 CORPUS = "corpus"  # in a document's meta: the name of its corpus
 MAX_TYPES = 100
@@ -53,24 +59,38 @@ class Examples:
         development: Sequence[Document],
         featurizer: Featurizer,
         report: Callable[[Step], bool],
+        base: "Pipeline | None" = None,
     ) -> None:
-        self.recipe, self.types, self._featurizer, self._report = recipe, types_of(documents), featurizer, report
+        self.recipe, self.featurizer, self._report, self.base = recipe, featurizer, report, base
+        networks = all(LEARNERS[member.algorithm].in_part for member in recipe.tagger)
+        if not networks and (base or any(corpus.needs_network for corpus in recipe.corpus)):
+            raise UsageError("only a network takes start_from, annotates, own_conventions, weight and labelled_by")
+        self._start = base[Tag].taggers if base else None
+        self.types = list(dict.fromkeys([*(self._start.types if self._start else ()), *types_of(documents)]))
+        if unknown := {*recipe.shown, *(name for own in recipe.corpus for name in own.annotates)} - set(self.types):
+            raise DataError(f"no corpus has a mention of the type {min(unknown)}")
+        self.shown = list(recipe.shown)
+        if base and base[Tag].shown and not recipe.shown:  # whoever trains a type wants to see it
+            self.shown = [name for name in self.types if name in base[Tag].shown or name not in base[Tag].taggers.types]
         self.training_documents, self.batch = documents, Batch([*documents, *development])
         self._training = np.arange(len(self.batch)) < len(documents)
+        self._annotation = _annotation_of(self.batch.records, recipe, self.types)
         self._stopped = False
         self._unseen: list[CandidateTable] = []  # each tagger's, for the documents that it did not learn from
-        # The reranker must see the mistakes made on new text. Documents with one id fall in one fold.
-        self._folds = np.full(len(self.batch), -1)
+        # The reranker must see the mistakes made on new text. Documents with one id fall in one fold, in all corpora.
+        self._folds, self._judged = np.full(len(self.batch), -1), np.zeros(len(self.batch), np.bool_)
         if reranking := recipe.reranker:
-            folds = [zlib.crc32(document.id.encode()) % reranking.folds for document in self.batch.records]
-            self._folds = np.where(self._among(reranking.corpora), folds, -1)
-            if len(set(self._folds.tolist()) - {-1}) < 2:
+            self._judged = self._among(reranking.corpora)
+            names = [document.id for document in self.batch.records]
+            folds = {name: zlib.crc32(name.encode()) % reranking.folds for name in compress(names, self._judged)}
+            self._folds = np.where(self._training, [folds.get(name, -1) for name in names], -1)
+            if len(set(folds.values())) < 2:
                 raise DataError("a reranker needs more documents, each with an id of its own")
 
-    @property
+    @cached_property
     def unseen(self) -> list[Document]:
         """After training with a reranker: the documents that were tagged by parts that had not learned from them."""
-        judged = (self._folds >= 0) & (FOUND in self.batch.layers)
+        judged = self._judged & (FOUND in self.batch.layers)
         return [document for document, kept in zip(self.batch, judged, strict=True) if kept]
 
     def _among(self, corpora: Sequence[str]) -> Mask:
@@ -81,15 +101,21 @@ class Examples:
         return np.array([not corpora or name in corpora for name in names], np.bool_) & self._training
 
     def _problem(self, corpus: Corpus, member: Member, kept: Mask) -> Problem:
-        labelling = {"backward": member.backward, "scheme": member.scheme, "plain": self.recipe.plain}
-        return corpus.problem(corpus.spans(self.types, member.mentions), self.types, kept, **labelling)
+        labelling: dict[str, Any] = {"backward": member.backward, "scheme": member.scheme, "plain": self.recipe.plain}
+        spans, shares = corpus.scored_spans(self.types, member.mentions)
+        if not LEARNERS[member.algorithm].in_part:
+            return corpus.problem(spans, self.types, kept, **labelling)
+        known, weights, conventions = map(corpus.of_sentences, self._annotation)
+        annotation = Annotation(known, weights * corpus.of_sentences(kept), conventions)
+        start = corpus.start(self._start) if self._start else None
+        return corpus.problem(spans, self.types, shares=shares, annotation=annotation, start=start, **labelling)
 
     def featurize(self) -> Corpus:
         """Make the design matrix, with the features that the recipe has induced or taken from a first pass."""
         recipe, training, first = self.recipe, self._training, self.recipe.tagger[0]
         if recipe.induction and not first.algorithm.startswith("crf-"):
             raise UsageError(f"--induce is for a CRF, and {first.algorithm} is none")
-        corpus = Corpus(self.batch, featurizer_of(self._featurizer, first))
+        corpus = Corpus(self.batch, featurizer_of(self.featurizer, first))
         if recipe.induction:
             brief, spans = (
                 Options(iterations=ITERATIONS_BETWEEN_ROUNDS, threads=first.threads),
@@ -113,7 +139,9 @@ class Examples:
                 self._unseen.append(self._unseen_candidates(member, members[-1]))
         usual = all(LEARNERS[member.algorithm].quantize for member in self.recipe.tagger)
         quantize = usual if self.recipe.quantize is None else self.recipe.quantize
-        return self.corpus.taggers(members, quantize=quantize, most=self.recipe.most_features if quantize else None)
+        most = self.recipe.most_features if quantize else None
+        self._taggers = self.corpus.taggers(members, quantize=quantize, most=most, base=self._start)
+        return self._taggers
 
     def _fit(self, member: Member, kept: Mask) -> Fitted:
         def relay(progress: Progress) -> bool:
@@ -126,66 +154,91 @@ class Examples:
     def _development_counts(self, progress: Progress) -> Counts | None:
         if self._training.all():
             return None
-        (weights, decoder), design = progress.current(), self.corpus.design
-        spans = decoder.best_spans(design.scores(weights), design.bounds), self.corpus.spans(self.types)
-        held = self.corpus.of_tokens(~self._training)
-        return exact_matches(*(own[held[own[:, 0]]] for own in spans))
+        current, design = progress.current(), self.corpus.design
+        spans = current.decoder.best_spans(current.scores(design), design.bounds), self.corpus.spans(self.types)
+        return exact_matches(*(own[self._count(own, ~self._training)] for own in spans))
+
+    def _count(self, spans: Indices, documents: Mask) -> Mask:
+        """Which spans lie in `documents`, and in one that annotates their type."""
+        owners = self.corpus.tokens.document_bounds.searchsorted(spans[:, 0], side="right") - 1
+        return documents[owners] & self._annotation.known[owners, spans[:, 2]]
 
     def _unseen_candidates(self, member: Member, final: Fitted) -> CandidateTable:
         """In the development documents, and by cross-validation in those that the reranker learns from."""
         corpus, own = self.corpus, self._among(member.corpora)
-        groups = [~self._training, *(self._folds == fold for fold in range(self._folds.max() + 1))]
-        spans, posteriors = [np.empty((0, 3), np.int32)], [np.empty(0, np.float32)]
-        for held in filter(np.any, groups):
-            weights, decoder = self._fit(member, own & ~held) if (own & held).any() and not self._stopped else final
-            table = candidates([(decoder, corpus.design.scores(weights))], corpus.tokens)
-            wanted = held[table.owners()]
-            spans.append(table.spans[wanted])
-            posteriors.append(table.posteriors[wanted, 0])
-        order = np.argsort(np.concatenate(spans)[:, 0], kind="stable")
-        return CandidateTable.of_tokens(
-            corpus.tokens, np.concatenate(spans)[order], self.types, np.concatenate(posteriors)[order]
-        )
 
-    def fit_choice(self) -> tuple[Reranker | None, float]:
-        """The reranker, if there is to be one, and the threshold."""
-        table, reranker = CandidateTable.join(self._unseen), None
+        def tag(held: Mask) -> tuple[Indices, Floats]:
+            fitted = self._fit(member, own & ~held) if (own & held).any() and not self._stopped else final
+            wanted = corpus.of_sentences(held & (self._judged | ~self._training))
+            design = corpus.design.sentences(wanted)
+            spans, posteriors = fitted.decoder.likely_spans(fitted.scores(design), design.bounds, FLOOR)
+            places = np.repeat(wanted, np.diff(corpus.design.bounds)).nonzero()[0]
+            return spans + np.outer(places[spans[:, 0]] - spans[:, 0], (1, 1, 0)).astype(np.int32), posteriors
+
+        groups = [~self._training, *(self._folds == fold for fold in range(self._folds.max() + 1))]
+        parts = [(np.empty((0, 3), np.int32), np.empty(0, np.float32))]
+        # The other learners use all the threads themselves.
+        queue: InOrder[Mask, tuple[Indices, Floats]]
+        with in_order(
+            tag, parts.append, member.threads if member.algorithm == "network" and self.recipe.reranker else 1
+        ) as queue:
+            for held in filter(np.any, groups):
+                queue.submit(held)
+            queue.drain()
+        spans, posteriors = map(np.concatenate, zip(*parts, strict=True))
+        order = np.argsort(spans[:, 0], kind="stable")
+        return CandidateTable.of_tokens(corpus.tokens, spans[order], self.types, posteriors[order])
+
+    def fit_choice(self) -> tuple[Reranker | None, float, dict[str, float]]:
+        """The reranker, if there is to be one, the threshold, and those of the types that have their own."""
+        table, reranker, recipe = CandidateTable.join(self._unseen), None, self.recipe
         confidences = ranks = table.average()
-        if self.recipe.reranker and not self._stopped:
-            reranker, table, confidences, ranks = self._fit_reranker(table, self.recipe.reranker.outputs)
-        threshold = self.recipe.threshold
-        if threshold is None:
-            threshold = self._best_threshold(table, confidences, ranks)
-        if reranker:
-            found = table.mentions(table.choose(confidences, threshold, ranks), confidences)
+        thresholds: dict[str, float] = {}
+        if recipe.reranker and not self._stopped:
+            reranker, table, confidences, ranks = self._fit_reranker(table, recipe.reranker.outputs)
+        elif self.base and (inherited := self.base[Merge].reranker):
+            reranker, thresholds = (
+                Reranker(inherited.settings, inherited.arrays, self._taggers),
+                dict(self.base[Merge].thresholds),
+            )
+        best = partial(self._best_threshold, table, confidences, ranks, self.corpus.spans(self.types))
+        threshold = best(~self._training, self.types) if recipe.threshold is None else recipe.threshold
+        if reranker and recipe.reranker:
+            if recipe.threshold is None:
+                thresholds = {name: best(self._judged | ~self._training, [name]) for name in self.types}
+            found = table.mentions(table.choose(confidences, thresholds or threshold, ranks), confidences)
             self.batch.add_layer(FOUND, LayerTable(lambda: found))
-        return reranker, threshold
+        return reranker, threshold, thresholds
 
     def _fit_reranker(
         self, table: CandidateTable, outputs: dict[Form, float]
     ) -> tuple[Reranker, CandidateTable, Floats, Floats]:
         """With it come the candidates, and their confidences and ranks by rerankers that had not seen them."""
-        resources, settings = (
-            self.corpus.featurizer.resources,
-            {"types": self.types, "rank_weights": [*outputs.values()]},
-        )
-        table, evidence = Describer(resources, self.types).describe(table, self.batch)
+        settings = {
+            "features": feature_names(len(self._unseen), self.types),
+            "vetoes": {name: vetoes_of(name) for name in self.types},
+            "rank_weights": [*outputs.values()],
+        }
+        table, evidence = Describer(self.corpus.featurizer.resources, self.types).describe(table, self.batch)
         answers = np.column_stack([self._are_right(table, form) for form in outputs])
-        folds = self._folds[table.owners()]
+        folds, conventions = self._folds[table.owners()], self._annotation.conventions[table.owners()]
+        answered = self._count(table.spans_typed_as(self.types), self._judged)
 
         def without(fold: int) -> Reranker:
-            rows = (folds >= 0) & (folds != fold)
+            rows = answered & (folds != fold)
             if not rows.any():
                 raise DataError(
                     "the taggers found too few candidates for a reranker to learn from; give more documents"
                 )
-            return Reranker(settings, fit_network(evidence[rows], answers[rows]), resources, len(self._unseen))
+            return Reranker(settings, fit_network(evidence[rows], answers[rows], conventions[rows]), self._taggers)
 
         reranker = without(-1)
         confidences, ranks = np.zeros((2, len(evidence)), np.float32)
         for fold in set(folds.tolist()):
             held = folds == fold
-            confidences[held], ranks[held] = (without(fold) if fold >= 0 else reranker).judge(evidence[held])
+            confidences[held], ranks[held] = (
+                own[held] for own in (without(fold) if fold >= 0 else reranker).judge(table, evidence)
+            )
         return reranker, table, confidences, ranks
 
     def _are_right(self, table: CandidateTable, form: str) -> Mask:
@@ -195,15 +248,36 @@ class Examples:
             rows += [(*span, kind) in right for span, kind in zip(own.spans.tolist(), own.types, strict=True)]
         return np.array(rows, np.bool_)
 
-    def _best_threshold(self, table: CandidateTable, confidences: Floats, ranks: Floats) -> float:
-        if self._training.all() or self.recipe.by_best_path:
+    def _best_threshold(
+        self,
+        table: CandidateTable,
+        confidences: Floats,
+        ranks: Floats,
+        gold: Indices,
+        documents: Mask,
+        types: list[str],
+    ) -> float:
+        if not documents.any() or self.recipe.by_best_path:
             return THRESHOLD
-        gold = self.corpus.spans(self.types)
-        gold = gold[self.corpus.of_tokens(~self._training)[gold[:, 0]]]
-        scores = confidences * ~self._training[table.owners()]
-        return max(
-            _THRESHOLDS, key=lambda least: exact_matches(table.spans[table.choose(scores, least, ranks)], gold).f1
-        )
+        spans, kinds = table.spans_typed_as(self.types), [self.types.index(name) for name in types]
+
+        def f1(least: float) -> float:
+            both = spans[table.choose(confidences, least, ranks)], gold
+            return exact_matches(*(own[self._count(own, documents) & np.isin(own[:, 2], kinds)] for own in both)).f1
+
+        return max(_THRESHOLDS, key=f1)
+
+
+def _annotation_of(documents: Sequence[Document], recipe: Recipe, types: list[str]) -> Annotation:
+    """For each document."""
+    corpora = [CorpusFiles([]), *recipe.corpus]
+    numbers = {corpus.name: number for number, corpus in enumerate(corpora)}
+    rows = [numbers.get(document.meta.get(CORPUS, ""), 0) for document in documents]
+    known = np.array([[name in (corpus.annotates or types) for name in types] for corpus in corpora])
+    own = np.array([corpus.own_conventions for corpus in corpora])
+    return Annotation(
+        known[rows], np.array([corpus.weight for corpus in corpora])[rows], (own * own.cumsum(dtype=np.int32))[rows]
+    )
 
 
 def exact_matches(found: Indices, gold: Indices) -> Counts:

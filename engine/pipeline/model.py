@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from genepipe.core import Document
 from genepipe.core.batch import Batch
 from genepipe.core.model_file import ModelFile, write_model
-from genepipe.pipeline.components import COMPONENTS, Component, Link
+from genepipe.entities import canonical
+from genepipe.errors import UsageError
+from genepipe.pipeline.components import COMPONENTS, Component, Featurize, Link, Merge, Tag
 
 if TYPE_CHECKING:
     from genepipe.entities.gene.organisms import SpeciesChoice
@@ -34,9 +36,9 @@ class Pipeline:
     def restore(cls, file: ModelFile) -> Pipeline:
         restored: dict[type, Component] = {}
         with file.validating():
-            for kind in COMPONENTS:
+            for kind in sorted(COMPONENTS, key=lambda kind: kind is not Featurize):  # its resources serve the others
                 restored[kind] = kind.restore(file.settings, file.arrays, restored)
-        return cls(list(restored.values()), file.provenance, file.checksum)
+        return cls([restored[kind] for kind in COMPONENTS], file.provenance, file.checksum)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         parts = [component.stored() for component in self.components]
@@ -51,6 +53,19 @@ class Pipeline:
         """With other settings for one component. None leaves a setting as it is."""
         new = replace(self[kind], **{name: value for name, value in settings.items() if value is not None})
         return replace(self, components=[new if isinstance(own, kind) else own for own in self.components])
+
+    def showing(self, types: str | Iterable[str] | None) -> Pipeline:
+        """`types` is `all`, or names that a string may join by commas. None leaves the model's own choice."""
+        if types is None:
+            return self
+        known = self[Tag].taggers.types
+        names = [name.strip() for name in (types.split(",") if isinstance(types, str) else types)]
+        spelled = {canonical(name) or name.lower(): name for name in known}
+        shown = [name if name in known else spelled.get(canonical(name) or name.lower(), name) for name in names]
+        if unknown := set(shown or [""]) - {*known, "all"}:
+            raise UsageError(f"the model has no type {min(unknown)!r}; choose all, or from: {', '.join(known)}")
+        shown = [] if "all" in shown else shown
+        return self.changed(Tag, shown=shown).changed(Merge, shown=shown)
 
     def linking(
         self, link: bool | None, species: SpeciesChoice = None, index: str | os.PathLike[str] | Index | None = None

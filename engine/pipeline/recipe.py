@@ -12,6 +12,7 @@ from genepipe.tagging.learners.interface import Options
 from genepipe.tagging.training.induction import Induction
 
 Share = Annotated[float, Meta(ge=0, le=1)]
+Patterns = Annotated[list[str], Meta(min_length=1)]
 Count = Annotated[int, Meta(ge=1)]
 # Which form of each mention. A corpus without alternatives has only the given one; `accepted` is all of them.
 Form = Literal["given", "shortest", "longest", "accepted"]
@@ -31,6 +32,7 @@ class Text(Struct, frozen=True):
     encoding: str = "utf-8-sig"
     id_column: str | None = None
     text_columns: tuple[str, ...] = ()
+    trust_offsets: bool = False
 
 
 class Pieces(Struct, frozen=True):
@@ -45,6 +47,16 @@ class Pieces(Struct, frozen=True):
         _check_patterns(*self.patterns)
 
 
+class Glue(Struct, frozen=True):
+    """Picks sentences, and joins something to a name in each, as full text does: `siSTAT3`, `PtenloxP`."""
+
+    type: str
+    before: list[str] = field(default_factory=list)
+    after: list[str] = field(default_factory=list)
+    mentions: dict[str, list[str]] = field(default_factory=dict)  # by type: endings that are mentions themselves
+    count: Count = 1000
+
+
 class CorpusFiles(Text, frozen=True):
     name: str = ""
     types: tuple[str, ...] = ()  # rules as for --type
@@ -56,15 +68,38 @@ class CorpusFiles(Text, frozen=True):
     every: Count = 1
     pieces: Pieces | None = None
     development: str | None = None  # the ids of the documents to hold out, as a regular expression
+    annotates: tuple[str, ...] = ()  # it is silent about any other type; all, if empty
+    own_conventions: bool = False
+    weight: Annotated[float, Meta(gt=0, le=100)] = 1.0  # how often a pass sees it
+    labelled_by: Path | None = None  # a model, whose confidences take the place of annotations
+    glue: Glue | None = None
+    corrections: dict[str, Patterns] = field(default_factory=dict)  # by type, or under `none`
     species_weight: float = 1.0  # for an index: how much it teaches about species
 
     def __post_init__(self) -> None:
-        _check_patterns(self.development or "")
+        _check_patterns(self.development or "", *(own for rules in self.corrections.values() for own in rules))
+
+    @property
+    def needs_network(self) -> bool:
+        return bool(self.annotates or self.own_conventions or self.weight != 1 or self.labelled_by)
+
+
+class NameTable(Struct, frozen=True):
+    """Names from a tab-separated table with a header, in which | separates the names of a cell."""
+
+    file: Path
+    columns: tuple[str, ...] = ("name", "synonyms")
+    where: dict[str, str] = field(default_factory=dict)  # a regular expression that the column's whole cell matches
+    names: str = ".*"  # and one that each name does
+    binomials: bool = False  # a genus may be cut to its initial
+
+    def __post_init__(self) -> None:
+        _check_patterns(self.names, *self.where.values())
 
 
 class PublicLexicon(Struct, frozen=True):
     folder: Path
-    sources: tuple[str, ...] = ()  # all, if empty
+    lists: dict[str, list[str | NameTable]] = field(default_factory=dict)  # a string names a list of the folder
 
 
 class Member(Options, frozen=True):
@@ -95,10 +130,15 @@ class Recipe(Struct, frozen=True):
 
     tagger: Annotated[list[Member], Meta(min_length=1)] = field(default_factory=lambda: [Member()])
     kind: str = "tagger"
+    include: list[Path] = field(default_factory=list)  # recipes that add their corpora, and give the absent keys
     corpus: list[CorpusFiles] = field(default_factory=list)
     features: str | None = None
     lexicon: PublicLexicon | None = None
     vectors: list[Text] = field(default_factory=list)
+    vector_size: Literal[48, 96] = 48
+    splits: list[str] | None = None  # a word is cut where a match of one of these ends
+    start_from: str | None = None  # a network, whose tokens, features and weights are taken over
+    shown: tuple[str, ...] = ()  # the types that are printed unless --types says otherwise; all, if empty
     plain: bool = False  # every token has a label of its own; see `label_words`
     keep_words: bool = False
     induction: Induction | None = None
@@ -113,6 +153,11 @@ class Recipe(Struct, frozen=True):
     credit: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        _check_patterns(*self.splits or ())
+        if any([corpus.name for corpus in self.corpus].count(own.name) > 1 for own in self.corpus if own.needs_network):
+            raise ValueError("each corpus needs a name of its own")
+        if self.start_from and (len(self.tagger) > 1 or self.features or self.lexicon or self.vectors or self.splits):
+            raise ValueError("start_from is for one tagger, and brings its own features, lexicon, vectors and splits")
         if self.reranker and (self.by_best_path or self.merge not in (None, "average")):
             raise ValueError("a reranker refines the average of candidates; it goes with no best path or other merge")
 

@@ -1,18 +1,25 @@
 """Finding the lexicon, word vectors and part-of-speech tagger that a feature set needs."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
+from genepipe.entities import species
+from genepipe.errors import UsageError
 from genepipe.pipeline.components import Featurize, Tag
 from genepipe.pipeline.model import Pipeline
+from genepipe.pipeline.recipe import NameTable, PublicLexicon
 from genepipe.tagging.features.feature_set import FeatureSet
 from genepipe.tagging.features.featurizer import Featurizer, Resource, columns_of
 from genepipe.tagging.features.lexicon import Lexicon
 from genepipe.tagging.label_column import LabelColumn
+from genepipe.vocabulary.gene_names import public_sources
 from genepipe.vocabulary.names import read_names
+from genepipe.vocabulary.tables import read_table_names
 
 POS_MODEL = "genia-pos"
 LENDER = "bc2gm"  # its lexicon and vectors owe nothing to any annotated corpus
-_LENT = {"lexicon", "vector", "cluster64", "cluster256", "cluster1024"}
+_LENT = {"lexicon", "listed", "vector", "cluster64", "cluster256", "cluster1024"}
 
 
 def featurizer_for(features: FeatureSet, own: Sequence[Resource] = ()) -> Featurizer:
@@ -28,3 +35,18 @@ def featurizer_for(features: FeatureSet, own: Sequence[Resource] = ()) -> Featur
     if "pos" in missing:
         resources.append(LabelColumn.of("pos", Pipeline.load(POS_MODEL)[Tag].taggers))
     return Featurizer(features, resources)
+
+
+def public_lexicon(recipe: PublicLexicon) -> Lexicon:
+    public = public_sources(recipe.folder)
+
+    def names(part: str | NameTable) -> Iterable[str]:
+        if isinstance(part, NameTable):
+            found = filter(re.compile(part.names).fullmatch, read_table_names(part.file, part.columns, part.where))
+            return chain.from_iterable(map(species.spellings, found)) if part.binomials else found
+        if part not in public:
+            raise UsageError(f"the lexicon's folder has no list {part}; choose from {', '.join(public)}")
+        return public[part]
+
+    lists = {name: dict.fromkeys(chain.from_iterable(map(names, parts))) for name, parts in recipe.lists.items()}
+    return Lexicon.build(lists or public)

@@ -22,7 +22,7 @@ class Tagger:
     """Finds mentions, and gives genes their ids. One tagger may serve any number of threads.
 
     `threshold` is the least confidence of a mention, by default the model's own. `link=None` links if the model says
-    so, or if `species` or `index` is given.
+    so, or if `species` or `index` is given. `types` is "all" or some names; the default model gives genes alone.
     """
 
     def __init__(
@@ -32,11 +32,12 @@ class Tagger:
         link: bool | None = None,
         species: str | None = None,
         index: str | os.PathLike[str] | Index | None = None,
+        types: str | Iterable[str] | None = None,
     ) -> None:
         if threshold is not None and not 0 <= threshold <= 1:
             raise UsageError(f"the threshold is {threshold}; it must lie between 0 and 1")
         loaded = model if isinstance(model, Pipeline) else Pipeline.load(model)
-        self.pipeline = loaded.changed(Merge, least=threshold).linking(link, species, index)
+        self.pipeline = loaded.changed(Merge, least=threshold).showing(types).linking(link, species, index)
 
     @property
     def checksum(self) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Set
 
-from genepipe.entities.gene import GENE, counts_as_gene
+from genepipe.entities import ENTITY_TYPES, canonical
 from genepipe.errors import DataError, UsageError
 
 TypeMap = dict[str, str]  # a type as annotated, and its name in the score; types that it lacks are left out
@@ -31,12 +31,18 @@ def describe(types: TypeMap | None) -> str:
 
 
 def choose_types(gold: Set[str], predicted: Set[str], scheme: str) -> TypeMap | None:
-    """None scores every type as it is named. A tagger of genes alone is scored on the gold's genes alone."""
-    genes = set(filter(counts_as_gene, gold))
+    """None scores every type as it is named. A tagger of the six types is scored on those that both sides have.
+
+    So a corpus is not blamed for the types that it is silent about, nor a tagger for those that it was not asked for.
+    """
+    ours = {canonical(name) for name in predicted}
+    # In NCBI's formats our types are written Gene, CellLine and so on.
+    spelled_as_ours = predicted <= {name for own in ENTITY_TYPES.values() for name in (own.name, own.pubtator)}
+    shared = {name: own for name in gold if (own := canonical(name)) and own in ours}
     as_conlleval = scheme == "conll" and predicted <= gold
-    # In NCBI's formats our type is written Gene.
-    if predicted in ({GENE}, {"Gene"}) and genes and gold != predicted and not as_conlleval:
-        return dict.fromkeys([GENE, *predicted, *genes], GENE)
+    if spelled_as_ours and shared and gold != predicted and not as_conlleval:
+        named = {name: own for name in predicted if (own := canonical(name)) and own in shared.values()}
+        return {own: own for own in shared.values()} | named | shared
     if gold and predicted and not gold & predicted:
         raise DataError(
             f"the gold has the types {listed(gold)} and the predictions have {listed(predicted)}; "

@@ -50,8 +50,9 @@ def score_documents(
         check_types(types, gold_types, predicted_types)
     elif types := choose_types(gold_types, predicted_types, scheme):
         left_out = f", and left out {listed(gold_types - types.keys())}" if gold_types - types.keys() else ""
-        if len(gold_types) > 1:
-            notes.append(f"scored the gold's {listed(gold_types & types.keys())} as gene{left_out}; see --type")
+        if len(gold_types) > 1 or predicted_types - types.keys():
+            scored = f"{listed(gold_types & types.keys())} as {listed(set(types.values()))}"
+            notes.append(f"scored the gold's {scored}{left_out}; see --type")
     pairs = []
     for name, document, given, found in rows:
         if scheme == "conll":

@@ -17,14 +17,17 @@ from genepipe.linking.index import Index
 from genepipe.parsing import Parser
 from genepipe.parsing.sentence import KIND as PARSER
 from genepipe.pipeline import Pipeline, Tagger
-from genepipe.pipeline.components import Featurize, Link
+from genepipe.pipeline.components import Featurize, Link, Tag
 from genepipe.serving import protocol, wire
 from genepipe.serving.protocol import MAX_DOCUMENTS, Message, Reply, ServerError
 
 log = logging.getLogger(__name__)
 
 _COMMON: dict[str, tuple[type, ...]] = {"op": (str,), "documents": (list,), "model": (str,), "compact": (bool,)}
-_FIELDS = {"parse": _COMMON, "tag": _COMMON | {"threshold": (float, int), "link": (bool,), "species": (str, int)}}
+_FIELDS = {
+    "parse": _COMMON,
+    "tag": _COMMON | {"threshold": (float, int), "link": (bool,), "species": (str, int), "types": (str, list)},
+}
 _TYPE_NAMES = {str: "a string", list: "a list", bool: "true or false", float: "a number"}
 _MAX_OPTION_CHARS = 1000
 _KEPT_TAGGERS = 16
@@ -51,7 +54,12 @@ class Service:
             self._parsers[name] = parser = Parser(model)
             return {"op": "parse", "checksum": parser.checksum}
         self._taggers[name] = tagger = Pipeline.load(model)
-        return {"op": "tag", "checksum": tagger.checksum, "columns": list(tagger[Featurize].featurizer.input_columns)}
+        return {
+            "op": "tag",
+            "checksum": tagger.checksum,
+            "columns": list(tagger[Featurize].featurizer.input_columns),
+            "types": tagger[Tag].taggers.types,
+        }
 
     def answer(self, payload: bytes) -> Reply:
         try:
@@ -90,18 +98,22 @@ class Service:
             raise ServerError(protocol.UNKNOWN_MODEL, f"the server has {wanted}; {remedy}")
         if op == "parse":
             return self._parsers[name]
-        settings = (name, request.get("threshold"), request.get("link"), request.get("species"))
+        if isinstance(types := request.get("types"), list):
+            types = ",".join(map(str, types))[:_MAX_OPTION_CHARS]
+        settings = (name, request.get("threshold"), request.get("link"), request.get("species"), types)
         if settings not in self._configured:
             if len(self._configured) >= _KEPT_TAGGERS:
                 del self._configured[next(iter(self._configured))]
             self._configured[settings] = self._tagger(*settings)
         return self._configured[settings]
 
-    def _tagger(self, name: str, threshold: float | None, link: bool | None, species: str | None) -> Tagger:
+    def _tagger(
+        self, name: str, threshold: float | None, link: bool | None, species: str | None, types: str | None
+    ) -> Tagger:
         model = self._taggers[name]
         if link is None:
             link = model[Link].by_default or species is not None or self._has_own_index
-        return Tagger(model, threshold, link, species, self._index)
+        return Tagger(model, threshold, link, species, self._index, types)
 
 
 def _unpack(payload: bytes) -> Message:

@@ -4,6 +4,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from genepipe.nn._kernels import Matrix
+from genepipe.tagging.network_layers import Head
 from genepipe.tagging.weights import WeightTable
 
 _Floats = NDArray[np.float32]
@@ -18,10 +20,12 @@ class WeightSums:
         slots: int,
         readings: list[tuple[str, int, tuple[int, int], list[tuple[int, float, int]]]],
     ) -> NDArray[Any]: ...
+    def spread(self, rows: NDArray[Any], matrix: Matrix) -> NDArray[Any]: ...
     def scores(
         self,
         bounds: _Ints,
         groups: list[tuple[NDArray[Any], _Ints, _Ints]],
         hashed: list[tuple[NDArray[np.uint64], _Ints]],
         conjunctions: list[tuple[int, float, list[tuple[int, int]]]],
+        head: Head | None,
     ) -> _Floats: ...

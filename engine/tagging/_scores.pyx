@@ -8,9 +8,11 @@ import numpy as np
 
 from genepipe.core._hashing cimport *
 from genepipe.core.text.characters cimport *
+from genepipe.nn._kernels cimport Matrix
 
 cdef extern from "scores.h" nogil:
     const int BLOCK, REACH
+    const float ROW_STEP
     ctypedef struct Weights:
         KeyTable keys
         const void *weights
@@ -26,6 +28,7 @@ cdef extern from "scores.h" nogil:
     void absorb_cells(const Block *, uint64_t *, const uint64_t *, int)
     void add_keys(const Weights *, const uint64_t *, int, float, float *)
     void quantize_rows(const float *, int64_t, int16_t *)
+    void rectify(float *, int64_t, int, const float *)
 
 cdef struct Source:  # a table with a row for each value of a column, and the column's codes
     const char *table
@@ -91,13 +94,29 @@ cdef class WeightSums:
             first = after
         return result
 
-    def scores(self, const int32_t[::1] bounds, list groups, list hashed, list conjunctions):
+    def spread(self, rows, Matrix matrix not None):
+        """Rows of shape (count, width) times `matrix`, as (count, slots, width) and of the same type."""
+        cdef float[:, ::1] sums = np.ascontiguousarray(matrix.times(rows * np.float32(ROW_STEP if self.table.quantized else 1)))
+        result = np.empty((len(rows), matrix.columns // self.table.width, self.table.width), rows.dtype)
+        if not self.table.quantized:
+            result.flat = sums.base
+        elif result.size:
+            quantize_rows(&sums[0, 0], result.size, <int16_t *> address(result))
+        return result
+
+    def scores(self, const int32_t[::1] bounds, list groups, list hashed, list conjunctions, head):
         """Shape (tokens, width). A group is (rows, codes, taps), and a hashed column is (hashes, codes).
 
         A conjunction is (seed, step, [(its place in `hashed`, offset), ...]).
+        With a `Head`, the sums never leave the cache, and what it makes of them is returned.
         """
         cdef Py_ssize_t total = bounds[bounds.shape[0] - 1], width = self.table.width, span = BLOCK + 2 * REACH
-        result = np.empty((total, width), np.float32)
+        cdef Matrix layer = head and head.layer
+        cdef const float[::1] floors = head and head.floors, biases = head and head.biases
+        if layer is not None and (layer.depth, floors.shape[0], biases.shape[0]) != (width, width, layer.width):
+            raise ValueError("the head does not fit the weights")
+        cdef float[::1] hidden = np.empty(1 if layer is None else BLOCK * width, np.float32)
+        result = np.empty((total, width if layer is None else layer.width), np.float32)
         if not total:
             return result
         cdef Py_ssize_t group_count = len(groups), column_count = len(hashed), term_count = 0, first = 0, k, i
@@ -121,12 +140,14 @@ cdef class WeightSums:
                 terms[term_count] = Term(seed, step, column, max(-REACH, min(REACH, offset)), k == 0, k == len(own) - 1)
                 term_count += 1
 
-        cdef float *scores = <float *> address(result)
+        cdef float *out = <float *> address(result)
+        cdef float *scores
         cdef Block block
         cdef int64_t sentence = 0
         with nogil:
             while first < total:
                 start_block(&block, first, &bounds[0], &sentence, total)
+                scores = out + first * width if layer is None else &hidden[0]
                 memset(scores, 0, block.size * width * sizeof(float))
                 for k in range(column_count):
                     fetch_cells(&block, <const uint64_t *> columns[k].table, columns[k].codes, cells + k * span)
@@ -142,6 +163,10 @@ cdef class WeightSums:
                     absorb_cells(&block, keys, cells + terms[k].column * span, terms[k].offset)
                     if terms[k].closes:
                         add_keys(&self.table, keys, block.size, terms[k].step, scores)
+                if layer is not None:
+                    rectify(scores, block.size, width, &floors[0])
+                    for i in range(block.size):
+                        memcpy(out + (first + i) * layer.width, &biases[0], layer.width * sizeof(float))
+                    layer.add(out + first * layer.width, scores, block.size)
                 first += block.size
-                scores += block.size * width
         return result

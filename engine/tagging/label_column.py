@@ -33,5 +33,5 @@ class LabelColumn:
 
     def _labels(self, tokens: Tokens) -> Column:
         decoder = self._taggers.decoders[0]
-        scores = self._taggers.scorer.from_tokens(tokens, {})[:, : decoder.outputs]
+        scores = self._taggers.scorer.from_tokens(tokens, {})[:, : decoder.width]
         return decoder.best_labels(scores, tokens.sentence_bounds)

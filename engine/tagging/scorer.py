@@ -1,6 +1,6 @@
 """Each token's summed weights: from raw tokens through a cache of word types, or from the columns of a stream."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,13 @@ from genepipe.core.columns import StoredColumn, unpacked
 from genepipe.core.text.normalize import normalize_all
 from genepipe.core.text.tokenizer import Tokens
 from genepipe.core.text.type_cache import TypeCache
+from genepipe.nn._kernels import Matrix
 from genepipe.tagging._scores import WeightSums
+from genepipe.tagging.decoding.decoder import Decoder
+from genepipe.tagging.decoding.network import OFFSETS
 from genepipe.tagging.features.featurizer import Featurizer
 from genepipe.tagging.features.templates import Conjunction, Window, seeds
+from genepipe.tagging.network_layers import Head, network_layers
 from genepipe.tagging.weights import WeightTable
 from genepipe.tagging.word_rows import WordRows
 
@@ -21,12 +25,20 @@ _ROWS = " rows"  # no column can have this name
 
 
 class _Windows:
-    """The window templates over columns that share their codes. A value has one row for each set of offsets."""
+    """The window templates over columns that share their codes. A value has one row for each set of offsets.
 
-    def __init__(self, templates: list[tuple[Window, int, float]], sums: WeightSums) -> None:
+    In a network, the row for offset 0 becomes one for each offset of its window.
+    """
+
+    def __init__(self, templates: list[tuple[Window, int, float]], sums: WeightSums, spread: Matrix | None) -> None:
         self._sums = sums
-        self._slots = sorted({template.offsets for template, _, _ in templates})
-        taps = sorted((offset, slot) for slot, offsets in enumerate(self._slots) for offset in offsets)
+        self._slots = sorted(
+            {template.offsets for template, _, _ in templates},
+            key=lambda own: (spread is not None and own == (0,), own),
+        )
+        self._spread = spread if (0,) in self._slots else None
+        final = self._slots[:-1] + [(offset,) for offset in OFFSETS] if self._spread else self._slots
+        taps = sorted((offset, slot) for slot, offsets in enumerate(final) for offset in offsets)
         self.taps = np.array(taps, np.int32).reshape(-1, 2)
         targets: dict[tuple[str, int, tuple[int, int]], list[tuple[int, float, int]]] = {}
         for template, seed, step in templates:
@@ -34,13 +46,19 @@ class _Windows:
         self._readings = [(*reading, own) for reading, own in targets.items()]
 
     def rows(self, cells: Mapping[str, list[str]], count: int) -> NDArray[Any]:
-        return self._sums.rows(cells, count, len(self._slots), self._readings)
+        rows = self._sums.rows(cells, count, len(self._slots), self._readings)
+        if not self._spread:
+            return rows
+        spread = self._sums.spread(rows[:, -1], self._spread)
+        return np.concatenate([rows[:, :-1], spread], axis=1) if len(self._slots) > 1 else spread
 
 
 class Scorer:
     """Both ways add the same numbers in the same order, so they agree to the last bit."""
 
-    def __init__(self, featurizer: Featurizer, weights: WeightTable) -> None:
+    def __init__(self, featurizer: Featurizer, weights: WeightTable, decoders: Sequence[Decoder]) -> None:
+        spread, head = network_layers(decoders, weights.width)
+        self._head: Head | None = head
         self._featurizer = featurizer
         self._sums = WeightSums(weights)
         templates = list(featurizer.features.templates)
@@ -48,7 +66,7 @@ class Scorer:
         windows = [(template, seed, step) for template, seed, step in entries if isinstance(template, Window)]
 
         def windows_on(*names: str) -> _Windows:
-            return _Windows([entry for entry in windows if entry[0].column in names], self._sums)
+            return _Windows([entry for entry in windows if entry[0].column in names], self._sums, spread)
 
         self._by_word = windows_on(*featurizer.word_attributes)
         others = dict.fromkeys(t.column for t, _, _ in windows if t.column not in featurizer.word_attributes)
@@ -59,6 +77,7 @@ class Scorer:
             (seed, step, [(self._joined_columns.index(name), offset) for name, offset in template.terms])
             for template, seed, step in joined
         ]
+        self._latest: dict[str, tuple[list[str], NDArray[Any]]] = {}
         self._cache = TypeCache()
         self._stream_cache = TypeCache()  # by all of a word's cells, since a stream may have been edited
 
@@ -91,11 +110,14 @@ class Scorer:
         groups = [(known[_ROWS], types, self._by_word.taps)]
         for name, windows in self._by_token.items():
             values, codes = columns[name]
-            groups.append((windows.rows({name: values}, len(values)), codes, windows.taps))
+            latest, rows = self._latest.get(name, (None, None))
+            if rows is None or latest is not values:  # many columns have the same values in every batch
+                _, rows = self._latest[name] = values, windows.rows({name: values}, len(values))
+            groups.append((rows, codes, windows.taps))
         hashed = [
             (known[name], types)
             if name in self._featurizer.word_attributes
             else (_hashing.hash_cells(columns[name].values), columns[name].codes)
             for name in self._joined_columns
         ]
-        return self._sums.scores(bounds, groups, hashed, self._conjunctions)
+        return self._sums.scores(bounds, groups, hashed, self._conjunctions, self._head)

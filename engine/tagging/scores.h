@@ -16,13 +16,11 @@ typedef struct {
 } Weights;
 
 #if defined(__clang__)
-#define WIDEN(type, pointer) __builtin_convertvector(*(const type *)(pointer), floats)
+#define WIDEN_TO_INTS(type, pointer) __builtin_convertvector(*(const type *)(pointer), ints)
 #else /* GCC turns this form into one widening load, and the builtin into eight scalar ones. */
-#define WIDEN(type, pointer)                                                                                           \
-    __builtin_convertvector(((ints){(pointer)[0], (pointer)[1], (pointer)[2], (pointer)[3], (pointer)[4],              \
-                                    (pointer)[5], (pointer)[6], (pointer)[7]}),                                        \
-                            floats)
+#define WIDEN_TO_INTS(type, p) ((ints){(p)[0], (p)[1], (p)[2], (p)[3], (p)[4], (p)[5], (p)[6], (p)[7]})
 #endif
+#define WIDEN(type, pointer) __builtin_convertvector(WIDEN_TO_INTS(type, pointer), floats)
 
 INLINE const void *weights_at(const Weights *table, int64_t position) {
     return (const char *)table->weights + position * table->outputs * (table->quantized ? 1 : sizeof(float));
@@ -88,6 +86,9 @@ typedef struct {
     int32_t offset, slot;
 } Tap;
 
+/* Values are numbered as they are met, so the first are mostly frequent ones, which are in the cache already. */
+enum { MOST_TAPS = 64, LOOK_AHEAD = 12, FREQUENT = 512 };
+
 /* scores += the rows of each tap. `rows` is [values][slots][width], of int16 if quantized; `nothing` is a row of 0. */
 VECTORISED static void add_rows(const Weights *table, const Block *block, const char *rows, int slots,
                                 const int32_t *codes, const Tap *taps, int tap_count, const char *nothing,
@@ -95,6 +96,31 @@ VECTORISED static void add_rows(const Weights *table, const Block *block, const 
     const int width = table->width;
     const int64_t slot_bytes = width * (table->quantized ? 2 : 4), row_bytes = slots * slot_bytes;
     const int32_t *own = codes + block->first;
+    if (table->quantized && width % (4 * LANES) == 0 && tap_count <= MOST_TAPS) { /* a network's rows */
+        int blank = 1; /* whether the value 0 adds nothing: in a sparse column, most windows hold no other */
+        for (int slot = 0; slot < slots; slot++) blank &= !memcmp(rows + slot * slot_bytes, nothing, slot_bytes);
+        for (int i = 0; i < block->size; i++) {
+            const int16_t *sources[MOST_TAPS];
+            int32_t seen = !blank;
+            int64_t coming = own[block->first + i + LOOK_AHEAD < block->total ? i + LOOK_AHEAD : i];
+            for (int64_t at = 0; coming >= FREQUENT && at < row_bytes; at += 64)
+                __builtin_prefetch(rows + coming * row_bytes + at);
+            for (int k = 0; k < tap_count; k++) {
+                int inside = in_sentence(block, i, taps[k].offset);
+                int32_t code = own[inside ? i + taps[k].offset : i];
+                sources[k] = (const int16_t *)(inside ? rows + taps[k].slot * slot_bytes + code * row_bytes : nothing);
+                seen |= code;
+            }
+            for (int j = 0; seen && j < width; j += 4 * LANES) {
+                ints sums[4] = {{0}};
+                for (int k = 0; k < tap_count; k++)
+                    for (int n = 0; n < 4; n++) sums[n] += WIDEN_TO_INTS(shorts, sources[k] + j + n * LANES);
+                for (int n = 0; n < 4; n++)
+                    AT(scores + i * width + j + n * LANES) += __builtin_convertvector(sums[n], floats) * ROW_STEP;
+            }
+        }
+        return;
+    }
     for (int k = 0; k < tap_count; k++) {
         const int offset = taps[k].offset;
         const char *base = rows + taps[k].slot * slot_bytes;
@@ -138,4 +164,12 @@ VECTORISED static void quantize_rows(const float *rows, int64_t count, int16_t *
         level = level < 32767 ? (level > -32767 ? level : -32767) : 32767;
         out[i] = (int16_t)(level + (level < 0 ? -0.5f : 0.5f));
     }
+}
+
+VECTORISED static void rectify(float *rows, int64_t count, int width, const float *floors) {
+    for (int64_t i = 0; i < count; i++)
+        for (int j = 0; j < width; j += LANES) {
+            floats sum = AT(rows + i * width + j), floor = AT(floors + j);
+            AT(rows + i * width + j) = SELECT(sum > floor, sum, floor);
+        }
 }

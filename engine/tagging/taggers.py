@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -12,7 +12,7 @@ import numpy as np
 
 from genepipe.core import Floats, Solution
 from genepipe.core.batch import Batch, LayerTable
-from genepipe.core.candidates import CandidateTable
+from genepipe.core.candidates import UNSHOWN, CandidateTable
 from genepipe.core.model_file import Arrays, Stored, nested, part
 from genepipe.core.text.tokenizer import Tokens
 from genepipe.tagging.decoding.decoder import Decoder, restore_decoder
@@ -47,9 +47,18 @@ class Taggers:
             arrays |= nested(f"decoder{number}", decoder.arrays)
         return {"decoders": [decoder.settings for decoder in self.decoders]}, arrays
 
+    @property
+    def types(self) -> list[str]:
+        return list(dict.fromkeys(name for decoder in self.decoders for name in decoder.types))
+
+    @property
+    def directions(self) -> set[bool]:
+        """True is backward. A network sees both sides at once, so it stands for either direction."""
+        return {False, True} if self.decoders[0].kind == "network" else {own.backward for own in self.decoders}
+
     @cached_property
     def scorer(self) -> Scorer:
-        return Scorer(self.featurizer, self.weights)
+        return Scorer(self.featurizer, self.weights, self.decoders)
 
     def members(self, batch: Batch) -> list[Member]:
         """Columns that were never made cannot have been edited, so then each word type is scored from its spelling."""
@@ -57,35 +66,43 @@ class Taggers:
             scores = self.scorer.from_tokens(batch.tokens, self.featurizer.given_columns(batch))
         else:
             scores = self.scorer.from_columns(self.featurizer.read_columns(batch), batch.tokens.sentence_bounds)
-        edges = pairwise(accumulate((decoder.outputs for decoder in self.decoders), initial=0))
+        edges = pairwise(accumulate((decoder.width for decoder in self.decoders), initial=0))
         return [(decoder, scores[:, first:after]) for decoder, (first, after) in zip(self.decoders, edges, strict=True)]
 
 
 def candidates(members: Iterable[Member], tokens: Tokens, floor: float = FLOOR) -> CandidateTable:
     tables = []
     for decoder, scores in members:
-        spans, posteriors = decoder.lattice(scores, tokens.sentence_bounds).span_posteriors(floor)
+        spans, posteriors = decoder.likely_spans(scores, tokens.sentence_bounds, floor)
         tables.append(CandidateTable.of_tokens(tokens, spans, decoder.types, posteriors))
     return CandidateTable.join(tables)
 
 
 def layer_of(
-    members: Sequence[Member], tokens: Tokens, floor: float, threshold: float | None, nbest: int
+    members: Sequence[Member],
+    tokens: Tokens,
+    floor: float,
+    threshold: float | None,
+    nbest: int,
+    shown: Container[str] | None,
 ) -> LayerTable:
     """The spans that reach `threshold`, or with None the first tagger's best path. N-best lists are the first's too."""
     table, (decoder, scores), bounds = candidates(members, tokens, floor), members[0], tokens.sentence_bounds
-    solutions = _solutions(decoder.lattice(scores, bounds), tokens, nbest) if nbest else None
+    solutions = _solutions(decoder.lattice(scores, bounds), tokens, nbest, shown) if nbest else None
+    marked = table._replace(type_names=[UNSHOWN * (name not in (shown or [name])) + name for name in table.type_names])
     if threshold is not None:
-        return LayerTable(lambda: table.best(threshold), table, solutions)
+        return LayerTable(lambda: table.best(threshold).only(shown), marked, solutions)
     spans = decoder.best_spans(scores, bounds)
     path = CandidateTable.of_tokens(tokens, spans, decoder.types, np.ones(len(spans), np.float32))
     both = CandidateTable.join([path, table])
     return LayerTable(
-        lambda: both.mentions(both.posteriors[:, 0].nonzero()[0], both.posteriors[:, 1]), table, solutions
+        lambda: both.mentions(both.posteriors[:, 0].nonzero()[0], both.posteriors[:, 1]).only(shown), marked, solutions
     )
 
 
-def _solutions(lattice: Lattice, tokens: Tokens, count: int) -> list[list[list[Solution]]]:
+def _solutions(
+    lattice: Lattice, tokens: Tokens, count: int, shown: Container[str] | None
+) -> list[list[list[Solution]]]:
     """For each sentence of each document."""
     states, bounds = lattice.chain.states, tokens.sentence_bounds
     solutions: list[list[Solution]] = [[] for _ in bounds[1:]]
@@ -97,5 +114,5 @@ def _solutions(lattice: Lattice, tokens: Tokens, count: int) -> list[list[list[S
         cuts = pairwise(spans[:, 0].searchsorted(bounds).tolist())
         for own, cost, (first, after) in zip(solutions, costs.tolist(), cuts, strict=True):
             if cost < np.inf:
-                own.append(Solution(cost, found[first:after]))
+                own.append(Solution(cost, [span for span in found[first:after] if shown is None or span[2] in shown]))
     return [solutions[first:after] for first, after in pairwise(tokens.document_sentences.tolist())]

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from genepipe.core import Floats, Indices
 from genepipe.core.key_index import KeyIndex, Keys
@@ -38,3 +41,24 @@ class WeightTable:
         distinct, firsts = np.unique(keys[kept], return_index=True)
         flat = np.pad(values[kept[firsts]].ravel(), (0, _LANES))
         return cls({**KeyIndex.build(distinct).arrays(), "values": flat, "steps": steps}, weights.shape[1], count)
+
+    def rows(self, keys: Keys, templates: Indices) -> Floats:
+        """The weights of some features, which are 0 for those that the table lacks."""
+        places = self.index.find(keys)
+        rows: Floats = self._matrix()[places] * (self.steps[templates] * (places >= 0))[:, None]
+        return rows
+
+    def updated(self, keys: Keys, templates: Indices, weights: Floats) -> WeightTable:
+        """With these features added or changed. Its other features cannot be told by template, so the steps stay."""
+        values = np.rint(weights / self.steps[templates, None]).clip(-127, 127) if self.quantized else weights
+        values = np.vstack([values.astype(self.values.dtype), self._matrix()])
+        distinct, firsts = np.unique(
+            np.concatenate([self.index.known_bits(keys), self.index.keys()]), return_index=True
+        )
+        arrays = {**KeyIndex.build(distinct, 64 - self.index.shift).arrays(), "steps": self.steps}
+        return WeightTable(
+            arrays | {"values": np.pad(values[firsts].ravel(), (0, _LANES))}, self.outputs, len(self.steps)
+        )
+
+    def _matrix(self) -> NDArray[Any]:
+        return self.values[:-_LANES].reshape(-1, self.outputs)

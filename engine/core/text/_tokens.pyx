@@ -76,6 +76,38 @@ def cut_sentences(list texts, const int32_t[:, ::1] sentences, const int32_t[::1
     return span_array[:count], key_array[:count], first_array
 
 
+def recut(tokens, const uint8_t[:, ::1] cuts, const int32_t[::1] joined):
+    """Cut each token at its type's `cuts`, where 0 is none, or extend it over the `joined` next ones.
+
+    Returns the new tokens' offsets and hashes, and the new place of each old token and of the end.
+    """
+    cdef const int32_t[:, ::1] old = tokens.spans
+    cdef const int32_t[::1] types = tokens.types, bounds = tokens.document_bounds
+    cdef const uint64_t[::1] type_keys = tokens.type_keys
+    cdef Py_ssize_t d, t, k, start, end, count = 0, room = old.shape[0] * (cuts.shape[1] + 1)
+    span_array, key_array = np.empty((room, 2), np.int32), np.empty(room, np.uint64)
+    cdef int32_t[:, ::1] spans = span_array
+    cdef uint64_t[::1] keys = key_array
+    cdef int32_t[::1] places = np.zeros(old.shape[0] + 1, np.int32)
+    cdef Text text
+    cdef bint may_change
+    for d in range(bounds.shape[0] - 1):
+        text, t, may_change = view(tokens.texts[d]), bounds[d], tokens.were_cut[d]
+        while t < bounds[d + 1]:
+            places[t], start, end = count, old[t, 0], old[t + joined[t], 1]
+            for k in range(cuts.shape[1] if may_change and not joined[t] and cuts[types[t], 0] else 0):
+                # Equal types may differ in the invisible characters that they hold.
+                if cuts[types[t], k] and hash_range(text, old[t, 0], end) == type_keys[types[t]]:
+                    spans[count, 0], spans[count, 1] = start, old[t, 0] + cuts[types[t], k]
+                    keys[count], start = hash_range(text, start, spans[count, 1]), spans[count, 1]
+                    count += 1
+            spans[count, 0], spans[count, 1] = start, end
+            keys[count] = type_keys[types[t]] if start == old[t, 0] and not joined[t] else hash_range(text, start, end)
+            count, t = count + 1, t + 1 + joined[t]
+    places[old.shape[0]] = count
+    return span_array[:count], key_array[:count], places.base
+
+
 cdef int check_order(const int32_t[:, ::1] spans, Py_ssize_t first, Py_ssize_t after, Py_ssize_t size) except -1:
     cdef Py_ssize_t i, reached = 0
     for i in range(first, after):

@@ -1,5 +1,6 @@
 """What the features see of a word: `κB` is `kappaB`, every dash is a hyphen, and accents are gone."""
 
+import re
 import unicodedata
 
 GREEK_NAMES = tuple(
@@ -7,6 +8,7 @@ GREEK_NAMES = tuple(
     "chi psi omega".split()
 )
 _GREEK = dict(zip("αβγδεζηθικλμνξοπρστυφχψω", GREEK_NAMES, strict=True))
+LINE_BREAK = re.compile(r"[-\u2010\u00ad] ?\r?\n ?(?=[a-z])")  # inside a word
 _PLAIN = str.maketrans(
     {
         **_GREEK,
@@ -33,4 +35,4 @@ def normalize(word: str) -> str:
 
 
 def normalize_all(words: list[str]) -> list[str]:
-    return [word if word.isascii() else normalize(word) for word in words]
+    return [word if word.isascii() and "\n" not in word else normalize(LINE_BREAK.sub("", word)) for word in words]

@@ -31,6 +31,10 @@ cdef extern from "lattice.h" nogil:
     )
 
 
+cdef extern from "roles.h" nogil:
+    int64_t role_spans "spans_by_role"(const float *, int64_t, int64_t, int, int, float, int32_t, float *, Span *, int64_t)
+
+
 cdef Chain chain_view(const float[:, :, ::1] weights, const float[:, ::1] members):
     return Chain(
         weights.shape[1] - 1, weights.shape[2], &weights[0, 0, 0], &weights[1, 0, 0], &weights[2, 0, 0],
@@ -97,6 +101,26 @@ def spans(weights, members, const float[:, :] scores, const int32_t[::1] bounds,
                     count += likely_spans(
                         &chain, &scores[bounds[s], 0], scores.strides[0] // 4, bounds[s + 1] - bounds[s], floor,
                         bounds[s], &work, <Span *> &out[min(count, room), 0], room - count,
+                    )
+        if count <= room:
+            return out.base[:count]
+        room = count
+
+
+def spans_by_role(const float[:, :] scores, const int32_t[::1] bounds, int types, float floor):
+    """`spans`, for a network's scores."""
+    cdef int lanes = scores.shape[1] // 4
+    cdef float[::1] work = np.empty((longest(bounds) + 1) * (5 * lanes + 3), np.float32)
+    cdef Py_ssize_t s, count, room = scores.shape[0] // 2 + 64
+    cdef int32_t[:, ::1] out
+    while True:
+        out, count = np.empty((room + 1, 4), np.int32), 0
+        with nogil:
+            for s in range(bounds.shape[0] - 1):
+                if bounds[s] < bounds[s + 1]:
+                    count += role_spans(
+                        &scores[bounds[s], 0], scores.strides[0] // 4, bounds[s + 1] - bounds[s], types, lanes, floor,
+                        bounds[s], &work[0], <Span *> &out[min(count, room), 0], room - count,
                     )
         if count <= room:
             return out.base[:count]

@@ -17,6 +17,7 @@ from genepipe.tagging.decoding.states import States, TokenSpans
 _KINDS = {
     "crf": ("decoder", "CrfDecoder"),
     "free-crf": ("decoder", "FreeCrfDecoder"),
+    "network": ("network", "NetworkDecoder"),
     "memm": ("memm", "MemmDecoder"),
     "chunker": ("chunker", "ChunkerDecoder"),
 }
@@ -33,8 +34,16 @@ class Decoder:
         self.backward = bool(settings["backward"])
         self.types = [str(name) for name in settings["types"]]
 
+    @property
+    def width(self) -> int:
+        """How many scores a token has. They are its summed weights, except in a network."""
+        return self.outputs
+
+    def likely_spans(self, scores: Floats, bounds: Indices, floor: float) -> tuple[TokenSpans, Floats]:
+        return self.lattice(scores, bounds).span_posteriors(floor)
+
     def lattice(self, scores: Floats, bounds: Indices) -> Lattice:
-        """The distribution over label sequences, for `scores` of shape (tokens, outputs)."""
+        """The distribution over label sequences, for `scores` of shape (tokens, width)."""
         raise NotImplementedError
 
     def best_path(self, scores: Floats, lattice: Lattice) -> Indices:

@@ -9,7 +9,7 @@ from genepipe.core.text.characters cimport *
 
 def touching(
     list texts, const int32_t[::1] document_bounds, const int32_t[:, ::1] spans, const int32_t[::1] types,
-    const uint8_t[::1] loose,
+    const uint8_t[:] loose,
 ):
     """1 for a token that touches its left neighbour, plus 2 if it touches its right one."""
     result = np.zeros(types.shape[0], np.int32)
@@ -31,7 +31,7 @@ def touching(
 
 
 def bracketed(
-    const int32_t[:, ::1] spans, const int32_t[::1] sentence_bounds, const int32_t[::1] types, const int8_t[::1] steps
+    const int32_t[:, ::1] spans, const int32_t[::1] sentence_bounds, const int32_t[::1] types, const int8_t[:] steps
 ):
     """0 outside brackets, 1 inside, and 2 inside brackets that hold no space."""
     result = np.zeros(types.shape[0], np.int32)
@@ -54,3 +54,25 @@ def bracketed(
                 if step > 0:
                     depth, solid_from = depth + 1, t + 1
     return result
+
+
+def anchored_runs(const uint8_t[::1] classes, const int32_t[::1] bounds, uint8_t gap, bytes anchors):
+    """The tokens of each run without a `gap` that holds one of `anchors`, and −1 after each. `bounds` end runs too."""
+    cdef int32_t[::1] out = np.empty(2 * classes.shape[0] + 1, np.int32)
+    cdef uint8_t[256] is_anchor = [0] * 256
+    cdef Py_ssize_t d, t, first, count = 0
+    for t in anchors:
+        is_anchor[t] = True
+    for d in range(bounds.shape[0] - 1):
+        t = bounds[d]
+        while t < bounds[d + 1]:
+            if is_anchor[classes[t]]:
+                first = t
+                while first > bounds[d] and classes[first - 1] != gap:
+                    first -= 1
+                t = first
+                while t < bounds[d + 1] and classes[t] != gap:
+                    out[count], count, t = t, count + 1, t + 1
+                out[count], count = -1, count + 1
+            t += 1
+    return out.base[:count]

@@ -10,8 +10,11 @@ from numpy.typing import NDArray
 from genepipe.core import Column, Indices
 from genepipe.core.text.brackets import NESTING
 from genepipe.core.text.tokenizer import Tokens
+from genepipe.entities import variant
 from genepipe.tagging.features import _context, paper_attributes
 from genepipe.tagging.features.chunks import CHUNK_COLUMNS, Chunks
+
+_SIDES, _PLACES = ["none", "left", "right", "both"], ["outside", "inside", "alone"]
 
 
 class ContextAttribute(NamedTuple):
@@ -26,22 +29,54 @@ def of_batch(column: Callable[[Tokens], Column]) -> ContextAttribute:
 
 def _spacing(free: str) -> ContextAttribute:
     """Whether the token touches its left and right neighbours. The characters in `free` never count as touching."""
-    sides, loose = ["none", "left", "right", "both"], frozenset(free)
+    loose = frozenset(free)
     return ContextAttribute(
         lambda words: np.array([word in loose for word in words], dtype=np.uint8),
         lambda tokens, types, facts: Column(
-            sides, _context.touching(tokens.texts, tokens.document_bounds, tokens.spans, types, facts)
+            _SIDES, _context.touching(tokens.texts, tokens.document_bounds, tokens.spans, types, facts)
         ),
     )
 
 
 def _brackets() -> ContextAttribute:
-    places = ["outside", "inside", "alone"]
     return ContextAttribute(
         lambda words: np.array([NESTING.get(word, 0) for word in words], dtype=np.int8),
         lambda tokens, types, facts: Column(
-            places, _context.bracketed(tokens.spans, tokens.sentence_bounds, types, facts)
+            _PLACES, _context.bracketed(tokens.spans, tokens.sentence_bounds, types, facts)
         ),
+    )
+
+
+def _variants() -> ContextAttribute:
+    """The token's place in a stretch that fits the grammar of variants, and which form that has."""
+    forms = {name: 1 + 4 * number for number, name in enumerate(variant.FORMS)}
+    gap = ord(variant.NO_CLASS)
+    values = ["_", *(f"{place}|{place}-{name}" for name in forms for place in "SBIE")]
+
+    def column(tokens: Tokens, types: Indices, facts: NDArray[Any]) -> Column:
+        classes, codes = facts.take(types), np.zeros(len(types), np.int32)
+        places = _context.anchored_runs(classes, tokens.document_bounds, gap, variant.ANCHORS)
+        for match in variant.GRAMMAR.finditer(np.where(places < 0, gap, classes.take(places)).tobytes()):
+            start, last, code = places[match.start()], places[match.end() - 1], forms[match.lastgroup or ""]
+            codes[start:last] = code + 2
+            codes[start], codes[last] = code + 1, code + 3 * (last > start)
+        return Column(values, codes)
+
+    return ContextAttribute(
+        lambda words: np.frombuffer("".join(map(variant.word_class, words)).encode(), np.uint8), column
+    )
+
+
+def _layout(joints: ContextAttribute, brackets: ContextAttribute) -> ContextAttribute:
+    """Both in one column, which costs a network half as much."""
+    values = [f"{side}|{place}" for side in _SIDES for place in _PLACES]
+
+    def column(tokens: Tokens, types: Indices, facts: NDArray[Any]) -> Column:
+        sides = joints.column(tokens, types, facts[:, 0].view(np.uint8)).codes
+        return Column(values, sides * len(_PLACES) + brackets.column(tokens, types, facts[:, 1]).codes)
+
+    return ContextAttribute(
+        lambda words: np.column_stack([joints.facts(words).view(np.int8), brackets.facts(words)]), column
     )
 
 
@@ -63,6 +98,8 @@ CONTEXT_ATTRIBUTES: dict[str, ContextAttribute] = {
     "spacing": _spacing(""),
     "joints": _JOINTS,
     "brackets": _brackets(),
+    "layout": _layout(_JOINTS, _brackets()),
+    "variant": _variants(),
     **{name: _of_chunks(column) for name, column in CHUNK_COLUMNS.items()},
     **{name: of_batch(column) for name, column in paper_attributes.POSITION_ATTRIBUTES.items()},
 }

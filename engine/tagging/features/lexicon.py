@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from genepipe.core import Column, Indices
 from genepipe.core.key_index import KeyIndex, Keys
 from genepipe.core.model_file import Arrays, checked
-from genepipe.core.text.normalize import normalize
+from genepipe.core.text.normalize import normalize, normalize_all
 from genepipe.core.text.tokenizer import Tokens
 from genepipe.errors import UsageError
 from genepipe.tagging.features.context_attributes import ContextAttribute
@@ -26,7 +26,10 @@ _KEYS_PER_FILTER_WORD = 8
 
 
 class Lexicon:
-    """Gives the column `lexicon`: where the token stands in the longest match, and what is known of that name."""
+    """Gives the column `lexicon`: where the token stands in the longest match, and what is known of that name.
+
+    The column `listed` tells the same of the word by itself, which a longer match would hide.
+    """
 
     def __init__(self, settings: dict[str, Any], arrays: Arrays) -> None:
         self.settings, self.arrays = settings, arrays
@@ -37,7 +40,7 @@ class Lexicon:
         if not len(self._bloom):
             raise ValueError("the lexicon has no filter")
         self._cell = lru_cache(maxsize=None)(self._describe)
-        self.word_attributes: dict[str, WordAttribute] = {}
+        self.word_attributes: dict[str, WordAttribute] = {"listed": self._listed}
         self.context_attributes = {"lexicon": ContextAttribute(self.facts, self._column)}
 
     @classmethod
@@ -64,6 +67,15 @@ class Lexicon:
     def facts(self, words: list[str]) -> NDArray[np.uint64]:
         spelled = _matching.word_facts(words)
         return np.column_stack([spelled, _matching.own_entries(self.index, self.entries, self._bloom, spelled)])
+
+    def lists_as_written(self, words: list[str]) -> NDArray[np.bool_]:
+        return np.array([cell.startswith("S=") for cell in self._listed(normalize_all(words))], np.bool_)
+
+    def _listed(self, words: list[str]) -> list[str]:
+        facts = self.facts(words)
+        entries, cases = facts[:, 3] & np.uint64(0xFFFF), _matching.keys_and_cases(facts)[1]
+        matches = np.where(entries, 1 + ((entries >> cases & 1) << 2 | entries >> 4 << 5), 0)
+        return [self._cell(match).partition("2|")[2] or NONE for match in matches.tolist()]
 
     def _column(self, tokens: Tokens, types: Indices, facts: NDArray[np.uint64]) -> Column:
         codes = _matching.longest_matches(self.index, self.entries, self._bloom, tokens.sentence_bounds, types, facts)

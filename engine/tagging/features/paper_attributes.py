@@ -6,17 +6,13 @@ from collections.abc import Callable
 import numpy as np
 
 from genepipe.core import Column, Indices
+from genepipe.core.text.chemistry import AMINO_ACIDS, RESIDUES
 from genepipe.core.text.normalize import GREEK_NAMES
 from genepipe.core.text.tokenizer import Tokens
 
 _Attribute = Callable[[list[str]], list[str]]
 _NONE = "_"
 
-_AMINO_ACIDS = (
-    "alanine|arginine|asparagine|aspartate|aspartic|cysteine|glutamine|glutamate|glutamic|glycine|histidine|"
-    "isoleucine|leucine|lysine|methionine|phenylalanine|proline|serine|threonine|tryptophan|tyrosine|valine"
-)
-_RESIDUES = "ala|arg|asn|asp|cys|gln|glu|gly|his|ile|leu|lys|met|phe|pro|ser|thr|trp|tyr|val"
 # Longest first, so that `theta` is not also `eta`.
 _GREEK = re.compile("|".join(sorted(GREEK_NAMES, key=len, reverse=True)), re.IGNORECASE)
 
@@ -59,9 +55,9 @@ _BIOCHEMISTRY = {
     "ATCGUsequence": "[ATCGU]{3,}|[atcgu]{5,}",
     "Greek": f"(?i:{_GREEK.pattern})",
     "NucleicAcid": "[a-z]{0,3}[DR]NAs?",
-    "AminoAcidLong": f"(?i:{_AMINO_ACIDS})s?",
-    "AminoAcidShort": f"(?i:{_RESIDUES})",
-    "AminoAcid+Position": f"(?i:{_RESIDUES}|{_AMINO_ACIDS})-?[0-9]+",
+    "AminoAcidLong": f"(?i:{AMINO_ACIDS})s?",
+    "AminoAcidShort": f"(?i:{RESIDUES})",
+    "AminoAcid+Position": f"(?i:{RESIDUES}|{AMINO_ACIDS})-?[0-9]+",
 }
 
 

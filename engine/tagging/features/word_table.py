@@ -26,9 +26,9 @@ class WordTable:
 
     def __init__(self, settings: dict[str, Any], arrays: Arrays) -> None:
         self.settings, self.arrays = settings, arrays
-        self._index = KeyIndex(arrays)
-        self._fields = {name: checked(arrays, name, np.uint8, len(self._index), None) for name in settings["fields"]}
-        if not len(self._index):
+        self.index = KeyIndex(arrays)
+        self._fields = {name: checked(arrays, name, np.uint8, len(self.index), None) for name in settings["fields"]}
+        if not len(self.index):
             raise ValueError("the word table is empty")
         self._latest: tuple[list[str], list[int], NDArray[np.int32]] = ([], [], np.empty(0, np.int32))
         self.word_attributes = {name: partial(self._cells, name) for name in self._fields}
@@ -45,7 +45,7 @@ class WordTable:
     def _cells(self, name: str, words: list[str]) -> list[str]:
         latest, known, rows = self._latest
         if latest is not words:  # every field is asked about the same list in turn
-            found = self._index.find(_hashing.hash_cells([word.lower() for word in words]))
+            found = self.index.find(_hashing.hash_cells([word.lower() for word in words]))
             places = (found >= 0).nonzero()[0]
             _, known, rows = self._latest = words, places.tolist(), found.take(places)
         stored = self._fields[name].take(rows, axis=0)

@@ -9,6 +9,7 @@ class Learner(NamedTuple):
     quantize: bool = True  # its models keep a byte for each weight
     stoppable: bool = True  # it reports its progress, and can stop early with a usable model
     pairs: bool = False  # its feature set gains pairs of features; see training/feature_pairs.py
+    in_part: bool = False  # it can learn from corpora that each annotate only some of the types
     features: str = "standard"  # the default set
 
 
@@ -18,6 +19,7 @@ LEARNERS = {
     "crf-tjpgis": Learner("crf_gis"),
     "crf-gis": Learner("crf_gis"),
     "crf-crfsuite": Learner("crf_crfsuite", viterbi=True, quantize=False, stoppable=False),
+    "network": Learner("network", in_part=True, features="network"),
     "maxent": Learner("maxent", viterbi=True, features="lookahead"),
     "svm-ova": Learner("svm", viterbi=True, stoppable=False, pairs=True),
     "svm-ovo": Learner("svm", viterbi=True, stoppable=False, pairs=True),

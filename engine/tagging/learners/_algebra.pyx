@@ -7,6 +7,7 @@ import numpy as np
 cdef extern from "algebra.h" nogil:
     const int LANES
     void sparse_times_dense(const int32_t *, const int32_t *, const float *, int64_t, int64_t, const float *, int, float *)
+    void add_transposed(const int32_t *, const int32_t *, const float *, int64_t, const float *, int, float *)
     void pad_rows(const float *, int, float *, int, int64_t)
     void add_unpadded(const float *, const float *, int, float *, int, int64_t)
     double dense_dot(const float *, const float *, int64_t)
@@ -53,6 +54,19 @@ def multiply(matrix, const float[:, ::1] dense, float[:, ::1] out, Py_ssize_t fi
         return
     with nogil:
         sparse_times_dense(&starts[0], &columns[0], &values[0], first, after, &dense[0, 0], dense.shape[1], &out[0, 0])
+
+
+def multiply_transposed(matrix, const float[:, ::1] dense):
+    """`matrix.T @ dense`, for a CSR matrix and a padded one."""
+    cdef const int32_t[::1] starts = matrix.indptr, columns = matrix.indices
+    cdef const float[::1] values = matrix.data
+    if matrix.shape[0] != dense.shape[0] or dense.shape[1] % LANES:
+        raise ValueError("the shapes do not fit")
+    cdef float[:, ::1] out = np.zeros((matrix.shape[1], dense.shape[1]), np.float32)
+    if columns.shape[0]:
+        with nogil:
+            add_transposed(&starts[0], &columns[0], &values[0], dense.shape[0], &dense[0, 0], dense.shape[1], &out[0, 0])
+    return out.base
 
 
 def dot(const float[::1] a, const float[::1] b):

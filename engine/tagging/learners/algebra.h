@@ -36,6 +36,15 @@ VECTORISED static void sparse_times_dense(const int32_t *starts, const int32_t *
 #undef SUM
 }
 
+/* out += the transpose of a CSR matrix times `dense`. Both have rows of `width` floats. */
+VECTORISED static void add_transposed(const int32_t *starts, const int32_t *columns, const float *values, int64_t rows,
+                                      const float *dense, int width, float *out) {
+    for (int64_t row = 0; row < rows; row++)
+        for (int64_t k = starts[row]; k < starts[row + 1]; k++)
+            for (int j = 0; j < width; j += LANES)
+                AT(out + (int64_t)columns[k] * width + j) += values[k] * AT(dense + row * width + j);
+}
+
 /* Copies rows between widths. With `extra`, a row is the sum of two. Lanes that the source lacks become 0. */
 INLINE void copy_rows(const float *source, const float *extra, int from, float *target, int to, int64_t rows) {
     for (int64_t row = 0; row < rows; row++)

@@ -32,6 +32,7 @@ class Design:
     row_features: sparse.csr_array
     token_features: sparse.csr_array
     bounds: Indices  # each sentence's first token, then the number of tokens
+    central: NDArray[np.bool_] | None = None  # the features that read one cell at offset 0
 
     @property
     def features(self) -> int:
@@ -64,7 +65,13 @@ class Design:
         sizes = np.diff(self.bounds)
         tokens = np.flatnonzero(np.repeat(kept, sizes))
         bounds = np.concatenate([[0], np.cumsum(sizes[kept])]).astype(np.int32)
-        return Design(as_csr(self.token_rows[tokens]), self.row_features, as_csr(self.token_features[tokens]), bounds)
+        return Design(
+            as_csr(self.token_rows[tokens]),
+            self.row_features,
+            as_csr(self.token_features[tokens]),
+            bounds,
+            self.central,
+        )
 
     @cached_property
     def merged(self) -> tuple[Design, sparse.csr_array]:
@@ -125,10 +132,15 @@ def build_design(features: FeatureSet, columns: Mapping[str, Column], bounds: In
             token_features.add(everyone, count + numbers, scale)
         keys.append(own)
         count += len(own)
-    design = Design(
-        token_rows.matrix(tokens, rows), row_features.matrix(rows, count), token_features.matrix(tokens, count), bounds
-    )
     templates = np.repeat(np.arange(len(keys), dtype=np.int32), [len(own) for own in keys])
+    central = np.array([isinstance(own, Window) and own.offsets == (0,) for own in features.templates])[templates]
+    design = Design(
+        token_rows.matrix(tokens, rows),
+        row_features.matrix(rows, count),
+        token_features.matrix(tokens, count),
+        bounds,
+        central,
+    )
     scales = np.array(list(features.templates.values()), np.float32)[templates]
     return design, FeatureIndex(np.concatenate(keys), templates, scales)
 

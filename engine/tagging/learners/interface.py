@@ -6,13 +6,23 @@ from importlib import import_module
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
-from genepipe.core import Floats
+from genepipe.core import Floats, Indices
 from genepipe.errors import UsageError
 from genepipe.tagging.decoding.decoder import Decoder
 from genepipe.tagging.decoding.states import PLAIN, States, TokenSpans
 from genepipe.tagging.learners import LEARNERS
 from genepipe.tagging.learners.design import Design
+
+
+class Annotation(NamedTuple):
+    """How far each sentence's annotations go. The other learners take them as whole, certain and alike."""
+
+    known: NDArray[np.bool_]  # (sentences, types): whether a mention of the type would have been marked
+    weights: NDArray[np.float64]  # how often the sentence is seen in a pass
+    conventions: Indices  # 0 for the ones to follow, or else a number for the corpus
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,10 @@ class Problem:
     backward: bool = False
     scheme: str | None = None  # None leaves it to the learner
     plain: bool = False
+    # For a network:
+    shares: Floats | None = None  # the probability of each span
+    annotation: Annotation | None = None
+    start: "Fitted | None" = None  # a network for the first of the types
 
     def states(self, default_scheme: str) -> States:
         return States.of(PLAIN if self.plain else self.scheme or default_scheme, self.types, self.backward)
@@ -47,6 +61,14 @@ class Options(msgspec.Struct, frozen=True):
 class Fitted(NamedTuple):
     weights: Floats  # (the design's features, decoder.outputs), for the design's scaled values
     decoder: Decoder
+
+    def scores(self, design: Design) -> Floats:
+        """For each token of the design."""
+        if self.decoder.kind != "network":
+            return design.scores(self.weights)
+        from genepipe.tagging.learners.network import network_scores
+
+        return network_scores(self, design)
 
 
 class Progress(NamedTuple):

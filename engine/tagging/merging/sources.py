@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from genepipe.core import FOUND, GIVEN, Document, Layer
 from genepipe.core.batch import Batch, LayerTable
-from genepipe.core.candidates import CandidateTable
+from genepipe.core.candidates import UNSHOWN, CandidateTable
 from genepipe.errors import DataError, UsageError
 
 DIRECTIONS = ("fwd", "bwd")  # the layers of the forward and the backward taggers
@@ -28,8 +28,11 @@ class GivenLayers(NamedTuple):
 Sources = Mapping[str, LayerTable | GivenLayers]
 
 
-def candidates(sources: Sources) -> CandidateTable:
-    return CandidateTable.join([table for source in sources.values() if (table := source.candidates) is not None])
+def candidates(sources: Sources) -> tuple[CandidateTable, set[str]]:
+    """And the types that the taggers were asked to show."""
+    tables = [table for source in sources.values() if (table := source.candidates) is not None]
+    plain = [own._replace(type_names=[name.removeprefix(UNSHOWN) for name in own.type_names]) for own in tables]
+    return CandidateTable.join(plain), {name for own in tables for name in own.type_names}
 
 
 def of_taggers(batch: Batch, chosen: Sequence[str] | None = None) -> Sources:

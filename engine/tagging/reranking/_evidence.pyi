@@ -5,8 +5,7 @@ from genepipe.core import Indices
 from genepipe.core.candidates import CandidateTable
 from genepipe.tagging.features.lexicon import Lexicon
 
-WIDTH: int
-RULED_OUT_COLUMN: int
+COLUMNS: int
 
 class Evidence:
     def __init__(

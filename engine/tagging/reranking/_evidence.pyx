@@ -1,6 +1,6 @@
 """The evidence for each candidate span: its spelling, its rivals, its repeats and its definition.
 
-A stored reranker has a weight for each of these columns in this order, so they never change.
+A stored reranker knows the columns by name, so a column may be added anywhere, but its meaning never changes.
 """
 
 cimport cython
@@ -13,9 +13,11 @@ from genepipe.core._hashing cimport *
 from genepipe.vocabulary.name_keys cimport *
 from genepipe.tagging.reranking.facts cimport *
 
-cdef enum:
+cpdef enum:  # the module's only constants that Python sees
+    # Vetoes
+    UNPAIRED_BRACKET, RUN_OF_BASES, CITED_AUTHOR, PANEL_LABEL, FIGURE_REFERENCE
     # Spelling
-    ONE_TOKEN, TOKENS, SHORT, VERY_SHORT, HAS_DIGIT, IS_PLURAL, RULED_OUT, HAS_BRACKET, HAS_LIST
+    ONE_TOKEN, TOKENS, SHORT, VERY_SHORT, HAS_DIGIT, IS_PLURAL, HAS_BRACKET, HAS_LIST
     CASE  # 4 columns
     LISTED = CASE + 4
     SAME_CASE
@@ -33,11 +35,15 @@ cdef enum:
     # Abbreviations
     IS_SHORT_FORM, LONG_EXACT, LONG_ENDING, LONG_LAST_COVER, LONG_MEAN_COVER, LONG_LISTED
     IS_LONG_FORM, SHORT_AGREED, SHORT_LISTED, ENDS_LONG_FORM, INSIDE_LONG_FORM, HOLDS_SHORT_FORM, HELD_LONG_COVER
+    # Its own type against the others
+    TYPED_NEIGHBOUR, TYPED_NEARBY, TYPED_DENSITY, TYPED_KIN, TYPED_LONG, TYPED_SHORT, OTHER_RIVAL, OTHER_ELSEWHERE
+    GLUED_BEFORE, GLUED_AFTER
     COLUMNS
+
+cdef enum:
+    KEYS = 5  # for each span
     NEARBY_TOKENS = 20
     ONE_CAPITAL = 0x10001  # the lower half of a word's COUNTS
-
-WIDTH, RULED_OUT_COLUMN = COLUMNS, RULED_OUT
 
 cdef struct Tally:
     float count, total, cover, best, second
@@ -64,7 +70,7 @@ cdef inline float odds(float p) noexcept nogil:
 cdef class Evidence:
     """Fills `out`, which starts as zeros, for a table that counts tokens."""
 
-    cdef const int32_t[:, ::1] spans
+    cdef const int32_t[:, ::1] spans, offsets
     cdef const float[:, ::1] posteriors
     cdef const float[::1] p  # their mean
     cdef const int32_t[::1] types
@@ -73,21 +79,23 @@ cdef class Evidence:
     cdef KeyTable lexicon
     cdef float[:, ::1] out
     cdef float[::1] cover     # for each token, the posterior of being inside any span
-    cdef int32_t[:, ::1] own  # for each span, the numbers of its name, typed name, cased name and core
+    cdef int32_t[:, ::1] own  # for each span, the numbers of its name, typed name, cased name, core and typed core
+    cdef float[::1] totals    # for each type, the posteriors in the document
     cdef Numbering names      # of the document in hand
     cdef Tally *tallies       # for each of those
     cdef Definition *definitions
 
     def __init__(self, table, types, facts, lexicon, out):
         self.spans, self.posteriors, self.p = table.spans, table.posteriors, table.average()
-        self.types, self.facts, self.out = types, facts, out
+        self.types, self.facts, self.out, self.offsets = types, facts, out, table.tokens
+        self.totals = np.empty(len(table.type_names), np.float32)
         self.lexicon, self.entries = key_table(lexicon.index), lexicon.entries
-        self.cover, self.own = np.zeros(len(types) + 1, np.float32), np.empty((len(table.spans), 4), np.int32)
+        self.cover, self.own = np.zeros(len(types) + 1, np.float32), np.empty((len(table.spans), KEYS), np.int32)
 
     def fill(self, const int32_t[::1] bounds, const int32_t[:, ::1] defined):
         """`bounds` are the documents', and `defined` is from `abbreviation_tokens`."""
         cdef Py_ssize_t d, i, t, first = 0, after, first_defined = 0, after_defined
-        cdef Py_ssize_t most = 4 * self.spans.shape[0] + 2 * defined.shape[0]
+        cdef Py_ssize_t most = KEYS * self.spans.shape[0] + 2 * defined.shape[0]
         cdef uint8_t[::1] memory = np.empty((most + 1) * (sizeof(Tally) + sizeof(Definition)), np.uint8)
         self.names, self.tallies = Numbering(), <Tally *> &memory[0]
         self.definitions = <Definition *> (self.tallies + most + 1)
@@ -109,7 +117,7 @@ cdef class Evidence:
         self, Py_ssize_t first, Py_ssize_t after, Py_ssize_t low, Py_ssize_t high, const int32_t[:, ::1] defined
     ) except -1 nogil:
         """For the spans first:after, which lie in the tokens low:high."""
-        cdef Py_ssize_t i, keys = 4 * (after - first) + 2 * defined.shape[0]
+        cdef Py_ssize_t i, keys = KEYS * (after - first) + 2 * defined.shape[0]
         self.names.restart(keys // 2 + 1)
         memset(self.tallies, 0, (keys + 1) * sizeof(Tally))
         memset(self.definitions, 0, (keys + 1) * sizeof(Definition))
@@ -161,11 +169,24 @@ cdef class Evidence:
             t += 2
         return False
 
+    cdef inline bint is_figure(self, Py_ssize_t first, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
+        """Whether the span opens with either part of `Fig. 2A` or `Figure S3`."""
+        cdef Py_ssize_t word, number
+        for word in range(max(low, first - 2), min(first + 1, high - 1)):
+            if self.traits(word) & FIGURE:
+                number = word + 1 + (self.traits(word + 1) & STOP != 0)
+                if first <= number and (number > word + 1 and word == first or number < high and self.traits(number) & DIGIT):
+                    return True
+        return False
+
     cdef inline int32_t number(self, uint64_t key) noexcept nogil:
         return insert(self.names, key).number  # never has to grow
 
     cdef inline uint64_t traits(self, Py_ssize_t token) noexcept nogil:
         return self.facts[self.types[token], TRAITS]
+
+    cdef inline bint is_word(self, Py_ssize_t token) noexcept nogil:
+        return self.facts[self.types[token], COUNTS] & 0xFFFF != 0
 
     cdef inline uint64_t name(self, Py_ssize_t first, Py_ssize_t after) noexcept nogil:
         cdef uint64_t value = 0
@@ -203,7 +224,7 @@ cdef class Evidence:
         row[ONE_TOKEN], row[TOKENS] = after - first == 1, min(after - first, 10) / <float> 10
         row[SHORT], row[VERY_SHORT] = counts & 0xFFFF <= 3, counts & 0xFFFF <= 2
         row[HAS_DIGIT], row[IS_PLURAL] = traits & DIGIT != 0, self.traits(after - 1) & PLURAL != 0
-        row[RULED_OUT] = closed_early or depth != 0 or traits & BASES != 0
+        row[UNPAIRED_BRACKET], row[RUN_OF_BASES] = closed_early or depth != 0, traits & BASES != 0
         row[HAS_BRACKET], row[HAS_LIST] = traits & OPENS != 0, traits & LISTS != 0
         row[CASE + case], row[LISTED], row[SAME_CASE], row[LEAST_COVER] = 1, entry != 0, entry >> case & 1, least
         for k in range(12):
@@ -214,14 +235,18 @@ cdef class Evidence:
         for k in range(3):
             count_in(&self.tallies[self.own[i, k]], self.p[i], least, first)
         if head[CORE]:
-            count_in(&self.tallies[self.own[i, 3]], self.p[i], least, first)
+            self.own[i, 4] = self.number(absorb(key_of(head[CORE]), 8 + self.spans[i, 2]))
+            for k in range(3, KEYS):
+                count_in(&self.tallies[self.own[i, k]], self.p[i], least, first)
 
     cdef void surround(self, Py_ssize_t i, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
         cdef float *row = &self.out[i, 0]
         cdef Py_ssize_t first = self.spans[i, 0], after = self.spans[i, 1], t = first - 1
         cdef uint64_t left = self.traits(first - 1) if first > low else 0, right = self.traits(after) if after < high else 0
-        if self.is_cited(after - 1, high) or self.is_panel(first, after, low, high):
-            row[RULED_OUT] = 1
+        row[CITED_AUTHOR], row[PANEL_LABEL] = self.is_cited(after - 1, high), self.is_panel(first, after, low, high)
+        row[FIGURE_REFERENCE] = self.is_figure(first, low, high)
+        row[GLUED_BEFORE] = first > low and self.offsets[first - 1, 1] == self.offsets[first, 0] and self.is_word(first - 1)
+        row[GLUED_AFTER] = after < high and self.offsets[after - 1, 1] == self.offsets[after, 0] and self.is_word(after)
         row[HYPHEN_BEFORE], row[HYPHEN_AFTER] = left & HYPHEN != 0, right & HYPHEN != 0
         row[BRACKETED], row[BRACKET_AFTER] = left & OPENS != 0 and right & CLOSES != 0, right & OPENS != 0
         row[COVER_BEFORE] = self.cover[first - 1] if first > low else 0
@@ -251,6 +276,7 @@ cdef class Evidence:
             row[MEAN_ELSEWHERE] = min(1, (typed.total - p) / others)
             row[BEST_ELSEWHERE] = typed.second if p == typed.best else typed.best
             row[COVER_ELSEWHERE] = (name.cover - row[LEAST_COVER]) / others
+        row[OTHER_ELSEWHERE] = (name.total - typed.total) / name.count
         if cased.count > 1:
             row[CASE_REPEATED], row[CASE_MEAN] = 1, min(1, (cased.total - p) / (cased.count - 1))
         if self.own[i, 3] >= 0:
@@ -259,10 +285,11 @@ cdef class Evidence:
             if kin.count > name.count:
                 row[HAS_KIN] = 1
                 row[KIN_MEAN] = max(0, min(1, (kin.cover - name.cover) / (kin.count - name.count)))
+                row[TYPED_KIN] = max(0, min(1, (self.tallies[self.own[i, 4]].total - typed.total) / (kin.count - name.count)))
 
     cdef void define(self, const int32_t *tokens, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
         cdef uint64_t short_name = self.name(tokens[0], tokens[1]), long_name = self.name(tokens[2], tokens[3])
-        cdef Py_ssize_t slot = self.number(key_of(short_name)), i
+        cdef Py_ssize_t slot = self.number(key_of(short_name)), typed, i
         cdef Definition *short = &self.definitions[slot]
         cdef Definition *long = &self.definitions[self.number(key_of(long_name))]
         cdef Tally *uses = &self.tallies[slot]
@@ -276,6 +303,9 @@ cdef class Evidence:
                 short.ending += self.p[i]
                 short.exact += self.p[i] * (self.spans[i, 0] == tokens[2])
                 self.out[i, ENDS_LONG_FORM] = 1
+                if typed := slot_of(self.names, absorb(key_of(short_name), 8 + self.spans[i, 2])).number:
+                    self.definitions[typed].ending = min(1, self.definitions[typed].ending + self.p[i])
+                    self.out[i, TYPED_SHORT] = self.tallies[typed].total / uses.count
                 self.out[i, SHORT_AGREED] = long.short_agreed
             elif tokens[2] < self.spans[i, 1] < tokens[3]:
                 self.out[i, INSIDE_LONG_FORM] = 1
@@ -287,6 +317,7 @@ cdef class Evidence:
         cdef Py_ssize_t t
         row[IS_SHORT_FORM], row[LONG_EXACT], row[LONG_ENDING] = known.is_short, known.exact, known.ending
         row[LONG_LAST_COVER], row[LONG_MEAN_COVER], row[LONG_LISTED] = known.last_cover, known.mean_cover, known.listed
+        row[TYPED_LONG] = self.definitions[self.own[i, 1]].ending
         if known.is_long:
             row[IS_LONG_FORM], row[SHORT_AGREED], row[SHORT_LISTED] = 1, known.short_agreed, known.short_listed
         if self.spans[i, 1] - self.spans[i, 0] > 1:
@@ -296,10 +327,12 @@ cdef class Evidence:
                     row[HOLDS_SHORT_FORM], row[HELD_LONG_COVER] = 1, known.last_cover
 
     cdef void compare(self, Py_ssize_t low, Py_ssize_t high, Py_ssize_t tokens) noexcept nogil:
-        cdef Py_ssize_t i, j
+        cdef Py_ssize_t i, j, column
         cdef float total = 0
+        self.totals[:] = 0
         for i in range(low, high):
             total += self.p[i]
+            self.totals[self.spans[i, 2]] += self.p[i]
             for j in range(i + 1, high):
                 if self.spans[j, 0] < self.spans[i, 1]:
                     self.rival(i, j)
@@ -307,17 +340,25 @@ cdef class Evidence:
                 elif self.spans[j, 0] < self.spans[i, 1] + NEARBY_TOKENS:
                     self.out[i, NEARBY] += self.p[j]
                     self.out[j, NEARBY] += self.p[i]
+                    if self.spans[i, 2] == self.spans[j, 2]:
+                        column = TYPED_NEIGHBOUR if self.spans[j, 0] <= self.spans[i, 1] + 2 else TYPED_NEARBY
+                        self.out[i, column] += self.p[j]
+                        self.out[j, column] += self.p[i]
                 else:
                     break
         for i in range(low, high):
             self.out[i, NEARBY] /= self.out[i, NEARBY] + 2
             self.out[i, DENSITY] = total / (total + <float> 0.05 * tokens)
+            self.out[i, TYPED_NEARBY] /= self.out[i, TYPED_NEARBY] + 2
+            self.out[i, TYPED_DENSITY] = self.totals[self.spans[i, 2]] / (self.totals[self.spans[i, 2]] + <float> 0.02 * tokens)
 
     cdef inline void rival(self, Py_ssize_t i, Py_ssize_t j) noexcept nogil:
         cdef float *row = &self.out[i, 0]
         cdef int left = self.spans[i, 0] - self.spans[j, 0], right = self.spans[j, 1] - self.spans[i, 1]
         cdef float p = self.p[j], agreed = self.out[j, BEST_ELSEWHERE], listed = self.out[j, LISTED]
         row[BEST_RIVAL] = max(row[BEST_RIVAL], p)
+        if self.spans[i, 2] != self.spans[j, 2]:
+            row[OTHER_RIVAL] = max(row[OTHER_RIVAL], p)
         if left == 0 and right == 0:
             row[OTHER_TYPE] += p
         elif left >= 0 and right >= 0:

@@ -15,4 +15,5 @@ def repeats(
     tokens: Tokens,
     types: _Ints,
     facts: NDArray[np.uint64],
+    defined: _Ints,
 ) -> _Ints: ...

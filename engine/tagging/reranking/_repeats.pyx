@@ -24,9 +24,11 @@ def word_traits(list words):
         size = min(text.size, 64)
         if size == 1:
             c = at(text, 0)
-            traits = OPENS * (nesting(c) > 0) | CLOSES * (nesting(c) < 0) | LISTS * (c in (44, 47)) | HYPHEN * (c == 45)
+            traits = OPENS * (nesting(c) > 0) | CLOSES * (nesting(c) < 0) | LISTS * (c in (44, 47)) | HYPHEN * (c == 45) | STOP * (c == 46)
         elif size < 4 and (word == "and" or word == "or"):
             traits = LISTS
+        elif size < 8 and at(text, 0) == 70 and word in ("Fig", "Figs", "FIG", "FIGS", "Figure", "Figures", "FIGURE"):
+            traits = FIGURE
         elif size == 2:
             traits = ET * (word == "et") | AL * (word == "al")
         elif size in (4, 5) and at(text, 0) in (49, 50) and word[:4].isdigit() and word[:2] in ("19", "20"):
@@ -67,39 +69,62 @@ def abbreviation_tokens(tokens, abbreviations):
     return out.base[:count]
 
 
+cdef inline void name_span(
+    Numbering names, int32_t *best, const float *posteriors, Py_ssize_t span, const int32_t *types,
+    const uint64_t[:, ::1] facts, Py_ssize_t first, Py_ssize_t after,
+) noexcept nogil:
+    """Enter the tokens first:after and their prefixes, as a name of `span` unless a likelier one has it."""
+    cdef uint64_t value = 0
+    cdef int32_t number = 0
+    cdef Py_ssize_t t
+    if after - first <= LONGEST_REPEAT:
+        for t in range(first, after):
+            value = value * facts[types[t], POWER] + facts[types[t], HASH]
+            number = insert(names, key_of(value)).number
+        if best[number] < 0 or posteriors[span] > posteriors[best[number]]:
+            best[number] = span
+
+
 def repeats(
     const int32_t[:, ::1] spans, const float[::1] posteriors, float least, tokens, const int32_t[::1] types,
-    const uint64_t[:, ::1] facts,
+    const uint64_t[:, ::1] facts, const int32_t[:, ::1] defined,
 ):
-    """Every span that spells the name of a span whose posterior reaches `least`, with the best such span's type."""
+    """Every span that spells the name of a span whose posterior reaches `least`, with the best such span's type.
+
+    A span that ends the long form of a `defined` abbreviation also has the short form for a name.
+    """
     cdef const int32_t[::1] document_sentences = tokens.document_sentences, bounds = tokens.sentence_bounds
-    cdef Py_ssize_t d, i, s, t, first, low, high, keys, count, room = 2 * spans.shape[0]
+    cdef Py_ssize_t d, i, s, t, first, low, high, keys, count, k, first_defined, after_defined, room = 2 * spans.shape[0]
     cdef Numbering names = Numbering()
-    cdef int32_t[::1] best = np.empty(spans.shape[0] * LONGEST_REPEAT + 1, np.int32)  # a span, or −1 for a prefix
+    cdef int32_t[::1] best = np.empty((spans.shape[0] + defined.shape[0]) * LONGEST_REPEAT + 1, np.int32)  # a span, or −1 for a prefix
     cdef int32_t[:, ::1] out
-    cdef int32_t number = 0
+    cdef int32_t number
     cdef uint64_t value
     cdef const uint64_t *word
     while True:
-        out, count, high = np.empty((room, 3), np.int32), 0, 0
+        out, count, high, after_defined = np.empty((room, 3), np.int32), 0, 0, 0
         with nogil:
             for d in range(document_sentences.shape[0] - 1):
                 low, keys = high, 0
                 while high < spans.shape[0] and spans[high, 0] < bounds[document_sentences[d + 1]]:
                     keys += (posteriors[high] >= least) * min(spans[high, 1] - spans[high, 0], LONGEST_REPEAT)
                     high += 1
+                first_defined = after_defined
+                while after_defined < defined.shape[0] and defined[after_defined, 0] < bounds[document_sentences[d + 1]]:
+                    after_defined += 1
                 if not keys:
                     continue
+                keys += (after_defined - first_defined) * LONGEST_REPEAT
                 names.restart(keys)
                 memset(&best[0], -1, (keys + 1) * sizeof(int32_t))
                 for i in range(low, high):
-                    if posteriors[i] >= least and spans[i, 1] - spans[i, 0] <= LONGEST_REPEAT:
-                        value = 0
-                        for t in range(spans[i, 0], spans[i, 1]):
-                            value = value * facts[types[t], POWER] + facts[types[t], HASH]
-                            number = insert(names, key_of(value)).number
-                        if best[number] < 0 or posteriors[i] > posteriors[best[number]]:
-                            best[number] = i
+                    if posteriors[i] >= least:
+                        name_span(names, &best[0], &posteriors[0], i, &types[0], facts, spans[i, 0], spans[i, 1])
+                for k in range(first_defined, after_defined):
+                    first = first_from(&spans[0, 0], 3, low, high, defined[k, 2] - LONGEST_LEAD)
+                    for i in range(first, first_from(&spans[0, 0], 3, first, high, defined[k, 3])):
+                        if posteriors[i] >= least and spans[i, 1] == defined[k, 3]:
+                            name_span(names, &best[0], &posteriors[0], i, &types[0], facts, defined[k, 0], defined[k, 1])
                 for s in range(document_sentences[d], document_sentences[d + 1]):
                     for first in range(bounds[s], bounds[s + 1]):
                         word = &facts[types[first], 0]

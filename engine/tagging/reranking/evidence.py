@@ -1,9 +1,9 @@
 """A row of evidence for each candidate span, and for each repeat of a likely name."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from genepipe.core import Floats
 from genepipe.core.batch import Batch
@@ -18,22 +18,26 @@ _LEAST_TO_REPEAT = 0.15
 _CACHE_BYTES = 24 << 20
 
 
-def evidence_width(taggers: int, types: int) -> int:
+def feature_names(taggers: int, types: Sequence[str]) -> list[str]:
     """The kernel's columns, each posterior and their mean on two scales, and the type."""
-    return _evidence.WIDTH + 2 * (taggers + 1) + types
-
-
-def is_ruled_out(evidence: Floats) -> NDArray[np.bool_]:
-    """True for a span with an unpaired bracket, a cited author, a panel label, or a run of bases."""
-    return evidence[:, _evidence.RULED_OUT_COLUMN] > 0
+    places = sorted((place, name.lower()) for name, place in vars(_evidence).items() if name.isupper())
+    own = [
+        name + str(n) * (after > first + 1)
+        for (first, name), (after, _) in pairwise(places)
+        for n in range(after - first)
+    ]
+    scaled = [f"{scale}{n or ''}" for scale in ("posterior", "odds") for n in range(taggers + 1)]
+    return [*own, *scaled, *(f"type:{name}" for name in sorted(types))]
 
 
 class Describer:
-    def __init__(self, resources: Sequence[object], types: Sequence[str]) -> None:
+    """With `short_forms`, the short form of a likely name is a candidate too."""
+
+    def __init__(self, resources: Sequence[object], types: Sequence[str], short_forms: bool = True) -> None:
         lexicons = [resource for resource in resources if isinstance(resource, Lexicon)]
         if not lexicons:
             raise UsageError("a reranker needs a lexicon; use features that have each(lexicon), such as standard")
-        self._lexicon, self._types = lexicons[0], sorted(types)
+        self._lexicon, self._types, self._short_forms = lexicons[0], sorted(types), short_forms
         self._cache = TypeCache(_CACHE_BYTES)
 
     def describe(self, table: CandidateTable, batch: Batch) -> tuple[CandidateTable, Floats]:
@@ -42,11 +46,13 @@ class Describer:
         types, known = self._cache.of_words(tokens, self._facts)
         table = table.in_tokens(tokens)
         table = table._replace(spans=table.spans_typed_as(self._types), type_names=self._types)
-        repeats = _repeats.repeats(table.spans, table.average(), _LEAST_TO_REPEAT, tokens, types, known["facts"])
+        defined = _repeats.abbreviation_tokens(tokens, batch.abbreviations)
+        seeds = defined if self._short_forms else defined[:0]
+        repeats = _repeats.repeats(table.spans, table.average(), _LEAST_TO_REPEAT, tokens, types, known["facts"], seeds)
         unscored = table._replace(spans=repeats, posteriors=np.empty((len(repeats), 0), np.float32))
         table = CandidateTable.join([table, unscored])
-        rows = np.zeros((len(table.spans), evidence_width(table.posteriors.shape[1], len(self._types))), np.float32)
-        defined = _repeats.abbreviation_tokens(tokens, batch.abbreviations)
+        width = _evidence.COLUMNS + 2 * (table.posteriors.shape[1] + 1) + len(self._types)
+        rows = np.zeros((len(table.spans), width), np.float32)
         _evidence.Evidence(table, types, known["facts"], self._lexicon, rows).fill(tokens.document_bounds, defined)
         return table, rows
 

@@ -18,6 +18,8 @@ cdef enum:
     ET = 256
     AL = 512
     SURNAME = 1024  # a capital, then small letters
+    FIGURE = 2048
+    STOP = 4096
     LONGEST_REPEAT = 12  # tokens
     LONGEST_LEAD = 4     # tokens by which a mention may start before a long form
 

@@ -1,6 +1,6 @@
 """A small network that turns the evidence for each candidate span into a calibrated confidence."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,38 +11,78 @@ from genepipe.core.candidates import CandidateTable
 from genepipe.core.mentions import MentionTable
 from genepipe.core.model_file import Arrays, checked
 from genepipe.nn._kernels import Matrix, probabilities
-from genepipe.tagging.reranking.evidence import Describer, evidence_width, is_ruled_out
+from genepipe.tagging.reranking.evidence import Describer, feature_names
+from genepipe.tagging.taggers import Taggers
 
 HIDDEN_GROUP = 32  # the kernel takes hidden units in groups of this size
+_VERSION_1_FEATURES = """
+one_token tokens short very_short has_digit is_plural unpaired_bracket has_bracket has_list case0 case1 case2 case3
+listed same_case sources0 sources1 sources2 sources3 sources4 sources5 sources6 sources7 sources8 sources9 sources10
+sources11 hyphen_before hyphen_after bracketed bracket_after listed_after_one listed_before_one cover_before cover_after
+nearby density longer_right longer_left shorter_right shorter_left around other_type least_cover most_cover best_rival
+longer_agreed shorter_agreed longer_listed shorter_listed repeated repeats mean_elsewhere best_elsewhere cover_elsewhere
+agreed agreed_odds case_repeated case_mean has_kin kin_mean kin_best is_short_form long_exact long_ending
+long_last_cover long_mean_cover long_listed is_long_form short_agreed short_listed ends_long_form inside_long_form
+holds_short_form held_long_cover
+"""
+_VERSION_1_VETOES = ["unpaired_bracket", "run_of_bases", "cited_author", "panel_label"]
 
 
 class Reranker:
-    """The first output is the confidence. Spans are ranked by the mean of all outputs, weighted by `rank_weights`."""
+    """The first output is the confidence. Spans are ranked by the mean of all outputs, weighted by `rank_weights`.
 
-    def __init__(self, settings: dict[str, Any], arrays: Arrays, resources: Sequence[object], taggers: int) -> None:
-        self.settings, self.arrays = settings, arrays
-        self.types, self.taggers = sorted(map(str, settings["types"])), taggers
-        self.describer = Describer(resources, self.types)
-        self._rank_weights = [np.float32(weight) for weight in settings["rank_weights"]]
-        first = checked(arrays, "first", np.float32, evidence_width(taggers, len(self.types)) + 1, None)
+    A type that it has not learned, since the taggers gained it later, keeps its posterior.
+    """
+
+    def __init__(self, settings: dict[str, Any], arrays: Arrays, taggers: Taggers) -> None:
+        self.settings, self.arrays, self._taggers = settings, arrays, len(taggers.decoders)
+        own = settings if "features" in settings else _from_version_1(settings, self._taggers)
+        self._types = sorted({*taggers.types, *own["vetoes"]})
+        self.describer = Describer(taggers.featurizer.resources, self._types, "typed_long" in own["features"])
+        self._rank_weights = [np.float32(weight) for weight in own["rank_weights"]]
+        first = checked(arrays, "first", np.float32, len(own["features"]) + 1, None)
         self._second = checked(arrays, "second", np.float32, len(self._rank_weights), first.shape[1])
         self._biases = checked(arrays, "biases", np.float32, len(self._second))
         if not self._second.size or first.shape[1] % HIDDEN_GROUP:
             raise ValueError("the reranker has an impossible size")
-        self._first, self._offsets = Matrix(first[:-1]), first[-1]
+        names = feature_names(self._taggers, self._types)
+        placed = np.zeros((len(names), first.shape[1]), np.float32)
+        placed[[names.index(name) for name in own["features"]]] = first[:-1]
+        self._first, self._offsets = Matrix(placed), first[-1]
+        self._learned = np.array([name in own["vetoes"] for name in self._types])
+        self._vetoes = np.zeros((len(self._types), names.index("one_token")), np.float32)
+        for name, vetoes in own["vetoes"].items():
+            self._vetoes[self._types.index(name), [names.index(veto) for veto in vetoes]] = 1
 
-    def fits(self, table: CandidateTable) -> bool:
-        """Whether the table can be that of this model's taggers, all of them."""
-        return table.posteriors.shape[1] == self.taggers and set(table.type_names) <= set(self.types)
+    def fitting(self, table: CandidateTable) -> CandidateTable | None:
+        """The table, if it can be that of this model's taggers, all of them. One tagger may have been run twice."""
+        if self._taggers == 1 < table.posteriors.shape[1]:
+            table = table._replace(posteriors=table.average()[:, None])
+        return (
+            table if table.posteriors.shape[1] == self._taggers and set(table.type_names) <= set(self._types) else None
+        )
 
-    def best(self, table: CandidateTable, batch: Batch, threshold: float) -> MentionTable:
+    def best(self, table: CandidateTable, batch: Batch, thresholds: Mapping[str, float]) -> MentionTable:
         table, evidence = self.describer.describe(table, batch)
-        confidences, ranks = self.judge(evidence)
-        return table.mentions(table.choose(confidences, threshold, ranks), confidences)
+        confidences, ranks = self.judge(table, evidence)
+        return table.mentions(table.choose(confidences, thresholds, ranks), confidences)
 
-    def judge(self, evidence: Floats) -> tuple[Floats, Floats]:
+    def judge(self, table: CandidateTable, evidence: Floats) -> tuple[Floats, Floats]:
         """Confidences, and ranks that say which of two overlapping spans to prefer."""
-        outputs = probabilities(evidence, self._first, self._offsets, self._second, self._biases)
-        outputs[is_ruled_out(evidence)] = -1  # below any threshold, so that a sound rival wins
+        outputs, kinds = (
+            probabilities(evidence, self._first, self._offsets, self._second, self._biases),
+            table.spans[:, 2],
+        )
+        if not self._learned.all():
+            outputs = np.where(self._learned[kinds, None], outputs, table.average()[:, None])
+        vetoes = np.einsum("ij,ij->i", evidence[:, : self._vetoes.shape[1]], self._vetoes.take(kinds, axis=0))
+        outputs[vetoes > 0] = -1  # below any threshold, so that a sound rival wins
         ranks = sum(weight * column for weight, column in zip(self._rank_weights, outputs.T, strict=True))
         return outputs[:, 0], np.asarray(ranks)
+
+
+def _from_version_1(settings: dict[str, Any], taggers: int) -> dict[str, Any]:
+    """Its features were known by their places. Its one column for all vetoes mattered only where one of them held."""
+    names = feature_names(taggers, settings["types"])
+    features = [*_VERSION_1_FEATURES.split(), *names[names.index("posterior") :]]
+    return settings | {"features": features, "vetoes": dict.fromkeys(settings["types"], _VERSION_1_VETOES)}

@@ -41,4 +41,4 @@ def with_first_pass(corpus: Corpus, training: Mask, learn: Callable[[Mask], Fitt
 
 
 def _labels(corpus: Corpus, fitted: Fitted) -> Column:
-    return fitted.decoder.best_labels(corpus.design.scores(fitted.weights), corpus.design.bounds)
+    return fitted.decoder.best_labels(fitted.scores(corpus.design), corpus.design.bounds)

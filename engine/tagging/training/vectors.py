@@ -16,17 +16,17 @@ from genepipe.nn.word_vectors import Plan, word_vectors
 from genepipe.tagging.features.word_table import VECTOR_LEVELS, WordTable
 
 CLUSTERS = (64, 256, 1024)
-_KEPT_DIMENSIONS = 48  # the clusters see all of them
 _VECTORS = Plan(dimensions=96, neighbours=12_000, evenness=1, emphasis=0.5, iterations=3)
 _LEVELS_PER_DEVIATION = 8 / 3
 
 
-def learn_word_table(documents: Iterable[Document], seed: int = 0) -> WordTable:
+def learn_word_table(documents: Iterable[Document], seed: int = 0, size: int = 48) -> WordTable:
+    """It keeps `size` dimensions, though the clusters see all of them."""
     words, vectors = word_vectors(lower_case_tokens(documents), _VECTORS, seed)
     if len(words) < max(CLUSTERS):
         raise DataError(f"only {len(words)} words occur {_VECTORS.least_count} times; word vectors need far more text")
-    short = unit_rows(vectors[:, :_KEPT_DIMENSIONS])
-    deviations = (short - short.mean(axis=0)) * np.sqrt(_KEPT_DIMENSIONS)
+    short = unit_rows(vectors[:, :size])
+    deviations = (short - short.mean(axis=0)) * np.sqrt(size)
     levels = np.clip(np.floor(deviations * _LEVELS_PER_DEVIATION + VECTOR_LEVELS / 2), 0, VECTOR_LEVELS - 1)
     fields = {}
     for size in CLUSTERS:

@@ -1,6 +1,7 @@
 """What every learner must do, in both directions."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -97,7 +98,8 @@ def test_it_reports_a_falling_loss_and_stops_when_asked(algorithm):
     steps = []
     fitted = fit(toy_corpus.problem(), Options(algorithm), lambda step: steps.append(step) or len(steps) == 5)
     losses = [step.loss for step in steps]
-    assert len(steps) == 5 and losses == sorted(losses, reverse=True) and losses[-1] < losses[0]
+    noise = 1.1 if algorithm == "network" else 1  # from its dropout
+    assert len(steps) == 5 and all(b <= a * noise for a, b in pairwise(losses)) and losses[-1] < losses[0]
     assert np.array_equal(fitted.weights, steps[-1].current().weights)
 
 

@@ -1,0 +1,60 @@
+"""The grammar of sequence variants, over words. Stored models depend on it: a change needs a column of a new name."""
+
+import re
+
+from genepipe.core.text.chemistry import AMINO_ACIDS, RESIDUES
+
+_LETTER = "[ACDEFGHIKLMNPQRSTVWYX]"
+_RESIDUE = f"(?i:{RESIDUES}|ter|stop|term)"
+_EDIT = "(?:delins|del|ins|dup|inv|fs|Delta|delta)"
+# Each word has the letter of the first class that it fits.
+WORD_CLASSES = {
+    "r": r"[rR][sS]\d{3,}",
+    "m": rf"[pcg]?(?:{_LETTER}\d+{_LETTER}|{_RESIDUE}\d+(?:{_RESIDUE}|X))(?:fs\w*)?",  # V600E, Val600Glu
+    "k": rf"(?:{_LETTER}|{_RESIDUE})?\d+{_EDIT}\w*|{_EDIT}{_LETTER}?\d+[A-Z]*",  # 5382insC, R58fs, DeltaF508
+    "h": rf"{_RESIDUE}\d+|[cg]?\d+[ACGT]{{1,2}}",  # Cys326, 1799T
+    "g": rf"{_LETTER}\d{{2,}}",
+    "i": r"(?i:IVS|Ex|intron|exon)\d*",
+    "n": "[ACGT]|(?i:adenine|guanine|cytosine|thymine|adenosine|thymidine)",
+    "a": f"(?i:{AMINO_ACIDS})|{_RESIDUE}",
+    "u": _LETTER,
+    "s": "[ACGT]{2,}",
+    "d": r"\d+",
+    "c": "[cgpmr]",
+    "f": f"{_EDIT}[A-Z]*",
+    "e": "(?i:(?:micro)?(?:deletion|insertion|duplication)|transition|transversion|substitution|exchange|change)s?",
+    "q": "repeats?",
+    "b": r"\d*(?i:bp|kb|mb|nt)|(?i:base|pair|nucleotide|basepair)s?",
+    "w": "(?i:single|one|two|three|four|five|six|seven|eight|nine|ten|twelve)",
+    "t": "to|by|for|with",
+    "l": "(?i:position|codon|residue|amino|acid)s?",
+    "o": "at|in|of|the|an?",
+    ">": "[>→]",
+    **{mark: re.escape(mark) for mark in ".-+/_()*"},
+}
+_WORD = re.compile("|".join(f"({pattern})" for pattern in WORD_CLASSES.values()))
+NO_CLASS = "x"
+_LETTERS = NO_CLASS + "".join(WORD_CLASSES)
+_LONGEST_WORD = 40
+
+_PLACE = r"(?:[-+*]?d[-+_]){0,3}[-+*]?"
+_ARROW = r"(?:-{0,4}>|/|-?t-?)"
+_WHERE = r"(?:o{1,2}[lb]{0,3}[-+]?dl?)"
+FORMS = {
+    "rs": "r",
+    "hgvs": rf"(?:c\.|i[-+]|[-+])?{_PLACE}(?:(?:h|dn)(?:-{{0,4}}>|/)[ns]|k(?:\*d)?|df[snd]?)"
+    rf"|c\.[ghm]_[ghkm]|c\.{_PLACE}[hg]\*?",
+    "short": r"(?:c\.\(?)?m|[au]-?\(?d\)?(?:-{0,4}>|-?t?-?)a|[hg]-{0,4}>[aun]|n-h",
+    "prose": rf"[an]l?(?:\(s\))?{_ARROW}o?[an]l?(?:\(s\))?e?{_WHERE}?",
+    "size": rf"[dw]-?b{{1,3}}[eq]{_WHERE}?|eo{{1,2}}[dw]-?b{{1,3}}{_WHERE}?|[sn]-?b?[eq]{_WHERE}?|\(s\)d",
+}
+ANCHORS = b"rmkhfnasecq>"  # every form has a word of one of these classes
+# It runs over a string of the words' classes. The look ahead passes quickly over the words that open no form.
+GRAMMAR = re.compile(
+    "(?=[-+*(rcihdkmaugnwes])(?:{})".format("|".join(f"(?P<{name}>{form})" for name, form in FORMS.items())).encode()
+)
+
+
+def word_class(word: str) -> str:
+    match = _WORD.fullmatch(word) if len(word) <= _LONGEST_WORD else None
+    return _LETTERS[(match and match.lastindex) or 0]

@@ -1,0 +1,70 @@
+/* Span posteriors of a BIOES chain without transition weights, with a lane for each type. Needs lattice.h.
+   Before a token, `closed` is the weight of the paths with no open mention, and `open[k]` of those inside one of k. */
+
+#define ROLE_RANGE 25.0f /* scores are kept within this, so that no weight leaves the range of a float */
+enum { BEGIN, INSIDE, END, SINGLE };
+
+/* `scores` is [n][4][P]. `work` has room for (n + 1) · (5 P + 3) floats. The result is that of `likely_spans`. */
+INLINE int64_t list_by_role(const float *scores, int64_t stride, int64_t n, int types, int P, float floor,
+                            int32_t origin, float *work, Span *out, int64_t room) {
+    float *weights = work, *finishing = weights + n * 4 * P; /* [n + 1][P] from inside a mention to the end */
+    float *closed = finishing + (n + 1) * P, *scale = closed + n + 1, *ending = scale + n + 1;
+#define ROLE(t, role) (weights + ((t) * 4 + (role)) * P)
+    for (int64_t t = 0; t < n; t++)
+        for (int j = 0; j < 4 * P; j += LANES) {
+            floats score = AT(scores + t * stride + j);
+            score = SELECT(score < ROLE_RANGE, score, SPLAT(ROLE_RANGE));
+            ints is_type = (ints){0, 1, 2, 3, 4, 5, 6, 7} < types - j % P;
+            AT(ROLE(t, 0) + j) = SELECT((score > -ROLE_RANGE) & is_type, score, SPLAT(-ROLE_RANGE));
+            exp_lanes(ROLE(t, 0) + j);
+        }
+    float *open = finishing;
+    memset(open, 0, P * sizeof(float));
+    closed[0] = 1;
+    for (int64_t t = 0; t < n; t++) {
+        floats closing = {0}, inside = {0};
+        for (int j = 0; j < P; j += LANES) {
+            closing += closed[t] * AT(ROLE(t, SINGLE) + j) + AT(open + j) * AT(ROLE(t, END) + j);
+            inside += AT(open + j) = closed[t] * AT(ROLE(t, BEGIN) + j) + AT(open + j) * AT(ROLE(t, INSIDE) + j);
+        }
+        scale[t] = 1 / (closed[t] + lane_sum(closing + inside));
+        closed[t + 1] = (closed[t] + lane_sum(closing)) * scale[t];
+        for (int j = 0; j < P; j += LANES) AT(open + j) = AT(open + j) * scale[t] + 1e-25f;
+    }
+    memset(finishing + n * P, 0, P * sizeof(float));
+    ending[n] = 1 / closed[n];
+    for (int64_t t = n - 1; t >= 0; t--) {
+        floats opening = {0};
+        for (int j = 0; j < P; j += LANES) {
+            floats later = AT(finishing + (t + 1) * P + j) * scale[t];
+            float done = ending[t + 1] * scale[t];
+            opening += AT(ROLE(t, SINGLE) + j) * done + AT(ROLE(t, BEGIN) + j) * later;
+            AT(finishing + t * P + j) = AT(ROLE(t, END) + j) * done + AT(ROLE(t, INSIDE) + j) * later;
+        }
+        ending[t] = ending[t + 1] * scale[t] + lane_sum(opening);
+    }
+    int64_t count = 0;
+    for (int64_t first = 0; first < n; first++) {
+        float before = closed[first] * scale[first];
+        if (!(closed[first] * ending[first] - before * ending[first + 1] >= floor / 2)) continue; /* nothing opens */
+        for (int type = 0; type < types; type++) {
+            float posterior = before * ROLE(first, SINGLE)[type] * ending[first + 1];
+            float mass = before * ROLE(first, BEGIN)[type];
+            for (int64_t t = first + 1;; t++) {
+                if (posterior >= floor && count++ < room)
+                    out[count - 1] = (Span){origin + first, origin + t, type, posterior < 1 ? posterior : 1};
+                if (!(mass * finishing[t * P + type] >= floor)) break;
+                posterior = mass * scale[t] * ROLE(t, END)[type] * ending[t + 1];
+                mass *= scale[t] * ROLE(t, INSIDE)[type];
+            }
+        }
+    }
+#undef ROLE
+    return count;
+}
+
+VECTORISED static int64_t spans_by_role(const float *scores, int64_t stride, int64_t n, int types, int P, float floor,
+                                        int32_t origin, float *work, Span *out, int64_t room) {
+    if (P == LANES) return list_by_role(scores, stride, n, types, LANES, floor, origin, work, out, room);
+    return list_by_role(scores, stride, n, types, P, floor, origin, work, out, room);
+}
