@@ -15,7 +15,7 @@ from genepipe.errors import DataError
 from genepipe.formats import ReadOptions, bc2gm
 from genepipe.formats.source import open_source
 from genepipe.pipeline.continuing import add_model_labels
-from genepipe.pipeline.corrections import correct
+from genepipe.pipeline.corrections import correct, read_corrections
 from genepipe.pipeline.examples import CORPUS
 from genepipe.pipeline.glue import glued
 from genepipe.pipeline.model import Pipeline
@@ -81,7 +81,7 @@ def _read(corpus: CorpusFiles) -> list[Document]:
             [*corpus.annotates, *(f"{own}={name}" for name in present if (own := canonical(name)) in corpus.annotates)],
         )
     if corpus.corrections:
-        correct(documents, corpus.corrections)
+        correct(documents, read_corrections(corpus.corrections))
     return glued(documents, corpus.glue) if corpus.glue else documents
 
 

@@ -12,7 +12,6 @@ from genepipe.tagging.learners.interface import Options
 from genepipe.tagging.training.induction import Induction
 
 Share = Annotated[float, Meta(ge=0, le=1)]
-Patterns = Annotated[list[str], Meta(min_length=1)]
 Count = Annotated[int, Meta(ge=1)]
 # Which form of each mention. A corpus without alternatives has only the given one; `accepted` is all of them.
 Form = Literal["given", "shortest", "longest", "accepted"]
@@ -73,11 +72,11 @@ class CorpusFiles(Text, frozen=True):
     weight: Annotated[float, Meta(gt=0, le=100)] = 1.0  # how often a pass sees it
     labelled_by: Path | None = None  # a model, whose confidences take the place of annotations
     glue: Glue | None = None
-    corrections: dict[str, Patterns] = field(default_factory=dict)  # by type, or under `none`
+    corrections: Path | None = None  # a TOML file; see corrections.py
     species_weight: float = 1.0  # for an index: how much it teaches about species
 
     def __post_init__(self) -> None:
-        _check_patterns(self.development or "", *(own for rules in self.corrections.values() for own in rules))
+        _check_patterns(self.development or "")
 
     @property
     def needs_network(self) -> bool:

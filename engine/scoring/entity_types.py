@@ -43,6 +43,10 @@ def choose_types(gold: Set[str], predicted: Set[str], scheme: str) -> TypeMap | 
     if spelled_as_ours and shared and gold != predicted and not as_conlleval:
         named = {name: own for name in predicted if (own := canonical(name)) and own in shared.values()}
         return {own: own for own in shared.values()} | named | shared
+    if respelled := {
+        own.pubtator: name for name, own in ENTITY_TYPES.items() if name in gold and own.pubtator in predicted - gold
+    }:
+        return {name: name for name in gold | predicted} | respelled
     if gold and predicted and not gold & predicted:
         raise DataError(
             f"the gold has the types {listed(gold)} and the predictions have {listed(predicted)}; "
