@@ -146,7 +146,7 @@ class Tag(Component):
 
     def stored(self) -> Stored:
         settings, arrays = self.taggers.stored()
-        return settings | {"policy": {"viterbi": self.viterbi, "floor": self.floor, "shown": self.shown}}, arrays
+        return settings | {"policy": {"viterbi": self.viterbi, "floor": self.floor, "shown": list(self.shown)}}, arrays
 
 
 @dataclass(frozen=True)

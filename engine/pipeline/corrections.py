@@ -26,7 +26,7 @@ def read_corrections(path: Path) -> dict[str, list[str]]:
 
 def _search(rules: Mapping[str, Sequence[str]]) -> re.Pattern[str]:
     groups = "|".join(f"(?P<kind{n}>{'|'.join(patterns)})" for n, patterns in enumerate(rules.values()))
-    return re.compile(rf"\b(?=\w)(?:{groups or '(?!)'})(?!\w)")
+    return re.compile(rf"(?<!\w)(?=\S)(?:{groups or '(?!)'})(?!\w)")
 
 
 def correct(documents: Iterable[Document], rules: Mapping[str, Sequence[str]]) -> None:

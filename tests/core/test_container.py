@@ -37,7 +37,7 @@ def test_any_changed_byte_and_any_cut_is_noticed(path):
 def test_a_newer_format_and_the_wrong_kind_are_named(path):
     with pytest.raises(ModelError, match="a thing model"):
         ModelFile.open(path, "tagger")
-    path.write_bytes(path.read_bytes()[:8] + b"\x02" + path.read_bytes()[9:])
+    path.write_bytes(path.read_bytes()[:8] + b"\x03" + path.read_bytes()[9:])
     with pytest.raises(ModelError, match="upgrade"):
         ModelFile.open(path)
 

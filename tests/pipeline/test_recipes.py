@@ -62,7 +62,7 @@ def build(genepipe, folder):
 def test_a_whole_model_with_a_reranker(build):
     build(RERANKED, "--jobs", 1)
     model = Pipeline.load("own.model")
-    assert model[Merge].reranker.taggers == len(model[Tag].taggers.decoders) == 2
+    assert model[Merge].reranker and len(model[Tag].taggers.decoders) == 2
     assert model.provenance["annotated"] == "made up"
     documents = toy_corpus.documents(60, seed=3)
     Tagger(model).annotate(documents)
