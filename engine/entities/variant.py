@@ -36,6 +36,7 @@ _WORD = re.compile("|".join(f"({pattern})" for pattern in WORD_CLASSES.values())
 NO_CLASS = "x"
 _LETTERS = NO_CLASS + "".join(WORD_CLASSES)
 _LONGEST_WORD = 40
+_OPENINGS = {word[:3].lower() for word in re.findall("[A-Za-z]{3,}", " ".join(WORD_CLASSES.values()))}
 
 _PLACE = r"(?:[-+*]?d[-+_]){0,3}[-+*]?"
 _ARROW = r"(?:-{0,4}>|/|-?t-?)"
@@ -56,5 +57,7 @@ GRAMMAR = re.compile(
 
 
 def word_class(word: str) -> str:
+    if (head := word[:3]).isalpha() and len(head) == 3 and head.lower() not in _OPENINGS and head.strip("ACGT"):
+        return NO_CLASS
     match = _WORD.fullmatch(word) if len(word) <= _LONGEST_WORD else None
     return _LETTERS[(match and match.lastindex) or 0]

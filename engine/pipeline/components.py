@@ -132,7 +132,9 @@ class Tag(Component):
 
     @classmethod
     def fit(cls, examples: Examples) -> Self:
-        return cls(examples.fit_taggers(), examples.recipe.by_best_path, shown=examples.shown)
+        return cls(
+            examples.fit_taggers(), examples.recipe.by_best_path, floor=examples.recipe.floor, shown=examples.shown
+        )
 
     @classmethod
     def restore(cls, settings: Settings, arrays: Arrays, earlier: Mapping[type, Any]) -> Self:

@@ -23,7 +23,7 @@ from genepipe.tagging.learners.interface import Annotation, Fitted, Options, Pro
 from genepipe.tagging.reranking.evidence import Describer, feature_names
 from genepipe.tagging.reranking.fitting import fit_network
 from genepipe.tagging.reranking.reranker import Reranker
-from genepipe.tagging.taggers import FLOOR, Taggers
+from genepipe.tagging.taggers import Taggers
 from genepipe.tagging.training.corpus import Corpus, Mask, annotations
 from genepipe.tagging.training.feature_pairs import with_pairs
 from genepipe.tagging.training.induction import ITERATIONS_BETWEEN_ROUNDS, induce
@@ -171,7 +171,7 @@ class Examples:
             fitted = self._fit(member, own & ~held) if (own & held).any() and not self._stopped else final
             wanted = corpus.of_sentences(held & (self._judged | ~self._training))
             design = corpus.design.sentences(wanted)
-            spans, posteriors = fitted.decoder.likely_spans(fitted.scores(design), design.bounds, FLOOR)
+            spans, posteriors = fitted.decoder.likely_spans(fitted.scores(design), design.bounds, self.recipe.floor)
             places = np.repeat(wanted, np.diff(corpus.design.bounds)).nonzero()[0]
             return spans + np.outer(places[spans[:, 0]] - spans[:, 0], (1, 1, 0)).astype(np.int32), posteriors
 

@@ -43,7 +43,9 @@ class Pipeline:
     def save(self, path: str | os.PathLike[str]) -> None:
         parts = [component.stored() for component in self.components]
         settings = {name: value for own, _ in parts for name, value in own.items()}
-        settings["policy"] = {name: value for own, _ in parts for name, value in own.get("policy", {}).items() if value not in ([], {})}
+        settings["policy"] = {
+            name: value for own, _ in parts for name, value in own.get("policy", {}).items() if value not in ([], {})
+        }
         write_model(path, KIND, settings, self.provenance, {name: a for _, own in parts for name, a in own.items()})
 
     def __getitem__(self, kind: type[Kind]) -> Kind:

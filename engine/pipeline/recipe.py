@@ -9,6 +9,7 @@ from msgspec import Meta, Struct, field
 from genepipe.tagging.decoding.states import SCHEMES
 from genepipe.tagging.learners import LEARNERS
 from genepipe.tagging.learners.interface import Options
+from genepipe.tagging.taggers import FLOOR
 from genepipe.tagging.training.induction import Induction
 
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -148,6 +149,7 @@ class Recipe(Struct, frozen=True):
     merge: Literal["average", "union", "intersection", "vote"] | None = None
     reranker: Reranking | None = None
     threshold: Share | None = None
+    floor: Annotated[float, Meta(ge=1e-4, le=0.3)] = FLOOR
     link: bool = False
     credit: dict[str, str] = field(default_factory=dict)
 

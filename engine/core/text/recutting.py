@@ -30,7 +30,7 @@ class Recutter:
         self, patterns: Sequence[str], known: KeyIndex | None, is_name: Callable[[list[str]], NDArray[np.bool_]] | None
     ) -> None:
         self.patterns, self.known, self._is_name = list(patterns), known, is_name
-        self._search = re.compile("|".join(f"(?:{pattern})" for pattern in patterns) or "(?!)").finditer
+        self._pattern = re.compile("|".join(f"(?:{pattern})" for pattern in patterns) or "(?!)")
         self._cache = TypeCache(_CACHE_BYTES)
 
     def __call__(self, tokens: Tokens) -> Tokens:
@@ -45,12 +45,18 @@ class Recutter:
 
     def _cuts(self, words: list[str]) -> Tables:
         cuts = np.zeros((len(words), _MOST_CUTS), np.uint8)
-        for row, word in enumerate(
-            word if word.isascii() else _INVISIBLE.sub("", word) for word in words
-        ):  # as a type's hash ignores them
-            is_plain = len(word) > _LONGEST_WORD or (word.isalpha() and word.islower())
-            if not is_plain and (ends := {match.end() for match in self._search(word)} - {0, len(word)}):
-                cuts[row, : len(ends)] = sorted(ends)[:_MOST_CUTS]
+        tried = [
+            row
+            for row, word in enumerate(words)
+            if not (word.islower() and word.isalpha()) and len(word) <= _LONGEST_WORD
+        ]
+        for row in tried:
+            word = (
+                words[row] if words[row].isascii() else _INVISIBLE.sub("", words[row])
+            )  # as a type's hash ignores them
+            if self._pattern.search(word):
+                ends = sorted({match.end() for match in self._pattern.finditer(word)} - {0, len(word)})[:_MOST_CUTS]
+                cuts[row, : len(ends)] = ends
         if self._is_name and (rows := [row for row in cuts[:, 0].nonzero()[0] if not words[row][0].islower()]):
             cuts[np.compress(self._is_name([words[row] for row in rows]), rows)] = 0  # not pERK, which spells PERK
         return {"cuts": cuts}

@@ -27,9 +27,13 @@ INLINE int64_t list_by_role(const float *scores, int64_t stride, int64_t n, int 
             closing += closed[t] * AT(ROLE(t, SINGLE) + j) + AT(open + j) * AT(ROLE(t, END) + j);
             inside += AT(open + j) = closed[t] * AT(ROLE(t, BEGIN) + j) + AT(open + j) * AT(ROLE(t, INSIDE) + j);
         }
-        scale[t] = 1 / (closed[t] + lane_sum(closing + inside));
-        closed[t + 1] = (closed[t] + lane_sum(closing)) * scale[t];
-        for (int j = 0; j < P; j += LANES) AT(open + j) = AT(open + j) * scale[t] + 1e-25f;
+        float total = closed[t] + lane_sum(closing + inside);
+        scale[t] = 1, closed[t + 1] = closed[t] + lane_sum(closing);
+        if (__builtin_expect(!(total > 0.01f && total < 100), 0)) { /* so that most tokens need not wait for a division */
+            scale[t] = 1 / total, closed[t + 1] *= scale[t];
+            for (int j = 0; j < P; j += LANES) AT(open + j) *= scale[t];
+        }
+        for (int j = 0; j < P; j += LANES) AT(open + j) += 1e-25f;
     }
     memset(finishing + n * P, 0, P * sizeof(float));
     ending[n] = 1 / closed[n];
