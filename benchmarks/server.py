@@ -158,7 +158,7 @@ def soak(
     with tempfile.TemporaryDirectory() as folder:
         path, first = Path(folder, "soak.model"), Pipeline.load(model)
         contents, answers = [], []
-        for version in (first.changed(Merge, threshold=0.9), first):
+        for version in (first.changed(Merge, threshold=0.99, thresholds={}), first):
             version.save(path)
             contents.append(path.read_bytes())
             answers.append([to_record(d) for d in Tagger(version).pipe(Document("0", text) for text in texts)])

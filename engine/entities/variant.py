@@ -1,6 +1,7 @@
 """The grammar of sequence variants, over words. Stored models depend on it: a change needs a column of a new name."""
 
 import re
+from functools import lru_cache
 
 from genepipe.core.text.chemistry import AMINO_ACIDS, RESIDUES
 
@@ -56,8 +57,16 @@ GRAMMAR = re.compile(
 )
 
 
-def word_class(word: str) -> str:
-    if (head := word[:3]).isalpha() and len(head) == 3 and head.lower() not in _OPENINGS and head.strip("ACGT"):
-        return NO_CLASS
+def word_classes(words: list[str]) -> bytes:
+    """Most words are told by their first three letters."""
+    return "".join([_class_of(word) if _may_have_class(word[:3]) else NO_CLASS for word in words]).encode()
+
+
+@lru_cache(1 << 16)
+def _may_have_class(head: str) -> bool:
+    return not (head.isalpha() and len(head) == 3 and head.lower() not in _OPENINGS and head.strip("ACGT"))
+
+
+def _class_of(word: str) -> str:
     match = _WORD.fullmatch(word) if len(word) <= _LONGEST_WORD else None
     return _LETTERS[(match and match.lastindex) or 0]

@@ -66,15 +66,16 @@ class Examples:
         if not networks and (base or any(corpus.needs_network for corpus in recipe.corpus)):
             raise UsageError("only a network takes start_from, annotates, own_conventions, weight and labelled_by")
         self._start = base[Tag].taggers if base else None
-        self.types = list(dict.fromkeys([*(self._start.types if self._start else ()), *types_of(documents)]))
+        annotated = types_of(documents)
+        self.types = list(dict.fromkeys([*(self._start.types if self._start else ()), *annotated]))
         if unknown := {*recipe.shown, *(name for own in recipe.corpus for name in own.annotates)} - set(self.types):
             raise DataError(f"no corpus has a mention of the type {min(unknown)}")
         self.shown = list(recipe.shown)
         if base and base[Tag].shown and not recipe.shown:  # whoever trains a type wants to see it
-            self.shown = [name for name in self.types if name in base[Tag].shown or name not in base[Tag].taggers.types]
+            self.shown = [name for name in self.types if name in base[Tag].shown or name in annotated]
         self.training_documents, self.batch = documents, Batch([*documents, *development])
         self._training = np.arange(len(self.batch)) < len(documents)
-        self._annotation = _annotation_of(self.batch.records, recipe, self.types)
+        self._annotation = _annotation_of(self.batch.records, recipe, self.types, annotated)
         self._stopped = False
         self._unseen: list[CandidateTable] = []  # each tagger's, for the documents that it did not learn from
         # The reranker must see the mistakes made on new text. Documents with one id fall in one fold, in all corpora.
@@ -100,14 +101,14 @@ class Examples:
             raise UsageError(f"the recipe has no corpus named {min(unknown)}")
         return np.array([not corpora or name in corpora for name in names], np.bool_) & self._training
 
-    def _problem(self, corpus: Corpus, member: Member, kept: Mask) -> Problem:
+    def _problem(self, corpus: Corpus, member: Member, kept: Mask, afresh: bool = False) -> Problem:
         labelling: dict[str, Any] = {"backward": member.backward, "scheme": member.scheme, "plain": self.recipe.plain}
         spans, shares = corpus.scored_spans(self.types, member.mentions)
         if not LEARNERS[member.algorithm].in_part:
             return corpus.problem(spans, self.types, kept, **labelling)
         known, weights, conventions = map(corpus.of_sentences, self._annotation)
         annotation = Annotation(known, weights * corpus.of_sentences(kept), conventions)
-        start = corpus.start(self._start) if self._start else None
+        start = corpus.start(self._start) if self._start and not afresh else None
         return corpus.problem(spans, self.types, shares=shares, annotation=annotation, start=start, **labelling)
 
     def featurize(self) -> Corpus:
@@ -143,13 +144,13 @@ class Examples:
         self._taggers = self.corpus.taggers(members, quantize=quantize, most=most, base=self._start)
         return self._taggers
 
-    def _fit(self, member: Member, kept: Mask) -> Fitted:
+    def _fit(self, member: Member, kept: Mask, afresh: bool = False) -> Fitted:
         def relay(progress: Progress) -> bool:
             counts = partial(self._development_counts, progress)
             self._stopped = self._report(Step(member.backward, progress.passes, progress.loss, counts))
             return self._stopped
 
-        return fit(self._problem(self.corpus, member, kept), member, relay)
+        return fit(self._problem(self.corpus, member, kept, afresh), member, relay)
 
     def _development_counts(self, progress: Progress) -> Counts | None:
         if self._training.all():
@@ -168,7 +169,8 @@ class Examples:
         corpus, own = self.corpus, self._among(member.corpora)
 
         def tag(held: Mask) -> tuple[Indices, Floats]:
-            fitted = self._fit(member, own & ~held) if (own & held).any() and not self._stopped else final
+            afresh = bool(self.recipe.reranker and self._folds[held][0] < self.recipe.reranker.fresh_folds)
+            fitted = self._fit(member, own & ~held, afresh) if (own & held).any() and not self._stopped else final
             wanted = corpus.of_sentences(held & (self._judged | ~self._training))
             design = corpus.design.sentences(wanted)
             spans, posteriors = fitted.decoder.likely_spans(fitted.scores(design), design.bounds, self.recipe.floor)
@@ -268,12 +270,12 @@ class Examples:
         return max(_THRESHOLDS, key=f1)
 
 
-def _annotation_of(documents: Sequence[Document], recipe: Recipe, types: list[str]) -> Annotation:
+def _annotation_of(documents: Sequence[Document], recipe: Recipe, types: list[str], annotated: list[str]) -> Annotation:
     """For each document."""
     corpora = [CorpusFiles([]), *recipe.corpus]
     numbers = {corpus.name: number for number, corpus in enumerate(corpora)}
     rows = [numbers.get(document.meta.get(CORPUS, ""), 0) for document in documents]
-    known = np.array([[name in (corpus.annotates or types) for name in types] for corpus in corpora])
+    known = np.array([[name in (corpus.annotates or annotated) for name in types] for corpus in corpora])
     own = np.array([corpus.own_conventions for corpus in corpora])
     return Annotation(
         known[rows], np.array([corpus.weight for corpus in corpora])[rows], (own * own.cumsum(dtype=np.int32))[rows]

@@ -123,6 +123,7 @@ class Reranking(Struct, frozen=True):
     # For each output, the forms that count as right and its weight among rivals. The first is the confidence.
     outputs: Annotated[dict[Form, float], Meta(min_length=1)] = field(default_factory=lambda: {"given": 1.0})
     folds: Annotated[int, Meta(ge=2, le=20)] = 5
+    fresh_folds: int = 0  # how many of them ignore `start_from`, which may know their names
 
 
 class Recipe(Struct, frozen=True):

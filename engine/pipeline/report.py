@@ -16,12 +16,13 @@ def scores_by_corpus(title: str, documents: Sequence[Document], recipe: Recipe) 
     A corpus that says which types it annotates is scored on those, and has a line for each.
     """
     annotated = {corpus.name: corpus.annotates for corpus in recipe.corpus}
+    taught = {mention.type for document in documents for mention in document.given if recipe.start_from}
     for name in dict.fromkeys(document.meta.get(CORPUS, "") for document in documents):
         own, types = (
             [document for document in documents if document.meta.get(CORPUS, "") == name],
             annotated.get(name, ()),
         )
-        scores = {"exact match": score_documents(own, types=parse_types(types) or None)}
+        scores = {"exact match": score_documents(own, types=parse_types(types or taught) or None)}
         scores |= {kind: score_documents(own, types={kind: kind}) for kind in types if len(types) > 1}
         if "accepted" in own[0].layers:
             gold = {d.id: offsets_of(d.text, d.given) for d in own}

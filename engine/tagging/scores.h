@@ -87,7 +87,35 @@ typedef struct {
 } Tap;
 
 /* Values are numbered as they are met, so the first are mostly frequent ones, which are in the cache already. */
-enum { MOST_TAPS = 64, LOOK_AHEAD = 12, FREQUENT = 512 };
+enum { SIDE = 2, WINDOW = 2 * SIDE + 1, LOOK_AHEAD = 12, FREQUENT = 512 };
+
+/* `add_rows` for a network's window, in which slot k is for the offset k − SIDE. */
+INLINE void add_window(const Block *block, const int16_t *rows, const int32_t *own, const int16_t *nothing,
+                       float *restrict scores, const int width) {
+    int blank = 1; /* whether the value 0 adds nothing: in a sparse column, most windows hold no other */
+    for (int k = 0; k < WINDOW; k++) blank &= !memcmp(rows + k * width, nothing, width * sizeof(int16_t));
+    for (int i = 0; i < block->size; i++) {
+        int64_t coming = own[block->first + i + LOOK_AHEAD < block->total ? i + LOOK_AHEAD : i];
+        for (int at = 0; coming >= FREQUENT && at < WINDOW * width; at += 32)
+            __builtin_prefetch(rows + coming * WINDOW * width + at);
+        const int16_t *sources[WINDOW];
+        if (block->before[i] >= SIDE && block->beyond[i] >= SIDE) {
+            if (blank && !(own[i - 2] | own[i - 1] | own[i] | own[i + 1] | own[i + 2])) continue;
+#pragma GCC unroll 5
+            for (int k = 0; k < WINDOW; k++) sources[k] = rows + ((int64_t)own[i + k - SIDE] * WINDOW + k) * width;
+        } else {
+#pragma GCC unroll 5
+            for (int k = 0; k < WINDOW; k++)
+                sources[k] = in_sentence(block, i, k - SIDE) ? rows + ((int64_t)own[i + k - SIDE] * WINDOW + k) * width : nothing;
+        }
+        for (int j = 0; j < width; j += LANES) {
+            ints sum = {0};
+#pragma GCC unroll 5
+            for (int k = 0; k < WINDOW; k++) sum += WIDEN_TO_INTS(shorts, sources[k] + j);
+            AT(scores + i * width + j) += __builtin_convertvector(sum, floats) * ROW_STEP;
+        }
+    }
+}
 
 /* scores += the rows of each tap. `rows` is [values][slots][width], of int16 if quantized; `nothing` is a row of 0. */
 VECTORISED static void add_rows(const Weights *table, const Block *block, const char *rows, int slots,
@@ -96,31 +124,11 @@ VECTORISED static void add_rows(const Weights *table, const Block *block, const 
     const int width = table->width;
     const int64_t slot_bytes = width * (table->quantized ? 2 : 4), row_bytes = slots * slot_bytes;
     const int32_t *own = codes + block->first;
-    if (table->quantized && width % (4 * LANES) == 0 && tap_count <= MOST_TAPS) { /* a network's rows */
-        int blank = 1; /* whether the value 0 adds nothing: in a sparse column, most windows hold no other */
-        for (int slot = 0; slot < slots; slot++) blank &= !memcmp(rows + slot * slot_bytes, nothing, slot_bytes);
-        for (int i = 0; i < block->size; i++) {
-            const int16_t *sources[MOST_TAPS];
-            int32_t seen = !blank;
-            int64_t coming = own[block->first + i + LOOK_AHEAD < block->total ? i + LOOK_AHEAD : i];
-            for (int64_t at = 0; coming >= FREQUENT && at < row_bytes; at += 64)
-                __builtin_prefetch(rows + coming * row_bytes + at);
-            for (int k = 0; k < tap_count; k++) {
-                int inside = in_sentence(block, i, taps[k].offset);
-                int32_t code = own[inside ? i + taps[k].offset : i];
-                sources[k] = (const int16_t *)(inside ? rows + taps[k].slot * slot_bytes + code * row_bytes : nothing);
-                seen |= code;
-            }
-            for (int j = 0; seen && j < width; j += 4 * LANES) {
-                ints sums[4] = {{0}};
-                for (int k = 0; k < tap_count; k++)
-                    for (int n = 0; n < 4; n++) sums[n] += WIDEN_TO_INTS(shorts, sources[k] + j + n * LANES);
-                for (int n = 0; n < 4; n++)
-                    AT(scores + i * width + j + n * LANES) += __builtin_convertvector(sums[n], floats) * ROW_STEP;
-            }
-        }
-        return;
-    }
+    int is_window = table->quantized && width % (4 * LANES) == 0 && tap_count == WINDOW && slots == WINDOW;
+    for (int k = 0; k < tap_count; k++) is_window &= taps[k].offset == k - SIDE && taps[k].slot == k;
+    if (is_window && width == 4 * LANES)
+        return add_window(block, (const int16_t *)rows, own, (const int16_t *)nothing, scores, 4 * LANES);
+    if (is_window) return add_window(block, (const int16_t *)rows, own, (const int16_t *)nothing, scores, width);
     for (int k = 0; k < tap_count; k++) {
         const int offset = taps[k].offset;
         const char *base = rows + taps[k].slot * slot_bytes;

@@ -49,15 +49,20 @@ class WeightTable:
         return rows
 
     def updated(self, keys: Keys, templates: Indices, weights: Floats) -> WeightTable:
-        """With these features added or changed. Its other features cannot be told by template, so the steps stay."""
+        """With these features added or changed, and perhaps more outputs.
+
+        Its other features cannot be told by template, so the steps stay.
+        """
         values = np.rint(weights / self.steps[templates, None]).clip(-127, 127) if self.quantized else weights
-        values = np.vstack([values.astype(self.values.dtype), self._matrix()])
+        values = np.vstack(
+            [values.astype(self.values.dtype), np.pad(self._matrix(), ((0, 0), (0, weights.shape[1] - self.outputs)))]
+        )
         distinct, firsts = np.unique(
             np.concatenate([self.index.known_bits(keys), self.index.keys()]), return_index=True
         )
         arrays = {**KeyIndex.build(distinct, 64 - self.index.shift).arrays(), "steps": self.steps}
         return WeightTable(
-            arrays | {"values": np.pad(values[firsts].ravel(), (0, _LANES))}, self.outputs, len(self.steps)
+            arrays | {"values": np.pad(values[firsts].ravel(), (0, _LANES))}, weights.shape[1], len(self.steps)
         )
 
     def _matrix(self) -> NDArray[Any]:

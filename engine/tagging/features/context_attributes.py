@@ -62,9 +62,7 @@ def _variants() -> ContextAttribute:
             codes[start], codes[last] = code + 1, code + 3 * (last > start)
         return Column(values, codes)
 
-    return ContextAttribute(
-        lambda words: np.frombuffer("".join(map(variant.word_class, words)).encode(), np.uint8), column
-    )
+    return ContextAttribute(lambda words: np.frombuffer(variant.word_classes(words), np.uint8), column)
 
 
 def _layout(joints: ContextAttribute, brackets: ContextAttribute) -> ContextAttribute:

@@ -22,8 +22,9 @@ from genepipe.tagging.learners.design import Design
 from genepipe.tagging.learners.interface import Annotation, Fitted, Options, Problem, Progress, Report
 from genepipe.tagging.learners.window import Hidden
 
-DEFAULT_PASSES = 10
+DEFAULT_PASSES, FURTHER_PASSES = 10, 6
 _STEP_TOKENS, _LEAST_STEPS = 4000, 30  # a small corpus takes smaller steps, so that a pass has this many
+_ADDED_UNITS = 32
 _MASKS = 1 << 22
 _FORBIDDEN = np.float32(-100)
 _DENSE = ("window", "offsets", "layer", "biases")
@@ -36,7 +37,7 @@ def fit(problem: Problem, options: Options, report: Report) -> Fitted:
     if max(own["dropout"], own["hidden_dropout"]) >= 1:
         raise UsageError("a dropout is a share, and must be below 1")
     trainer = _Trainer(problem, own, np.random.default_rng(options.seed % 2**32))
-    passes = options.iterations or DEFAULT_PASSES
+    passes = options.iterations or (FURTHER_PASSES if problem.start else DEFAULT_PASSES)
     for number in range(passes):
         steps = trainer.plan_pass()
         loss = sum(trainer.step(step, (number + (n + 0.5) / len(steps)) / passes) for n, step in enumerate(steps))
@@ -66,10 +67,13 @@ class _Trainer:
         self._sizes, count = np.diff(self._design.bounds), len(self._design.bounds) - 1
         whole = Annotation(np.ones((count, len(problem.types)), np.bool_), np.ones(count), np.zeros(count, np.int32))
         self._annotation = problem.annotation or whole
+        self._absent = np.array(
+            ~self._annotation.known.any(axis=0) & (problem.start is not None)
+        )  # of the types that it had
         self._weights = self._initial(int(settings["hidden"]))
         self._decoder = self.fitted().decoder
         self._targets = _targets(problem, self._states)
-        self._optimiser = Adam(self._weights, settings["rate"], settings["decay"])
+        self._optimiser = Adam(self._weights, settings["rate"], 0 if self._absent.any() else settings["decay"])
         # A random stretch of one long mask costs far less than fresh random numbers.
         rates = settings["dropout"], settings["hidden_dropout"]
         self._masks = [
@@ -78,24 +82,34 @@ class _Trainer:
 
     def _initial(self, hidden: int) -> Weights:
         start, (columns, width) = self._problem.start, score_columns(self._states)
-        hidden = start.decoder.outputs if start else hidden
+        hidden = start.decoder.outputs + _ADDED_UNITS * any(self._absent) if start else hidden
         weights = {
             "window": self._random.normal(0, (len(OFFSETS) * hidden) ** -0.5, (len(OFFSETS), hidden, hidden)),
             "offsets": np.full(hidden, 0.1),
-            "layer": self._random.normal(0, 0.1 if start is None else 0.01, (hidden, width)),
+            "layer": self._random.normal(0, 0.1, (hidden, width)),
             "biases": np.full(width, -3.0),
             "corrections": np.zeros((self._annotation.conventions.max(initial=0) + 1, hidden + 1, width)),
         }
+        table = _algebra.aligned(self._design.features, hidden)
+        table[:] = 0
         if start:
             old = cast(NetworkDecoder, start.decoder)
+            units, sources = slice(old.outputs), old.columns[old.columns >= 0]
             places = columns[[self._states.names.index(name) for name in old.chain.states.names]][old.columns >= 0]
-            weights["window"], weights["offsets"] = old.window, old.offsets
-            weights["layer"][:, places], weights["biases"][places] = (
-                own[..., old.columns[old.columns >= 0]] for own in (old.layer, old.biases)
-            )
-        table = _algebra.aligned(self._design.features, hidden)
-        table[:] = start.weights if start else 0
+            weights["window"][:, :, units] = weights["layer"][units] = weights["layer"][:, places] = 0
+            weights["window"][:, units, units], weights["offsets"][units] = old.window, old.offsets
+            weights["layer"][units, places], weights["biases"][places] = old.layer[:, sources], old.biases[sources]
+            table[:, units] = start.weights
         return {name: np.array(array, np.float32) for name, array in weights.items()} | {"table": table}
+
+    def _spare_absent_types(self, gradients: Weights) -> None:
+        """Nothing would keep them from fading. So the old units and their scores stay, and added units do the work."""
+        assert self._problem.start
+        kinds, columns = self._states.type_of, cast(NetworkDecoder, self._decoder).columns
+        for name in ("table", "window", "offsets"):
+            gradients[name][..., : self._problem.start.decoder.outputs] = 0
+        for name in ("layer", "biases"):
+            gradients[name][..., columns[(kinds >= 0) & self._absent[kinds]]] = 0
 
     def fitted(self) -> Fitted:
         settings = {"scheme": self._states.scheme, "types": self._problem.types, "backward": self._problem.backward}
@@ -131,6 +145,9 @@ class _Trainer:
         total = corrections.sum(axis=0)
         corrections[0] = 0
         gradients = hidden.gradients(back) | {"layer": total[:-1], "biases": total[-1], "corrections": corrections}
+        gradients["window"] = gradients["window"].reshape(weights["window"].shape)
+        if self._absent.any():
+            self._spare_absent_types(gradients)
         self._optimiser.step(gradients, done, 1, {"table": hidden.features})
         return loss
 
