@@ -61,10 +61,10 @@ def main() -> None:
 
         baseline = [*BASELINE, "tag", weights]
         show("python-crfsuite", unit, measure(*baseline, short), start_up(*baseline, sentence))
-        for model in args.models:
-            tag = [*GENEPIPE, "tag", "--model", model, "--from", "lines", "--to", "tsv", "--jobs", "1"]
+        for model, options in [*product(args.models, [[]]), (args.models[0], ["--types", "all", "--no-link"])]:
+            tag = [*GENEPIPE, "tag", "--model", model, *options, "--from", "lines", "--to", "tsv", "--jobs", "1"]
             cost = measure(*tag, text)
-            show(f"tag, {model}", tokens / cost.cpu, cost, start_up(*tag, sentence))
+            show(f"tag, {model}{', all types' * bool(options)}", tokens / cost.cpu, cost, start_up(*tag, sentence))
         tokens, book = unpack(text, args.lines, "abstracts.tsv.xz"), Path(name, "book")
         book.write_text(text.read_text()[:BOOK_CHARS])
         for model, encoding in product(args.models, ("conll", "msgpack")):

@@ -183,8 +183,10 @@ class Merge(Component):
 
     @classmethod
     def fit(cls, examples: Examples) -> Self:
+        from genepipe.pipeline.choosing import fit_choice
+
         recipe = examples.recipe
-        reranker, threshold, thresholds = examples.fit_choice()
+        reranker, threshold, thresholds = fit_choice(examples)
         rule = recipe.merge or ("union" if recipe.by_best_path else AVERAGE)
         return cls(rule, threshold, reranker, thresholds)
 

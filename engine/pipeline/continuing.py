@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import replace
+
 from genepipe.core import GIVEN, Document, Layer
 from genepipe.core.batching import batches
 from genepipe.errors import UsageError
-from genepipe.pipeline.components import Featurize, Merge, Tag
+from genepipe.pipeline.components import Featurize, Link, Merge, Tag
 from genepipe.pipeline.examples import Examples, Step
 from genepipe.pipeline.model import Pipeline
 from genepipe.pipeline.recipe import Recipe
@@ -29,4 +31,5 @@ def continued(
     taggers = base[Tag].taggers
     if [decoder.kind for decoder in taggers.decoders] != ["network"]:
         raise UsageError(f"{recipe.start_from} is not one network, so training cannot start from it; try gene")
+    recipe = replace(recipe, link=recipe.link or base[Link].by_default, floor=max(recipe.floor, base[Tag].floor))
     return Examples(recipe, documents, development, base[Featurize].featurizer, report, base)

@@ -9,22 +9,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from genepipe.core import FOUND, Document, Floats, Indices
-from genepipe.core.batch import Batch, LayerTable
+from genepipe.core.batch import Batch
 from genepipe.core.candidates import CandidateTable
 from genepipe.core.workers import InOrder, in_order
-from genepipe.entities import vetoes_of
 from genepipe.errors import DataError, UsageError
-from genepipe.pipeline.components import THRESHOLD, Merge, Tag
-from genepipe.pipeline.recipe import CorpusFiles, Form, Member, Recipe
+from genepipe.pipeline.components import Tag
+from genepipe.pipeline.recipe import CorpusFiles, Member, Recipe
 from genepipe.scoring import Counts
 from genepipe.tagging.features.featurizer import Featurizer
 from genepipe.tagging.learners import LEARNERS
 from genepipe.tagging.learners.interface import Annotation, Fitted, Options, Problem, Progress, fit
-from genepipe.tagging.reranking.evidence import Describer, feature_names
-from genepipe.tagging.reranking.fitting import fit_network
-from genepipe.tagging.reranking.reranker import Reranker
 from genepipe.tagging.taggers import Taggers
-from genepipe.tagging.training.corpus import Corpus, Mask, annotations
+from genepipe.tagging.training.corpus import Corpus, Mask
 from genepipe.tagging.training.feature_pairs import with_pairs
 from genepipe.tagging.training.induction import ITERATIONS_BETWEEN_ROUNDS, induce
 from genepipe.tagging.training.second_pass import with_first_pass
@@ -34,7 +30,6 @@ if TYPE_CHECKING:
 
 CORPUS = "corpus"  # in a document's meta: the name of its corpus
 MAX_TYPES = 100
-_THRESHOLDS = (THRESHOLD, 0.35, 0.45, 0.3, 0.5)  # the first wins a tie
 
 
 class Step(NamedTuple):
@@ -51,6 +46,7 @@ class Examples:
     """
 
     corpus: Corpus
+    taggers: Taggers
 
     def __init__(
         self,
@@ -74,24 +70,24 @@ class Examples:
         if base and base[Tag].shown and not recipe.shown:  # whoever trains a type wants to see it
             self.shown = [name for name in self.types if name in base[Tag].shown or name in annotated]
         self.training_documents, self.batch = documents, Batch([*documents, *development])
-        self._training = np.arange(len(self.batch)) < len(documents)
-        self._annotation = _annotation_of(self.batch.records, recipe, self.types, annotated)
-        self._stopped = False
-        self._unseen: list[CandidateTable] = []  # each tagger's, for the documents that it did not learn from
+        self.training = np.arange(len(self.batch)) < len(documents)
+        self.annotation = _annotation_of(self.batch.records, recipe, self.types, annotated)
+        self.stopped = False
+        self.candidates: list[CandidateTable] = []  # each tagger's, in documents that it did not learn from
         # The reranker must see the mistakes made on new text. Documents with one id fall in one fold, in all corpora.
-        self._folds, self._judged = np.full(len(self.batch), -1), np.zeros(len(self.batch), np.bool_)
+        self.folds, self.judged = np.full(len(self.batch), -1), np.zeros(len(self.batch), np.bool_)
         if reranking := recipe.reranker:
-            self._judged = self._among(reranking.corpora)
+            self.judged = self._among(reranking.corpora)
             names = [document.id for document in self.batch.records]
-            folds = {name: zlib.crc32(name.encode()) % reranking.folds for name in compress(names, self._judged)}
-            self._folds = np.where(self._training, [folds.get(name, -1) for name in names], -1)
+            folds = {name: zlib.crc32(name.encode()) % reranking.folds for name in compress(names, self.judged)}
+            self.folds = np.where(self.training, [folds.get(name, -1) for name in names], -1)
             if len(set(folds.values())) < 2:
                 raise DataError("a reranker needs more documents, each with an id of its own")
 
     @cached_property
     def unseen(self) -> list[Document]:
         """After training with a reranker: the documents that were tagged by parts that had not learned from them."""
-        judged = self._judged & (FOUND in self.batch.layers)
+        judged = self.judged & (FOUND in self.batch.layers)
         return [document for document, kept in zip(self.batch, judged, strict=True) if kept]
 
     def _among(self, corpora: Sequence[str]) -> Mask:
@@ -99,21 +95,21 @@ class Examples:
         names = [document.meta.get(CORPUS) for document in self.batch.records]
         if unknown := set(corpora) - set(names) if corpora else None:
             raise UsageError(f"the recipe has no corpus named {min(unknown)}")
-        return np.array([not corpora or name in corpora for name in names], np.bool_) & self._training
+        return np.array([not corpora or name in corpora for name in names], np.bool_) & self.training
 
     def _problem(self, corpus: Corpus, member: Member, kept: Mask, afresh: bool = False) -> Problem:
         labelling: dict[str, Any] = {"backward": member.backward, "scheme": member.scheme, "plain": self.recipe.plain}
         spans, shares = corpus.scored_spans(self.types, member.mentions)
         if not LEARNERS[member.algorithm].in_part:
             return corpus.problem(spans, self.types, kept, **labelling)
-        known, weights, conventions = map(corpus.of_sentences, self._annotation)
+        known, weights, conventions = map(corpus.of_sentences, self.annotation)
         annotation = Annotation(known, weights * corpus.of_sentences(kept), conventions)
         start = corpus.start(self._start) if self._start and not afresh else None
         return corpus.problem(spans, self.types, shares=shares, annotation=annotation, start=start, **labelling)
 
     def featurize(self) -> Corpus:
         """Make the design matrix, with the features that the recipe has induced or taken from a first pass."""
-        recipe, training, first = self.recipe, self._training, self.recipe.tagger[0]
+        recipe, training, first = self.recipe, self.training, self.recipe.tagger[0]
         if recipe.induction and not first.algorithm.startswith("crf-"):
             raise UsageError(f"--induce is for a CRF, and {first.algorithm} is none")
         corpus = Corpus(self.batch, featurizer_of(self.featurizer, first))
@@ -135,139 +131,59 @@ class Examples:
     def fit_taggers(self) -> Taggers:
         members = []
         for member in sorted(self.recipe.tagger, key=lambda member: member.backward):
-            if not self._stopped:  # a tagger of one iteration would only spoil the others
+            if not self.stopped:  # a tagger of one iteration would only spoil the others
                 members.append(self._fit(member, self._among(member.corpora)))
-                self._unseen.append(self._unseen_candidates(member, members[-1]))
+                self.candidates.append(self._unseen_candidates(member, members[-1]))
         usual = all(LEARNERS[member.algorithm].quantize for member in self.recipe.tagger)
         quantize = usual if self.recipe.quantize is None else self.recipe.quantize
         most = self.recipe.most_features if quantize else None
-        self._taggers = self.corpus.taggers(members, quantize=quantize, most=most, base=self._start)
-        return self._taggers
+        self.taggers = self.corpus.taggers(members, quantize=quantize, most=most, base=self._start)
+        return self.taggers
 
     def _fit(self, member: Member, kept: Mask, afresh: bool = False) -> Fitted:
         def relay(progress: Progress) -> bool:
             counts = partial(self._development_counts, progress)
-            self._stopped = self._report(Step(member.backward, progress.passes, progress.loss, counts))
-            return self._stopped
+            self.stopped = self._report(Step(member.backward, progress.passes, progress.loss, counts))
+            return self.stopped
 
         return fit(self._problem(self.corpus, member, kept, afresh), member, relay)
 
     def _development_counts(self, progress: Progress) -> Counts | None:
-        if self._training.all():
+        if self.training.all():
             return None
         current, design = progress.current(), self.corpus.design
         spans = current.decoder.best_spans(current.scores(design), design.bounds), self.corpus.spans(self.types)
-        return exact_matches(*(own[self._count(own, ~self._training)] for own in spans))
+        return exact_matches(*(own[self.counted(own, ~self.training)] for own in spans))
 
-    def _count(self, spans: Indices, documents: Mask) -> Mask:
+    def counted(self, spans: Indices, documents: Mask) -> Mask:
         """Which spans lie in `documents`, and in one that annotates their type."""
         owners = self.corpus.tokens.document_bounds.searchsorted(spans[:, 0], side="right") - 1
-        return documents[owners] & self._annotation.known[owners, spans[:, 2]]
+        return documents[owners] & self.annotation.known[owners, spans[:, 2]]
 
     def _unseen_candidates(self, member: Member, final: Fitted) -> CandidateTable:
         """In the development documents, and by cross-validation in those that the reranker learns from."""
         corpus, own = self.corpus, self._among(member.corpora)
 
         def tag(held: Mask) -> tuple[Indices, Floats]:
-            afresh = bool(self.recipe.reranker and self._folds[held][0] < self.recipe.reranker.fresh_folds)
-            fitted = self._fit(member, own & ~held, afresh) if (own & held).any() and not self._stopped else final
-            wanted = corpus.of_sentences(held & (self._judged | ~self._training))
+            afresh = bool(self.recipe.reranker and self.folds[held][0] < self.recipe.reranker.fresh_folds)
+            fitted = self._fit(member, own & ~held, afresh) if (own & held).any() and not self.stopped else final
+            wanted = corpus.of_sentences(held & (self.judged | ~self.training))
             design = corpus.design.sentences(wanted)
             spans, posteriors = fitted.decoder.likely_spans(fitted.scores(design), design.bounds, self.recipe.floor)
             places = np.repeat(wanted, np.diff(corpus.design.bounds)).nonzero()[0]
             return spans + np.outer(places[spans[:, 0]] - spans[:, 0], (1, 1, 0)).astype(np.int32), posteriors
 
-        groups = [~self._training, *(self._folds == fold for fold in range(self._folds.max() + 1))]
+        groups = [~self.training, *(self.folds == fold for fold in range(self.folds.max() + 1))]
         parts = [(np.empty((0, 3), np.int32), np.empty(0, np.float32))]
-        # The other learners use all the threads themselves.
+        jobs = member.threads if member.algorithm == "network" and self.recipe.reranker else 1  # others use threads
         queue: InOrder[Mask, tuple[Indices, Floats]]
-        with in_order(
-            tag, parts.append, member.threads if member.algorithm == "network" and self.recipe.reranker else 1
-        ) as queue:
+        with in_order(tag, parts.append, jobs) as queue:
             for held in filter(np.any, groups):
                 queue.submit(held)
             queue.drain()
         spans, posteriors = map(np.concatenate, zip(*parts, strict=True))
         order = np.argsort(spans[:, 0], kind="stable")
         return CandidateTable.of_tokens(corpus.tokens, spans[order], self.types, posteriors[order])
-
-    def fit_choice(self) -> tuple[Reranker | None, float, dict[str, float]]:
-        """The reranker, if there is to be one, the threshold, and those of the types that have their own."""
-        table, reranker, recipe = CandidateTable.join(self._unseen), None, self.recipe
-        confidences = ranks = table.average()
-        thresholds: dict[str, float] = {}
-        if recipe.reranker and not self._stopped:
-            reranker, table, confidences, ranks = self._fit_reranker(table, recipe.reranker.outputs)
-        elif self.base and (inherited := self.base[Merge].reranker):
-            reranker, thresholds = (
-                Reranker(inherited.settings, inherited.arrays, self._taggers),
-                dict(self.base[Merge].thresholds),
-            )
-        best = partial(self._best_threshold, table, confidences, ranks, self.corpus.spans(self.types))
-        threshold = best(~self._training, self.types) if recipe.threshold is None else recipe.threshold
-        if reranker and recipe.reranker:
-            if recipe.threshold is None:
-                thresholds = {name: best(self._judged | ~self._training, [name]) for name in self.types}
-            found = table.mentions(table.choose(confidences, thresholds or threshold, ranks), confidences)
-            self.batch.add_layer(FOUND, LayerTable(lambda: found))
-        return reranker, threshold, thresholds
-
-    def _fit_reranker(
-        self, table: CandidateTable, outputs: dict[Form, float]
-    ) -> tuple[Reranker, CandidateTable, Floats, Floats]:
-        """With it come the candidates, and their confidences and ranks by rerankers that had not seen them."""
-        settings = {
-            "features": feature_names(len(self._unseen), self.types),
-            "vetoes": {name: vetoes_of(name) for name in self.types},
-            "rank_weights": [*outputs.values()],
-        }
-        table, evidence = Describer(self.corpus.featurizer.resources, self.types).describe(table, self.batch)
-        answers = np.column_stack([self._are_right(table, form) for form in outputs])
-        folds, conventions = self._folds[table.owners()], self._annotation.conventions[table.owners()]
-        answered = self._count(table.spans_typed_as(self.types), self._judged)
-
-        def without(fold: int) -> Reranker:
-            rows = answered & (folds != fold)
-            if not rows.any():
-                raise DataError(
-                    "the taggers found too few candidates for a reranker to learn from; give more documents"
-                )
-            return Reranker(settings, fit_network(evidence[rows], answers[rows], conventions[rows]), self._taggers)
-
-        reranker = without(-1)
-        confidences, ranks = np.zeros((2, len(evidence)), np.float32)
-        for fold in set(folds.tolist()):
-            held = folds == fold
-            confidences[held], ranks[held] = (
-                own[held] for own in (without(fold) if fold >= 0 else reranker).judge(table, evidence)
-            )
-        return reranker, table, confidences, ranks
-
-    def _are_right(self, table: CandidateTable, form: str) -> Mask:
-        rows: list[bool] = []
-        for own, document in zip(table.by_text(), self.batch.records, strict=True):
-            right = {(mention.start, mention.end, mention.type) for mention in annotations(document, form)}
-            rows += [(*span, kind) in right for span, kind in zip(own.spans.tolist(), own.types, strict=True)]
-        return np.array(rows, np.bool_)
-
-    def _best_threshold(
-        self,
-        table: CandidateTable,
-        confidences: Floats,
-        ranks: Floats,
-        gold: Indices,
-        documents: Mask,
-        types: list[str],
-    ) -> float:
-        if not documents.any() or self.recipe.by_best_path:
-            return THRESHOLD
-        spans, kinds = table.spans_typed_as(self.types), [self.types.index(name) for name in types]
-
-        def f1(least: float) -> float:
-            both = spans[table.choose(confidences, least, ranks)], gold
-            return exact_matches(*(own[self._count(own, documents) & np.isin(own[:, 2], kinds)] for own in both)).f1
-
-        return max(_THRESHOLDS, key=f1)
 
 
 def _annotation_of(documents: Sequence[Document], recipe: Recipe, types: list[str], annotated: list[str]) -> Annotation:

@@ -119,6 +119,7 @@ def test_a_seventh_type_is_added_and_the_six_stay(genepipe, folder):
     Tagger("own.model").annotate(documents)
     assert {mention.type for document in documents for mention in document.found} <= {"ailment", "gene"}
     assert score_documents(documents, types={"ailment": "a", "disease": "a"}).f1 > 90
-    kept = pairs(Tagger("own.model", types="all").tag(TEXT))
-    assert [pair for pair in FOUND if pair not in kept] in ([], [("melanoma", "disease")])  # a rival of the new type
+    kept = Tagger("own.model", types="all").tag(TEXT)
+    assert [pair for pair in FOUND if pair not in pairs(kept)] in ([], [("melanoma", "disease")])  # an ailment too
+    assert any(mention.ids for mention in kept)
     assert "not one network" in genepipe("train", "--start-from", "bc2gm", "own.conll", "-o", "other.model", status=2)
