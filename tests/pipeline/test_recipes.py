@@ -8,6 +8,7 @@ import toy_corpus
 from genepipe import Document, Linker, Parser, Tagger, models
 from genepipe.core import FOUND, Layer
 from genepipe.core.model_file import ModelFile, shipped_models
+from genepipe.errors import DataError
 from genepipe.filters.cli import main
 from genepipe.pipeline import Pipeline
 from genepipe.pipeline.building import files_of, read_recipe
@@ -15,6 +16,7 @@ from genepipe.pipeline.components import Merge, Tag
 from genepipe.pipeline.corpus_files import read_corpora
 from genepipe.pipeline.recipe import CorpusFiles, Pieces
 from genepipe.scoring import score_documents
+from genepipe.vocabulary.tables import read_table_names
 
 RECIPES = Path(models.__file__).with_name("recipes")
 RERANKED = """
@@ -163,3 +165,28 @@ def test_every_shipped_model_has_a_recipe_whose_files_exist(name, shared):
     paths = list(files_of(recipe))
     assert paths
     assert all((path.exists() or path.suffix == ".model") and "test" not in path.name for path in paths)
+
+
+def test_a_lexicon_from_a_table_as_a_spreadsheet_saves_it(folder):
+    rows = '"Kind"\t"Name"\t"Synonyms"\r\n"organism "\t"Zorka frobi"\t"zork|frob"\r\n"other"\t"Blah"\r\n'
+    (folder / "table.tsv").write_text(rows, "utf-8-sig")
+    assert list(read_table_names("table.tsv", ["name", "synonyms"], {"kind": "organism"})) == [
+        "Zorka frobi",
+        "zork",
+        "frob",
+    ]
+    with pytest.raises(DataError, match="no tab-separated column id"):
+        list(read_table_names("table.tsv", ["id"], {}))
+
+
+def test_a_student_learns_from_a_teachers_labels_as_corrected(build, folder):
+    build(RERANKED)
+    (folder / "own.model").rename("teacher.model")
+    (folder / "plain.txt").write_text("\n".join(document.text for document in toy_corpus.documents(200, seed=5)))
+    (folder / "rules.toml").write_text("group = ['patients']\nnone = ['(?:acute |chronic renal )?[a-z]+itis']")
+    (folder / "recipes/base.toml").write_text(
+        "[[corpus]]\nfiles = ['../plain.txt']\nformat = 'lines'\nlabelled_by = '../teacher.model'\ncorrections = '../rules.toml'"
+    )
+    build("include = ['base.toml']\nfeatures = '../toy.features'\n[[tagger]]\nalgorithm = 'network'")
+    found = Tagger("own.model").tag("We gave wuxomycin to patients with wuxitis .")
+    assert [(mention.text, mention.type) for mention in found] == [("wuxomycin", "drug"), ("patients", "group")]

@@ -86,45 +86,37 @@ def expectations(
     return total_array, count_array
 
 
+cdef listed(Chain *chain, Work *work, float *by_role, int types, const float[:, :] scores, const int32_t[::1] bounds, float floor):
+    """Rows of first token, token after, type, and the bits of the float32 posterior. Without a chain, by role."""
+    cdef Py_ssize_t s, size, count, stride = scores.strides[0] // 4, room = scores.shape[0] // 2 + 64
+    cdef int32_t[:, ::1] out
+    cdef const float *own
+    cdef Span *free
+    while True:
+        out, count = np.empty((room + 1, 4), np.int32), 0
+        with nogil:
+            for s in range(bounds.shape[0] - 1):
+                if (size := bounds[s + 1] - bounds[s]) > 0:
+                    own, free = &scores[bounds[s], 0], <Span *> &out[min(count, room), 0]
+                    if chain:
+                        count += likely_spans(chain, own, stride, size, floor, bounds[s], work, free, room - count)
+                    else:
+                        count += role_spans(own, stride, size, types, scores.shape[1] // 4, floor, bounds[s], by_role, free, room - count)
+        if count <= room:
+            return out.base[:count]
+        room = count
+
+
 def spans(weights, members, const float[:, :] scores, const int32_t[::1] bounds, float floor):
-    """Rows of first token, token after, type, and the bits of the float32 posterior."""
     cdef Chain chain = chain_view(weights, members)
     scratch = np.empty((4, longest(bounds) + 3, chain.P), np.float32)
     cdef Work work = work_view(scratch)
-    cdef Py_ssize_t s, count, room = scores.shape[0] // 2 + 64
-    cdef int32_t[:, ::1] out
-    while True:
-        out, count = np.empty((room + 1, 4), np.int32), 0
-        with nogil:
-            for s in range(bounds.shape[0] - 1):
-                if bounds[s] < bounds[s + 1]:
-                    count += likely_spans(
-                        &chain, &scores[bounds[s], 0], scores.strides[0] // 4, bounds[s + 1] - bounds[s], floor,
-                        bounds[s], &work, <Span *> &out[min(count, room), 0], room - count,
-                    )
-        if count <= room:
-            return out.base[:count]
-        room = count
+    return listed(&chain, &work, NULL, 0, scores, bounds, floor)
 
 
 def spans_by_role(const float[:, :] scores, const int32_t[::1] bounds, int types, float floor):
-    """`spans`, for a network's scores."""
-    cdef int lanes = scores.shape[1] // 4
-    cdef float[::1] work = np.empty((longest(bounds) + 1) * (5 * lanes + 3), np.float32)
-    cdef Py_ssize_t s, count, room = scores.shape[0] // 2 + 64
-    cdef int32_t[:, ::1] out
-    while True:
-        out, count = np.empty((room + 1, 4), np.int32), 0
-        with nogil:
-            for s in range(bounds.shape[0] - 1):
-                if bounds[s] < bounds[s + 1]:
-                    count += role_spans(
-                        &scores[bounds[s], 0], scores.strides[0] // 4, bounds[s + 1] - bounds[s], types, lanes, floor,
-                        bounds[s], &work[0], <Span *> &out[min(count, room), 0], room - count,
-                    )
-        if count <= room:
-            return out.base[:count]
-        room = count
+    cdef float[::1] work = np.empty((longest(bounds) + 1) * (5 * scores.shape[1] // 4 + 3), np.float32)
+    return listed(NULL, NULL, &work[0], types, scores, bounds, floor)
 
 
 def best_paths(const float[:, ::1] transitions, const float[:, :] scores, const int32_t[::1] bounds, int k):
