@@ -4,7 +4,8 @@ from collections.abc import Container, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from genepipe.core import Mention
-from genepipe.entities.gene import bare_ids
+from genepipe.entities import canonical
+from genepipe.entities.gene import GENE, bare_ids
 from genepipe.scoring.counts import Counts, percent
 from genepipe.scoring.mentions import Pair, key, signature
 
@@ -32,8 +33,13 @@ class LinkScore(NamedTuple):
         }
 
 
+def _gene_ids(mention: Mention) -> set[str]:
+    """The five other types get no ids, so the gold's do not count against them."""
+    return bare_ids(mention) if canonical(mention.type) in (None, GENE) else set()
+
+
 def _ids(mentions: Iterable[Mention]) -> set[str]:
-    return set().union(*map(bare_ids, mentions))
+    return set().union(*map(_gene_ids, mentions))
 
 
 def id_counts(pair: Pair, known: Container[str] | None = None) -> Counts:
@@ -57,7 +63,7 @@ def score_links(pairs: Sequence[Pair], known: Container[str] | None = None) -> L
     answers: list[tuple[set[str], set[str]]] = []
     for pair in pairs:
         gold, predicted = (
-            {key(mention): bare_ids(mention) for mention in side} for side in (pair.gold, pair.predicted)
+            {key(mention): _gene_ids(mention) for mention in side} for side in (pair.gold, pair.predicted)
         )
         places = [place for place, ids in gold.items() if any(known is None or id in known for id in ids)]
         answers += [(gold[place], predicted[place]) for place in places if place in predicted]

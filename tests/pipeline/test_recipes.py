@@ -185,7 +185,8 @@ def test_a_student_learns_from_a_teachers_labels_as_corrected(build, folder):
     (folder / "plain.txt").write_text("\n".join(document.text for document in toy_corpus.documents(200, seed=5)))
     (folder / "rules.toml").write_text("group = ['patients']\nnone = ['(?:acute |chronic renal )?[a-z]+itis']")
     (folder / "recipes/base.toml").write_text(
-        "[[corpus]]\nfiles = ['../plain.txt']\nformat = 'lines'\nlabelled_by = '../teacher.model'\ncorrections = '../rules.toml'"
+        "[[corpus]]\nfiles = ['../plain.txt']\nformat = 'lines'\n"
+        "labelled_by = '../teacher.model'\ncorrections = '../rules.toml'"
     )
     build("include = ['base.toml']\nfeatures = '../toy.features'\n[[tagger]]\nalgorithm = 'network'")
     found = Tagger("own.model").tag("We gave wuxomycin to patients with wuxitis .")

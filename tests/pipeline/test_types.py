@@ -99,6 +99,14 @@ def test_a_format_keeps_the_types_and_is_scored_on_those_of_the_gold(genepipe, f
     assert (score["tp"], score["fp"], score["fn"]) == (2, 0, 1)
 
 
+def test_only_genes_are_scored_on_their_ids(genepipe, folder):
+    (folder / "gold.pubtator").write_text(
+        "1|t|Human BRAF in melanoma\n1\t6\t10\tBRAF\tGene\t673\n1\t14\t22\tmelanoma\tDisease\tD008545\n"
+    )
+    genepipe("tag", "--types", "all", "gold.pubtator", "-o", "out.jsonl")
+    assert "100.00% right (1 of 1 " in genepipe("evaluate", "out.jsonl")
+
+
 def test_a_page_has_a_table_for_each_type(genepipe, paper):
     page = genepipe("tag", "--types", "gene,species,cell_line", "paper.txt", "--to", "html")
     assert all(f"Most frequent {name}</h2>" in page for name in ("genes", "species", "cell lines"))
