@@ -1,6 +1,5 @@
 """What is particular to each type of entity, as data and small named functions."""
 
-import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -41,7 +40,7 @@ _BY_ALIAS = {alias: own.name for own in ENTITY_TYPES.values() for alias in (own.
 @lru_cache(1024)
 def canonical(type_name: str) -> str | None:
     """Which of the six types a corpus means by this name, if any."""
-    return gene.GENE if gene.counts_as_gene(type_name) else _BY_ALIAS.get(re.sub("[^a-z]", "", type_name.lower()))
+    return gene.GENE if gene.counts_as_gene(type_name) else _BY_ALIAS.get(gene.letters_of(type_name))
 
 
 def vetoes_of(type_name: str) -> list[str]:

@@ -9,14 +9,13 @@ from numpy.typing import NDArray
 from genepipe.core import FOUND, GIVEN, Document, Layer, Mention
 from genepipe.core.text.normalize import normalize
 from genepipe.entities import ENTITY_TYPES
-from genepipe.entities.gene import ID_PREFIX, has_gene_ids
+from genepipe.entities.gene import ID_PREFIX, NO_ID, has_gene_ids
 
 ANNOTATOR = "genepipe"  # how a prediction is signed in a file that may hold other people's annotations too
 DRIFT = 20  # how many characters an annotation may lie from its stated offsets
 _VARIANT_TYPES = re.compile("variant|mutation|snp", re.IGNORECASE)
 _BARE_GENE = re.compile(r"(\d+)(?:\(tax:\d+\))?", re.IGNORECASE)
 _FROM_NCBI = {entity.pubtator: name for name, entity in ENTITY_TYPES.items()}
-_NO_ID = ("", "-", "-1", "None")
 
 
 def is_tagged(document: Document) -> bool:
@@ -107,7 +106,7 @@ def identifier_of(mention: Mention) -> str:
 
 def parse_identifier(identifier: str, kind: str) -> tuple[str, ...]:
     parts = [identifier] if _VARIANT_TYPES.search(kind) else re.split("[,;|]", identifier)
-    names = [name for name in map(str.strip, parts) if name not in _NO_ID]
+    names = [name for name in map(str.strip, parts) if name not in NO_ID]
     if has_gene_ids(kind):
         names = [ID_PREFIX + bare[1] if (bare := _BARE_GENE.fullmatch(name)) else name for name in names]
     return tuple(names)

@@ -1,10 +1,11 @@
 """Learning how to choose among the taggers' candidates: the reranker, and the thresholds."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from genepipe.core import FOUND, Floats
+from genepipe.core import FOUND, Floats, Indices
 from genepipe.core.batch import LayerTable
 from genepipe.core.candidates import CandidateTable
 from genepipe.entities import vetoes_of
@@ -37,12 +38,15 @@ def fit_choice(examples: Examples) -> tuple[Reranker | None, float, dict[str, fl
     elif examples.base and (inherited := examples.base[Merge].reranker):
         reranker = Reranker(inherited.settings, inherited.arrays, examples.taggers)
         thresholds = dict(examples.base[Merge].thresholds)
-    threshold = recipe.threshold
+    threshold, best = (
+        recipe.threshold,
+        partial(_best_threshold, examples, judged, examples.corpus.spans(examples.types)),
+    )
     if threshold is None:
-        threshold = _best_threshold(examples, judged, ~examples.training, examples.types)
+        threshold = best(~examples.training, examples.types)
     if reranker and recipe.reranker:
         for name in examples.types if recipe.threshold is None else ():
-            thresholds[name] = _best_threshold(examples, judged, examples.judged | ~examples.training, [name])
+            thresholds[name] = best(examples.judged | ~examples.training, [name])
         table, confidences, ranks = judged
         found = table.mentions(table.choose(confidences, thresholds or threshold, ranks), confidences)
         examples.batch.add_layer(FOUND, LayerTable(lambda: found))
@@ -80,10 +84,10 @@ def _are_right(examples: Examples, table: CandidateTable, form: str) -> Mask:
     return np.array(rows, np.bool_)
 
 
-def _best_threshold(examples: Examples, judged: _Judged, documents: Mask, types: list[str]) -> float:
+def _best_threshold(examples: Examples, judged: _Judged, gold: Indices, documents: Mask, types: list[str]) -> float:
     if not documents.any() or examples.recipe.by_best_path:
         return THRESHOLD
-    spans, gold = judged.table.spans_typed_as(examples.types), examples.corpus.spans(examples.types)
+    spans = judged.table.spans_typed_as(examples.types)
     kinds = [examples.types.index(name) for name in types]
 
     def f1(least: float) -> float:

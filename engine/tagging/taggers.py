@@ -89,7 +89,8 @@ def layer_of(
     """The spans that reach `threshold`, or with None the first tagger's best path. N-best lists are the first's too."""
     table, (decoder, scores), bounds = candidates(members, tokens, floor), members[0], tokens.sentence_bounds
     solutions = _solutions(decoder.lattice(scores, bounds), tokens, nbest, shown) if nbest else None
-    marked = table._replace(type_names=[UNSHOWN * (name not in (shown or [name])) + name for name in table.type_names])
+    names = [name if not shown or name in shown else UNSHOWN + name for name in table.type_names]
+    marked = table._replace(type_names=names)
     if threshold is not None:
         return LayerTable(lambda: table.best(threshold).only(shown), marked, solutions)
     spans = decoder.best_spans(scores, bounds)

@@ -17,7 +17,7 @@ from genepipe.core.text.type_cache import Tables, TypeCache
 
 _MOST_CUTS, _LONGEST_WORD = 2, 40
 _CACHE_BYTES = 24 << 20
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")  # a type's hash ignores them
 
 
 class Recutter:
@@ -51,9 +51,7 @@ class Recutter:
             if not (word.islower() and word.isalpha()) and len(word) <= _LONGEST_WORD
         ]
         for row in tried:
-            word = (
-                words[row] if words[row].isascii() else _INVISIBLE.sub("", words[row])
-            )  # as a type's hash ignores them
+            word = words[row] if words[row].isascii() else _INVISIBLE.sub("", words[row])
             if self._pattern.search(word):
                 ends = sorted({match.end() for match in self._pattern.finditer(word)} - {0, len(word)})[:_MOST_CUTS]
                 cuts[row, : len(ends)] = ends
@@ -64,7 +62,9 @@ class Recutter:
     def _broken_words(self, tokens: Tokens) -> Indices:
         """For each token, how many of the next ones belong to it."""
         joined = np.zeros(len(tokens), np.int32)
-        for number, text in enumerate(tokens.texts if self.known else ()):
+        if not self.known:
+            return joined
+        for number, text in enumerate(tokens.texts):
             if "\n" not in text or not tokens.were_cut[number] or not (breaks := list(LINE_BREAK.finditer(text))):
                 continue
             first, after = tokens.document_bounds[number : number + 2]
@@ -73,7 +73,6 @@ class Recutter:
             tails = np.minimum(spans[:, 0].searchsorted([match.end() for match in breaks]), len(spans) - 1)
             pairs = zip(spans[heads].tolist(), spans[tails].tolist(), breaks, strict=True)
             words = [(text[a:b] + text[c:d]).lower() * ((b, c) == match.span()) for (a, b), (c, d), match in pairs]
-            assert self.known
             sentences = [tokens.sentence_bounds.searchsorted(first + edge, "right") for edge in (heads, tails)]
             found = (self.known.find(_hashing.hash_cells(words)) >= 0) & (sentences[0] == sentences[1]) & (heads >= 0)
             joined[first + heads[found]] = (tails - heads)[found]

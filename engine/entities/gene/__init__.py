@@ -27,14 +27,18 @@ _SENSES = {
 }
 _SEPARATORS = re.compile(r"[,;|]")
 _DECORATION = re.compile(r"^(?:NCBI[ _]?Gene|Entrez[ _]?Gene|Gene(?:ID)?)\s*:\s*|\s*\(tax:\d+\)$", re.IGNORECASE)
-_NO_ID = {"", "-", "-1", "None"}
+NO_ID = {"", "-", "-1", "None"}
 NUCLEIC_GENE_ENDINGS = ("gene", "mRNA", "cDNA", "transcript", "transcripts", "locus")
+
+
+def letters_of(type_name: str) -> str:
+    """Corpora differ in case and punctuation: `Gene_or_gene_product`, `GENE-Y`."""
+    return re.sub("[^a-z]", "", type_name.lower())
 
 
 @lru_cache(1024)
 def sense_of(type_name: str) -> Sense | None:
-    """By the name's letters alone, in any case: `Gene_or_gene_product` and `GENE-Y` are genes."""
-    return _SENSES.get(re.sub("[^a-z]", "", type_name.lower()))
+    return _SENSES.get(letters_of(type_name))
 
 
 def counts_as_gene(type_name: str) -> bool:
@@ -49,4 +53,4 @@ def has_gene_ids(type_name: str) -> bool:
 
 def bare_ids(mention: Mention) -> set[str]:
     """`NCBIGene:7124`, `7124` and `7124(Tax:9606)` are one id, and `1,2` are two."""
-    return {_DECORATION.sub("", part.strip()) for given in mention.ids for part in _SEPARATORS.split(given)} - _NO_ID
+    return {_DECORATION.sub("", part.strip()) for given in mention.ids for part in _SEPARATORS.split(given)} - NO_ID
