@@ -114,7 +114,7 @@ def mentions(make, table):
     """A Mention for each row of a MentionTable. `make` is the class; its slow __init__ is done here."""
     cdef const int32_t[:, ::1] spans = table.spans
     cdef const int32_t[::1] concepts = table.concepts
-    cdef const double[::1] scores = table.scores
+    cdef const double[::1] scores = table.scores, id_scores = table.id_scores
     cdef list results = [], texts = table.names, types = table.type_names, labels = table.labels
     cdef Py_ssize_t i
     new = object.__new__
@@ -122,7 +122,8 @@ def mentions(make, table):
         mention = new(make)
         mention.start, mention.end, mention.text = spans[i, 0], spans[i, 1], texts[i]
         mention.type, mention.score, mention.meta = types[spans[i, 2]], scores[i], None
-        mention.ids, mention.symbol = labels[concepts[i]]
+        mention.ids, mention.symbol, mention.taxon, mention.family, mention.gene = labels[concepts[i]]
+        mention.id_score = id_scores[i] if id_scores[i] == id_scores[i] else None
         results.append(mention)
     return results
 

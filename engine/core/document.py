@@ -17,6 +17,8 @@ MAX_DOCUMENT_CHARS = 50_000_000
 GIVEN = "given"  # the layer of annotations that came with the input
 FOUND = "found"  # the layer that `merge` and `tag` write
 
+LINK_DETAILS = {"id_score": float, "taxon": int, "family": bool, "gene": str}
+
 Indices = NDArray[np.int32]
 Floats = NDArray[np.float32]
 Spans = NDArray[np.int32]  # shape (n, 2): start, exclusive end
@@ -36,6 +38,24 @@ class Mention:
     ids: tuple[str, ...] = ()
     symbol: str | None = None
     meta: dict[str, Any] | None = None  # what a format needs to write the annotation back as it came
+    id_score: float | None = None  # the probability that the ids are right
+    taxon: int | None = None  # of a gene
+    family: bool = False  # the id is of one member of a family or complex
+    gene: str | None = None  # the id of a variant's gene
+
+    def link_details(self) -> dict[str, Any]:
+        """What linking found besides ids and a symbol."""
+        if self.id_score is None and self.taxon is None and not self.family and self.gene is None:
+            return {}
+        return {
+            name: value for name in LINK_DETAILS if (value := getattr(self, name)) is not None and value is not False
+        }
+
+    def take_link_details(self, fields: dict[str, Any]) -> None:
+        """Move them out of `fields`. A value of another kind is another program's, and stays."""
+        for name, kind in LINK_DETAILS.items():
+            if type(fields.get(name)) is kind:
+                setattr(self, name, fields.pop(name))
 
 
 @dataclass(slots=True)

@@ -4,7 +4,7 @@ Both stream encodings store this, and each stores tokens and columns in its own 
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -37,11 +37,25 @@ def to_fields(document: Document, layers: Mapping[str, object] | None = None) ->
     return fields
 
 
+def mention_rows(mentions: Iterable[Mention]) -> list[list[Any]]:
+    return [
+        [
+            m.start,
+            m.end,
+            m.type,
+            m.score,
+            m.ids,
+            m.symbol,
+            m.meta,
+            *([details] if (details := m.link_details()) else []),
+        ]
+        for m in mentions
+    ]
+
+
 def layer_fields(layer: Layer, binary: bool = False) -> dict[str, Any]:
     """With `binary`, the candidates' arrays are little-endian bytes."""
-    fields: dict[str, Any] = {
-        "mentions": [[m.start, m.end, m.type, m.score, m.ids, m.symbol, m.meta] for m in layer.mentions]
-    }
+    fields: dict[str, Any] = {"mentions": mention_rows(layer.mentions)}
     if (found := layer.candidates) is not None:
         arrays = found.spans.astype("<i4", copy=False), found.posteriors.astype("<f4", copy=False)
         offsets, posteriors = (array.tobytes() if binary else array.ravel().tolist() for array in arrays)
@@ -79,13 +93,15 @@ def from_fields(fields: dict[str, Any]) -> Document:
 def layer_from(fields: dict[str, Any], text: str) -> Layer:
     size = len(text)
     layer = Layer()
-    for start, end, kind, score, ids, symbol, meta in fields["mentions"]:
+    for start, end, kind, score, ids, symbol, meta, *details in fields["mentions"]:
         checked_span(start, end, size)
         confidence = None if score is None else float(score)
         names = tuple([_typed(name, str) for name in _typed(ids, list)]) if ids else ()
         if symbol is not None or meta is not None:
             _typed(symbol, str | None), _typed(meta, dict | None)
         layer.mentions.append(Mention(start, end, text[start:end], _typed(kind, str), confidence, names, symbol, meta))
+        if details:
+            layer.mentions[-1].take_link_details(_typed(details[0], dict))
     if "candidates" in fields:
         offsets, types, taggers, posteriors = fields["candidates"]
         spans = _array(offsets, "<i4", (-1, 2))

@@ -2,18 +2,30 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Container, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from genepipe.core import Column, Indices, Mention, _spans
 from genepipe.core.columns import numbered
 
-Concept = tuple[tuple[str, ...], str | None]  # a mention's ids and symbol
-NO_CONCEPT: Concept = ((), None)
+
+class Concept(NamedTuple):
+    """What a mention refers to. These are fields of `Mention`."""
+
+    ids: tuple[str, ...] = ()
+    symbol: str | None = None
+    taxon: int | None = None
+    family: bool = False
+    gene: str | None = None
+
+
+NO_CONCEPT = Concept()
 
 
 class MentionTable:
@@ -27,6 +39,7 @@ class MentionTable:
         self.scores = scores  # NaN for none
         self.concepts: Indices = np.zeros(len(spans), np.int32)  # places in `labels`
         self.labels = [NO_CONCEPT]
+        self.id_scores = np.full(len(spans), np.nan)
         self._objects: list[Mention] | None = None
 
     @classmethod
@@ -37,7 +50,10 @@ class MentionTable:
         spans = np.array([[m.start for m in objects], [m.end for m in objects], types.codes], np.int32).T.copy()
         bounds = np.array([0, *accumulate(map(len, mentions))], np.int32)
         table = cls(texts, bounds, spans, types.values, np.array([m.score for m in objects], np.float64))
-        table.labels, table.concepts = numbered([(tuple(m.ids), m.symbol) for m in objects])
+        table.labels, table.concepts = numbered(
+            [Concept(tuple(m.ids), m.symbol, m.taxon, m.family, m.gene) for m in objects]
+        )
+        table.id_scores = np.array([m.id_score for m in objects], np.float64)
         table._objects = objects
         return table
 
@@ -46,13 +62,15 @@ class MentionTable:
         """The text of each mention."""
         return _spans.slices(self.texts, self.bounds, self.spans)
 
-    def identify(self, rows: Indices, concepts: Indices, labels: Sequence[Concept]) -> None:
+    def identify(self, rows: Indices, concepts: Indices, labels: Sequence[Concept], id_scores: ArrayLike) -> None:
         """Give each of `rows` its concept, which is a place in `labels`."""
-        self.concepts[rows] = concepts + len(self.labels)
+        self.concepts[rows], self.id_scores[rows] = concepts + len(self.labels), id_scores
         self.labels += labels
         if self._objects is not None:
-            for row, concept in zip(rows.tolist(), concepts.tolist(), strict=True):
-                self._objects[row].ids, self._objects[row].symbol = labels[concept]
+            for row in rows.tolist():
+                m, score = self._objects[row], float(self.id_scores[row])
+                m.ids, m.symbol, m.taxon, m.family, m.gene = self.labels[self.concepts[row]]
+                m.id_score = None if math.isnan(score) else score
 
     def only(self, types: Container[str] | None) -> MentionTable:
         """With the rows of these types alone; None is all."""
@@ -63,7 +81,7 @@ class MentionTable:
         rows = np.array(wanted).take(self.spans[:, 2]).nonzero()[0]
         bounds = rows.searchsorted(self.bounds).astype(np.int32)
         table = MentionTable(self.texts, bounds, self.spans[rows], self.type_names, self.scores[rows])
-        table.concepts, table.labels = self.concepts[rows], self.labels
+        table.concepts, table.labels, table.id_scores = self.concepts[rows], self.labels, self.id_scores[rows]
         return table
 
     def objects(self) -> list[list[Mention]]:

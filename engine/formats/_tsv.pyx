@@ -25,9 +25,9 @@ def rows(table, list ids, dict deletions, escape):
             put_cell(out, names[i], escape, b"\t")
             put_cell(out, types[spans[i, 2]], escape, b"\t")
             put_score(out, scores[i])
-            own, symbol = labels[concepts[i]]
-            put_cell(out, ",".join(own), escape, b"\t")
-            put_cell(out, symbol or "", escape, b"\n")
+            concept = labels[concepts[i]]
+            put_cell(out, ",".join(concept[0]), escape, b"\t")
+            put_cell(out, concept[1] or "", escape, b"\n")
     return bytes(out)
 
 

@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from genepipe.core import MAX_DOCUMENT_CHARS, Document, Mention, Section, as_spans
+from genepipe.core.document import LINK_DETAILS
 from genepipe.core.fields import MALFORMED
 from genepipe.errors import DataError
 from genepipe.formats import annotations
@@ -191,6 +192,7 @@ def _mention(document: Document, item: Node, spans: list[tuple[int, int]]) -> Me
         del meta["annotator"]
         mention.type = annotations.from_ncbi_type(mention.type)
         mention.score = float(meta.pop("score")) if "score" in meta else None
+        mention.take_link_details({name: kind(meta.pop(name)) for name, kind in LINK_DETAILS.items() if name in meta})
     else:
         _keep(meta, id=item.get("id"), text=quote if quote != mention.text else None)
     if isinstance(meta.get("symbol"), str):

@@ -129,6 +129,7 @@ def _mention_infons(mention: Mention, signed: bool) -> Node:
         infons["identifier"] = identifier
     if mention.symbol is not None:
         infons["symbol"] = mention.symbol
+    infons |= {name: "true" if value is True else str(value) for name, value in mention.link_details().items()}
     if mention.score is not None:
         infons["score"] = str(mention.score)
     return infons | {"annotator": ANNOTATOR} if signed else infons

@@ -60,6 +60,7 @@ def _mention_record(mention: Mention) -> dict[str, Any]:
     }
     if mention.symbol is not None:
         record["symbol"] = mention.symbol
+    record |= mention.link_details()
     if mention.meta:
         record["meta"] = mention.meta
     return record
@@ -140,6 +141,7 @@ def _mention(document: Document, item: dict[str, Any]) -> Mention:
         mention.score = float(score)
     mention.ids = tuple(map(str, _field(item, "ids", list, [])))
     mention.symbol = None if item.get("symbol") is None else _field(item, "symbol", str, "")
+    mention.take_link_details(item := dict(item))
     mention.meta = _meta(item, _MENTION_FIELDS) or None
     return mention
 

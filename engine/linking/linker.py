@@ -58,7 +58,7 @@ class Linker:
         if table.labels != [NO_CONCEPT]:
             pairs = zip(table.concepts[rows].tolist(), codes.tolist(), strict=True)
             concepts, codes = numbered([_reconciled(table.labels[old], concepts[new]) for old, new in pairs])
-        table.identify(rows, codes, concepts)
+        table.identify(rows, codes, concepts, np.nan)
 
 
 def gene_rows(table: MentionTable) -> Indices:
@@ -74,7 +74,7 @@ def gene_rows(table: MentionTable) -> Indices:
 
 def _concept(index: Index, genes: int | tuple[int, ...]) -> Concept:
     labels = dict(index.label(gene) for gene in (genes if isinstance(genes, tuple) else [genes]) if gene >= 0)
-    return (tuple(labels), ",".join(labels.values())) if labels else NO_CONCEPT
+    return Concept(tuple(labels), ",".join(labels.values())) if labels else NO_CONCEPT
 
 
 def _reconciled(given: Concept, found: Concept) -> Concept:
@@ -82,4 +82,4 @@ def _reconciled(given: Concept, found: Concept) -> Concept:
     if not given[0]:
         return found if found[0] else given
     same = [id.removeprefix(ID_PREFIX) for id in given[0]] == [id.removeprefix(ID_PREFIX) for id in found[0]]
-    return (given[0], found[1]) if same and not given[1] else given
+    return Concept(given[0], found[1]) if same and not given[1] else given

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from genepipe.core import FOUND, Column, Document, Layer, Mention, Parse
-from genepipe.core.fields import MALFORMED, UNITS, check_units
+from genepipe.core import FOUND, Column, Document, Parse
+from genepipe.core.fields import MALFORMED, UNITS, check_units, layer_from, mention_rows
 from genepipe.errors import DataError
 from genepipe.formats.jsonl import from_record
 from genepipe.serving.protocol import Message
@@ -59,16 +59,11 @@ def _unpack(document: Document, packed: Message) -> None:
 def to_result(document: Document, op: str) -> list[Any]:
     if op == "parse":
         return [(parse.tree, parse.words, parse.fallback) for parse in document.trees]
-    return [(m.start, m.end, m.type, m.score, m.ids, m.symbol, m.meta) for m in document.mentions]
+    return mention_rows(document.mentions)
 
 
 def add_result(document: Document, op: str, rows: list[Any]) -> None:
     if op == "parse":
         document.trees = [Parse(tree, [*map(tuple, words)], fallback) for tree, words, fallback in rows]
         return
-    text = document.text
-    mentions = [
-        Mention(start, end, text[start:end], kind, score, tuple(ids), symbol, meta)
-        for start, end, kind, score, ids, symbol, meta in rows
-    ]
-    document.set_layer(FOUND, Layer(mentions))
+    document.set_layer(FOUND, layer_from({"mentions": rows}, document.text))
