@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Protocol
 
 import numpy as np
@@ -46,7 +47,7 @@ class LayerTable:
 class Batch(Sequence[Document]):
     """`records` are the documents as they came. Reading the batch as a sequence gives them with the annotations added.
 
-    They gain the layer `found`. With `keep_steps` they also gain what led to it: tokens, columns and the other layers.
+    They gain sentences and the layer `found`. With `keep_steps` they also gain tokens, columns and the other layers.
     """
 
     def __init__(self, records: Sequence[Document], *, keep_steps: bool = False) -> None:
@@ -129,6 +130,8 @@ class Batch(Sequence[Document]):
         """Move the annotations into the documents, as objects."""
         if self._keep_steps and (self._tokens is not None or self.featurizer):
             self._move_tokens()
+        else:
+            self.keep_sentences()
         for name, table in self.layers.items():
             if self._keep_steps or name == FOUND:
                 for document, layer in zip(self.records, table.objects(), strict=True):
@@ -136,15 +139,23 @@ class Batch(Sequence[Document]):
         self.layers, self.featurizer, self._tokens = {}, None, None
         return self.records
 
+    def keep_sentences(self) -> None:
+        """Give the records their sentences, if the batch has been cut."""
+        if (tokens := self._tokens) is not None:
+            for document, (first, after) in zip(
+                self.records, pairwise(tokens.document_sentences.tolist()), strict=True
+            ):
+                document.sentences = tokens.sentences[first:after]
+
     def _move_tokens(self) -> None:
         tokens = self.tokens
-        bounds, firsts = tokens.document_bounds.tolist(), tokens.document_sentences.tolist()
+        bounds = tokens.document_bounds.tolist()
+        self.keep_sentences()
         spans = tokens.spans.copy()  # lets go of the tokenizer's spare capacity
         for number, document in enumerate(self.records):
             if tokens.were_cut[number]:
                 document.columns = self._inherited_columns(number)
                 document.tokens = spans[bounds[number] : bounds[number + 1]]
-                document.sentences = tokens.sentences[firsts[number] : firsts[number + 1]]
         if self.featurizer:
             added = columns.by_document(self.featurizer.stream_columns(tokens), bounds)
             for document, own in zip(self.records, added, strict=True):

@@ -6,12 +6,14 @@ from itertools import count
 from typing import Any
 
 from genepipe.core import Document, Mention, Section
-from genepipe.formats import annotations
+from genepipe.formats import annotations, citation
 from genepipe.formats.annotations import ANNOTATOR, byte_offsets
 from genepipe.formats.bioc_reading import GENE_ID_INFONS, UNTYPED, Node, Piece
+from genepipe.formats.grid import Cell
 from genepipe.formats.writer import DocumentWriter
 
 _OTHER_FORMATS = ("pubtator", "brat")
+_TYPED = {*citation.FIELDS, *Cell._fields}  # our own numbers and lists; an infon is a string
 
 
 class CollectionWriter(DocumentWriter):
@@ -35,6 +37,8 @@ def _own(meta: dict[str, Any] | None) -> Node:
 def _infons(meta: dict[str, Any], *written_elsewhere: str) -> Node:
     """What other formats need for their way back travels in one infon, as JSON."""
     infons = {key: value for key, value in meta.items() if key not in ("bioc", *written_elsewhere)}
+    for key in _TYPED.intersection(infons):
+        infons[key] = citation.as_text(infons[key])
     if carried := {key: infons.pop(key) for key in _OTHER_FORMATS if key in infons}:
         infons[ANNOTATOR] = json.dumps(carried, ensure_ascii=False)
     return infons

@@ -38,8 +38,10 @@ def to_record(document: Document) -> dict[str, Any]:
             {"tree": parse.tree, "words": [*map(list, parse.words)], "fallback": parse.fallback}
             for parse in document.trees
         ]
-    elif document.tokens is not None and not tagged:  # once tagged, they would tell the pipe's output from `tag`'s
-        record |= {name: spans.tolist() for name in UNITS if (spans := getattr(document, name)) is not None}
+    # Once tagged, tokens would tell the pipe's output from `tag`'s.
+    for name in ("sentences",) if tagged or document.trees or document.tokens is None else UNITS:
+        if (spans := getattr(document, name)) is not None:
+            record[name] = spans.tolist()
     meta = document.meta
     if is_deletion(document):
         record["deleted"] = True

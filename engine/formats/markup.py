@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from html.entities import html5
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from lxml import etree
 
@@ -40,6 +40,10 @@ class MarkupError(ValueError):
 
 def local_name(element: Element) -> str:
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+
+
+def path(expression: str) -> Callable[[Element], list[Any]]:
+    return cast(Any, etree.XPath(expression, regexp=False, smart_strings=False))  # type: ignore[no-any-return]
 
 
 def documents(

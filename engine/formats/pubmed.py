@@ -1,15 +1,24 @@
 """`pubmed`: NLM's baseline and update files, and efetch's XML. A citation is one document: title and abstract."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from genepipe.core import Document
-from genepipe.formats.markup import Element, MarkupError, documents, local_name
+from genepipe.formats.citation import known, year_in
+from genepipe.formats.markup import Element, MarkupError, documents, local_name, path
 from genepipe.formats.prose import plain_text
 from genepipe.formats.sections import Part, assemble
 from genepipe.formats.source import Source
 
 _DELETIONS = ("DeleteCitation", "DeleteDocument")
 _NO_TITLE = ("[not available]", "[in process citation]")
+_DATE = path("(Journal/JournalIssue | Book)/PubDate/*[self::Year or self::MedlineDate]/text()")
+_JOURNAL = path("Journal/Title")
+_IDS = path("(PubmedData | self::BookDocument)/ArticleIdList/ArticleId[@IdType = 'doi' or @IdType = 'pmc']")
+_PUBLISHERS_DOI = path("ELocationID[@EIdType = 'doi' and not(@ValidYN = 'N')]")
+_MESH = path("MeshHeadingList/MeshHeading/DescriptorName")
+_TYPES = path("(PublicationTypeList | self::BookDocument)/PublicationType")
+_RETRACTIONS = path("CommentsCorrectionsList/CommentsCorrections[@RefType = 'RetractionIn']")
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -45,9 +54,24 @@ def _citation(record: Element) -> Document:
         english = (other for other in citation.iterchildren("OtherAbstract") if other.get("Language", "eng") == "eng")
         parts = _abstract(next(english, None))
     name, meta = _identity(pmid)
+    meta["pmid"] = plain_text(pmid)
     if vernacular and vernacular != title:
         meta["vernacular_title"] = vernacular
-    return assemble(name, [("title", title, {}), *parts], meta)
+    return assemble(name, [("title", title, {}), *parts], meta | _publication(record, citation, article))
+
+
+def _publication(record: Element, citation: Element, article: Element) -> dict[str, Any]:
+    ids = {item.get("IdType"): plain_text(item) for item in _IDS(record)}
+    types = [*map(plain_text, _TYPES(article))]
+    return known(
+        year=year_in(_DATE(article)),
+        journal="".join(map(plain_text, _JOURNAL(article))),
+        doi=ids.get("doi") or next(map(plain_text, _PUBLISHERS_DOI(article)), None),
+        pmcid=ids.get("pmc"),
+        mesh=[*map(plain_text, _MESH(citation))],
+        publication_types=types,
+        retracted="Retracted Publication" in types or bool(_RETRACTIONS(citation)),
+    )
 
 
 def _abstract(abstract: Element | None) -> list[Part]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from genepipe.core import FOUND, Column, Document, Parse
 from genepipe.core.fields import MALFORMED, UNITS, check_units, layer_from, mention_rows
+from genepipe.core.text.tokenizer import sentence_spans
 from genepipe.errors import DataError
 from genepipe.formats.jsonl import from_record
 from genepipe.serving.protocol import Message
@@ -66,4 +67,5 @@ def add_result(document: Document, op: str, rows: list[Any]) -> None:
     if op == "parse":
         document.trees = [Parse(tree, [*map(tuple, words)], fallback) for tree, words, fallback in rows]
         return
+    document.sentences = sentence_spans(document)
     document.set_layer(FOUND, layer_from({"mentions": rows}, document.text))

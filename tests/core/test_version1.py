@@ -23,4 +23,5 @@ def test_the_model_still_gives_the_same_mentions():
 
 @pytest.mark.parametrize("name", ["tagged.conll", "tagged.msgpack", "tagged.jsonl"])
 def test_the_streams_still_open(name):
-    assert [to_record(document) for document in formats.read(FOLDER / name)] == [RECORD]
+    sentences = {} if name == "tagged.jsonl" else {"sentences": [[0, 39], [40, 89]]}
+    assert [to_record(document) for document in formats.read(FOLDER / name)] == [RECORD | sentences]

@@ -37,7 +37,7 @@ def test_the_pipe_gives_the_bytes_of_tag(monkeypatch, model, encoding):
     stream = through(STAGES[1:-1], output("tokenize", "--from", "lines", "--to", encoding, stdin=TEXT))
     whole = output("tag", "--from", "lines", "--to", "jsonl", stdin=TEXT)
     assert output("fix-parens", "--to", "jsonl", stdin=stream) == whole
-    assert b'"text": "IL-2"' in whole
+    assert b'"text": "IL-2"' in whole and b'"sentences": [[0, 62], [63, 90]]' in whole
 
 
 @pytest.mark.parametrize("command", FILTERS)

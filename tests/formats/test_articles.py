@@ -4,6 +4,8 @@ import pytest
 
 from genepipe import formats
 from genepipe.errors import DataError
+from genepipe.formats.citation import FIELDS, field
+from genepipe.formats.grid import Cell
 
 DOCTYPE = '<?xml version="1.0"?>\n<!DOCTYPE PubmedArticleSet SYSTEM "pubmed.dtd">\n'
 
@@ -35,7 +37,80 @@ def test_a_structured_abstract(load):
     [document] = load(pubmed(citation(article, after)), "pubmed")
     assert (document.id, document.text) == ("7", "TP53 and Ca2+ in α cells. One V2. Two.")
     assert [section.meta.get("label") for section in document.sections] == [None, "AIM", "END"]
-    assert document.meta == {"vernacular_title": "Titel"}
+    assert document.meta == {"pmid": "7", "vernacular_title": "Titel"}
+
+
+PUBLICATION = {
+    "pmid": "7",
+    "year": 1998,
+    "journal": "Genes & cells",
+    "doi": "10.1/a",
+    "pmcid": "PMC3",
+    "mesh": ["Genes, p53", "Mice"],
+    "publication_types": ["Journal Article", "Retracted Publication"],
+    "retracted": True,
+}
+
+
+@pytest.fixture
+def described(load):
+    article = (
+        "<Journal><JournalIssue><PubDate><MedlineDate>1998 Dec-1999 Jan</MedlineDate></PubDate></JournalIssue>"
+        "<Title>Genes &amp; cells</Title></Journal><ArticleTitle>On p53</ArticleTitle><PublicationTypeList>"
+        "<PublicationType>Journal Article</PublicationType><PublicationType>Retracted Publication</PublicationType>"
+        "</PublicationTypeList>"
+    )
+    headings = (
+        "<MeshHeadingList><MeshHeading><DescriptorName>Genes, p53</DescriptorName><QualifierName>genetics"
+        "</QualifierName></MeshHeading><MeshHeading><DescriptorName>Mice</DescriptorName></MeshHeading></MeshHeadingList>"
+    )
+    data = (
+        '<PubmedData><ArticleIdList><ArticleId IdType="doi">10.1/a</ArticleId><ArticleId IdType="pmc">PMC3</ArticleId>'
+        '</ArticleIdList><ReferenceList><Reference><ArticleIdList><ArticleId IdType="doi">10.1/cited</ArticleId>'
+        "</ArticleIdList></Reference></ReferenceList></PubmedData></PubmedArticle>"
+    )
+    return load(pubmed(citation(article, headings).replace("</PubmedArticle>", data)), "pubmed")
+
+
+def test_a_citation_describes_its_publication(described):
+    assert described[0].meta == PUBLICATION
+
+
+@pytest.mark.parametrize("format", ["jsonl", "msgpack", "conll", "bioc-xml", "bioc-json", "brat"])
+def test_the_publication_is_passed_on(described, through, format):
+    [back] = through(described, format)
+    assert {name: field(back, name) for name in FIELDS} == PUBLICATION
+    assert not format.startswith("bioc") or back.meta["year"] == "1998"
+
+
+@pytest.mark.parametrize(("kind", "retracted"), [("RetractionIn", True), ("RetractionOf", None), ("ErratumIn", None)])
+def test_a_retracted_paper_is_told_from_the_notice(load, kind, retracted):
+    dois = '<ELocationID EIdType="doi" ValidYN="N">10.1/no</ELocationID><ELocationID EIdType="doi">10.1/a</ELocationID>'
+    notes = f'<CommentsCorrectionsList><CommentsCorrections RefType="{kind}"/></CommentsCorrectionsList>'
+    [document] = load(pubmed(citation(dois, notes)), "pubmed")
+    assert (document.meta.get("retracted"), document.meta["doi"]) == (retracted, "10.1/a")
+
+
+def test_an_article_describes_its_publication(load):
+    content = """<article article-type="review-article"><front><journal-meta><journal-title-group>
+      <journal-title>Genes</journal-title></journal-title-group></journal-meta><article-meta>
+      <pub-date pub-type="nihms-submitted"><year>2001</year></pub-date><pub-date><year>2003</year></pub-date>
+      <pub-date pub-type="epub"><year>2002</year></pub-date><related-article related-article-type="retraction-forward"/>
+      </article-meta></front></article>"""
+    expected = {"year": 2002, "journal": "Genes", "publication_types": ["review-article"], "retracted": True}
+    assert load(content, "jats")[0].meta == expected
+
+
+def test_cells_know_their_places(load):
+    rows = '<thead><tr><td rowspan="2"/><td colspan="2">a</td></tr></thead><tr><td/><td><p>b</p><p>c</p></td></tr>'
+    [document] = load(
+        f"<article><body><table>{rows}</table><table><tr><th>d</th></tr></table></body></article>", "jats"
+    )
+    assert [Cell.of(section.meta) for section in document.sections] == [
+        Cell(1, 1, 2, colspan=2, header=True),
+        *[Cell(1, 2, 3)] * 2,
+        Cell(2, 1, 1, header=True),
+    ]
 
 
 def test_books_deletions_and_citations_that_lack_a_part(load, dump):
@@ -49,9 +124,9 @@ def test_books_deletions_and_citations_that_lack_a_part(load, dump):
     )
     documents = load(content, "pubmed")
     assert [(d.id, d.text, d.meta) for d in documents] == [
-        ("7", "Titel", {}),
-        ("7", " Other.", {}),
-        ("8", "Genes All.", {}),
+        ("7", "Titel", {"pmid": "7"}),
+        ("7", " Other.", {"pmid": "7"}),
+        ("8", "Genes All.", {"pmid": "8"}),
         ("5", "", {"deleted": True}),
         ("6.2", "", {"deleted": True, "version": "2"}),
     ]
@@ -192,7 +267,7 @@ def test_a_set_of_books(load):
     book = "<BookDocument><PMID>3</PMID><ArticleTitle>On p53</ArticleTitle></BookDocument>"
     content = f"<BookDocumentSet>{book}<DeleteDocument><PMID>4</PMID></DeleteDocument></BookDocumentSet>"
     assert [(d.id, d.text, d.meta) for d in load(content, name="books.xml")] == [
-        ("3", "On p53", {}),
+        ("3", "On p53", {"pmid": "3"}),
         ("4", "", {"deleted": True}),
     ]
 
