@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from genepipe.core import Document, Parse
+from genepipe.core.by_reference import ByReference, portable
 from genepipe.core.model_file import DEFAULT_PARSER, ModelFile
+from genepipe.core.texts import one_document
 from genepipe.core.trees.tree import Tree
 from genepipe.core.trees.treebank import is_fallback, parse_tree
 from genepipe.core.trees.words import sentence_words
@@ -19,8 +21,8 @@ BEST_MENTIONS = {"neural": "ignore", "pcfg": "collapse"}  # by F on GENIA's deve
 _BATCH_SENTENCES = 1_000
 
 
-class Parser:
-    """A loaded parsing model. Threads may share one.
+class Parser(ByReference):
+    """A loaded parsing model. Threads may share one, and its pickle names its file.
 
     `mentions` says what to do with a document's mentions: forbid brackets that cross them (`constrain`), parse
     each as one word (`collapse`), or `ignore` them. The default is what works best for the model's method.
@@ -30,10 +32,14 @@ class Parser:
         if mentions not in (None, *MENTION_MODES):
             raise UsageError(f"mentions can be {', '.join(MENTION_MODES)}, and not {mentions!r}")
         file = ModelFile.open(model, KIND)
-        self.checksum = file.checksum
+        self._arguments, self._checksum = {"model": portable(model), "mentions": mentions}, file.checksum
         with file.validating():
             self._model = _load(file)
         self.mentions = mentions or BEST_MENTIONS[file.settings["method"]]
+
+    @property
+    def checksum(self) -> str:
+        return self._checksum
 
     @property
     def max_words(self) -> int:
@@ -58,7 +64,7 @@ class Parser:
 
     def parse(self, text: str) -> list[Tree]:
         """A tree for each sentence of a text."""
-        document = Document("1", text)
+        document = one_document(text)
         self.annotate([document])
         return [parse_tree(parse.tree) for parse in document.trees]
 

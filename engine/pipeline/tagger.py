@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 
 from genepipe.core import Document, Mention
 from genepipe.core.batching import batches
+from genepipe.core.by_reference import ByReference, portable
 from genepipe.core.model_file import DEFAULT_TAGGER
+from genepipe.core.texts import Text, as_documents, one_document
 from genepipe.errors import UsageError
 from genepipe.pipeline.components import Link, Merge
 from genepipe.pipeline.model import Pipeline
@@ -18,8 +20,8 @@ if TYPE_CHECKING:
     from genepipe.linking.index import Index
 
 
-class Tagger:
-    """Finds mentions, and gives genes their ids. One tagger may serve any number of threads.
+class Tagger(ByReference):
+    """Finds mentions, and gives genes their ids. Threads may share a tagger, and its pickle names its files.
 
     `threshold` is the least confidence of a mention, by default the model's own. `link=None` links if the model says
     so, or if `species` or `index` is given. `types` is "all" or some names; the default model gives genes alone.
@@ -36,6 +38,15 @@ class Tagger:
     ) -> None:
         if threshold is not None and not 0 <= threshold <= 1:
             raise UsageError(f"the threshold is {threshold}; it must lie between 0 and 1")
+        types = types if types is None or isinstance(types, str) else list(types)
+        self._arguments = {
+            "model": portable(model),
+            "threshold": threshold,
+            "link": link,
+            "species": species,
+            "index": portable(index),
+            "types": types,
+        }
         loaded = model if isinstance(model, Pipeline) else Pipeline.load(model)
         self.pipeline = loaded.changed(Merge, least=threshold).showing(types).linking(link, species, index)
 
@@ -46,14 +57,11 @@ class Tagger:
         return hashlib.sha256((own + linker.checksum).encode()).hexdigest() if linker else own
 
     def tag(self, text: str) -> list[Mention]:
-        return self.pipeline.run([Document("", text)]).mentions.objects()[0]
+        return self.pipeline.run([one_document(text)]).mentions.objects()[0]
 
-    def pipe(self, texts: Iterable[str | Document]) -> Iterator[Document]:
-        """Tag many texts, a batch at a time, which is several times as fast as one by one."""
-        if isinstance(texts, str):
-            raise TypeError("pipe() takes many texts; tag() takes one")
-        documents = (Document(str(n), text) if isinstance(text, str) else text for n, text in enumerate(texts, 1))
-        for batch in batches(documents):
+    def pipe(self, texts: Iterable[Text]) -> Iterator[Document]:
+        """Tag many texts, `(text, id)` pairs or documents. It works in batches, which is faster than `tag`."""
+        for batch in batches(as_documents(texts)):
             yield from self.pipeline.run(batch)
 
     def annotate(self, documents: Sequence[Document]) -> None:

@@ -14,6 +14,7 @@ import zmq
 
 from genepipe.core import Document, Mention
 from genepipe.core.batching import batches
+from genepipe.core.texts import Text, as_documents, one_document
 from genepipe.core.workers import InOrder
 from genepipe.errors import UsageError
 from genepipe.serving import wire
@@ -84,13 +85,10 @@ def _apply(documents: list[Document], op: str, reply: Message) -> list[Document]
     return documents
 
 
-def _batches(texts: Iterable[str | Document], op: str) -> Iterator[list[Document]]:
-    if isinstance(texts, str):
-        raise TypeError("this takes many texts; tag() and parse() take one")
+def _batches(texts: Iterable[Text], op: str) -> Iterator[list[Document]]:
     if op not in _BATCH_CHARS:
         raise UsageError(f"op can be {' or '.join(_BATCH_CHARS)}, and not {op!r}")
-    documents = (Document(str(n), text) if isinstance(text, str) else text for n, text in enumerate(texts, 1))
-    return batches(documents, _BATCH_CHARS[op])
+    return batches(as_documents(texts), _BATCH_CHARS[op])
 
 
 def _trees(document: Document) -> list[Tree]:
@@ -125,16 +123,16 @@ class Client(_Base):
         self.close()
 
     def tag(self, text: str, **options: Any) -> list[Mention]:
-        return self.start([Document("1", text)], **options).result()[0].mentions
+        return self.start([one_document(text)], **options).result()[0].mentions
 
     def parse(self, text: str, **options: Any) -> list[Tree]:
-        return _trees(self.start([Document("1", text)], "parse", **options).result()[0])
+        return _trees(self.start([one_document(text)], "parse", **options).result()[0])
 
     def annotate(self, documents: Sequence[Document], op: str = "tag", **options: Any) -> None:
         """Give each document its found mentions, or its trees."""
         deque(self.pipe(documents, op, **options), maxlen=0)
 
-    def pipe(self, texts: Iterable[str | Document], op: str = "tag", **options: Any) -> Iterator[Document]:
+    def pipe(self, texts: Iterable[Text], op: str = "tag", **options: Any) -> Iterator[Document]:
         """Many texts, in order, with several batches under way."""
         done: list[Document] = []
         queue: InOrder[list[Document], list[Document]]
@@ -197,10 +195,10 @@ class AsyncClient(_Base):
         self.close()
 
     async def tag(self, text: str, **options: Any) -> list[Mention]:
-        return (await self._annotate([Document("1", text)], "tag", options))[0].mentions
+        return (await self._annotate([one_document(text)], "tag", options))[0].mentions
 
     async def parse(self, text: str, **options: Any) -> list[Tree]:
-        return _trees((await self._annotate([Document("1", text)], "parse", options))[0])
+        return _trees((await self._annotate([one_document(text)], "parse", options))[0])
 
     async def annotate(self, documents: Sequence[Document], op: str = "tag", **options: Any) -> None:
         import asyncio
