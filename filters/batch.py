@@ -14,7 +14,7 @@ from genepipe.filters import options
 from genepipe.filters.cli import FAILED, describe, say
 from genepipe.filters.progress import progress
 from genepipe.filters.tagging_options import add_tagging, tagger_settings
-from genepipe.formats import WITH_TREES
+from genepipe.formats import WITH_TREES, writer
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _job(args: argparse.Namespace) -> Job:
-    target = args.target_format or "jsonl"
+    target = args.target_format or ("tsv" if args.columns else "jsonl")
     parse = args.parse or args.grammar or target == "ptb"
     if args.jobs and args.scheduler:
         raise UsageError("--jobs is for local processes, and a cluster has its own workers; give it or --scheduler")
@@ -44,6 +44,9 @@ def _job(args: argparse.Namespace) -> Job:
         raise UsageError(f"{target} has no place for trees; with --parse, --to takes {', '.join(WITH_TREES)}")
     if args.compress and target == "brat":
         raise UsageError("brat's folders cannot be compressed; leave out --compress")
+    if args.compress and target == "parquet":
+        raise UsageError("Parquet is compressed already; leave out --compress")
+    writer(target, args.columns)  # a missing library or a wrong option is told before any work
     if "-" in args.files:
         raise UsageError("batch cannot resume standard input; save it to a file, or use tag")
     return Job(
@@ -51,6 +54,7 @@ def _job(args: argparse.Namespace) -> Job:
         parser=_anywhere({"model": args.grammar or DEFAULT_PARSER}) if parse else None,
         source_format=args.source_format,
         target_format=target,
+        columns=args.columns,
         compression=f".{args.compress}" if args.compress else "",
         reading=options.read_options(args),
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 from genepipe import formats
 from genepipe.core.model_file import DEFAULT_TAGGER
 from genepipe.filters import endpoints
-from genepipe.formats import ReadOptions
+from genepipe.formats import ReadOptions, rows
 from genepipe.formats.source import UTF8
 
 
@@ -60,6 +60,12 @@ def add_streams(parser: argparse.ArgumentParser) -> None:
 def add_target(parser: argparse.ArgumentParser, note: str = "") -> None:
     choices = formats.WRITABLE
     parser.add_argument("--to", dest="target_format", choices=choices, metavar="FORMAT", help=", ".join(choices) + note)
+    parser.add_argument(
+        "--columns",
+        type=lambda names: rows.kinds_of([name.strip() for name in names.split(",")]),
+        metavar="A,B",
+        help=f"of a table: {', '.join(rows.KINDS)}, {rows.META}KEY (default: the first {len(rows.USUAL)})",
+    )
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:

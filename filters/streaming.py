@@ -23,8 +23,8 @@ from genepipe.formats.folders import uncompressed_name
 from genepipe.formats.sink import open_folder
 
 Stage = Callable[[list[Document]], Sequence[Document] | None]  # returns the result, or changes its input in place
-Outcome = Sequence[Document] | bytes  # a finished batch, or its output if a worker rendered it
-Queue = InOrder[list[Document], Outcome]
+Outcome = Sequence[Document]
+Queue = InOrder[list[Document], Any]
 Runner = Callable[[Callable[[Outcome], None]], AbstractContextManager[Queue]]
 
 _LAST_WORD_SECONDS = 5
@@ -55,9 +55,8 @@ def run_filter(
     tagged: set[bool] = set()
     with progress(" documents", quiet=output.is_terminal) as advance:
 
-        def work(batch: list[Document]) -> Outcome:
-            done = (stage and stage(batch)) or batch
-            return output.writer.render(done) if output.writer.stateless else list(done)
+        def work(batch: list[Document]) -> Any:
+            return output.writer.prepare((stage and stage(batch)) or batch)
 
         def submit(batch: list[Document]) -> None:
             queue.submit(batch)
@@ -68,7 +67,7 @@ def run_filter(
             queue.drain()
 
         batcher = Batcher(submit, batch_chars)
-        with runner(output.write) if runner else in_order(work, output.write, getattr(args, "jobs", 1)) as queue:
+        with runner(output.write) if runner else in_order(work, output.finish, getattr(args, "jobs", 1)) as queue:
             try:
                 for name in names:
                     with open_input(args, name, read_options(args, len(names)), catch_up) as source:
@@ -102,7 +101,7 @@ def target_format(args: argparse.Namespace, default: str | None) -> str | None:
         return chosen or told
     if told not in (None, "text") or uncompressed_name(name).lower().endswith(formats.SHARED_SUFFIXES):
         raise UsageError(f"the name {name} tells no format that can be written; give --to")
-    return default
+    return "tsv" if getattr(args, "columns", None) else default
 
 
 class Output:
@@ -121,7 +120,7 @@ class Output:
 
     def open(self, format: str | None = None, patience: float | None = None) -> BinaryIO:
         self._format, self._tried, name = format, True, output_file(self._args)
-        if format == "brat" and name and not name.lower().endswith(".ann"):
+        if format == "brat" and name and not name.lower().endswith(".ann") and not self._args.columns:
             from genepipe.formats.brat import FolderWriter
 
             self.writer = FolderWriter(self._stack.enter_context(open_folder(name)))
@@ -138,11 +137,14 @@ class Output:
         """The header goes out at once, so that the next stage knows if this one is killed."""
         if not self._begun:
             self._format = self._format or default_format
-            self.writer, self._begun = formats.writer(self._format), True
+            self.writer, self._begun = formats.writer(self._format, getattr(self._args, "columns", None)), True
             self._send(self.writer.header())
 
-    def write(self, outcome: Outcome) -> None:
-        self._send(outcome if isinstance(outcome, bytes) else self.writer.render(outcome))
+    def write(self, documents: Outcome) -> None:
+        self._send(self.writer.render(documents))
+
+    def finish(self, prepared: Any) -> None:
+        self._send(self.writer.finish(prepared))
 
     def _send(self, data: bytes) -> None:
         assert self._stream
@@ -175,6 +177,7 @@ class Output:
             return
         if not self._tried:
             self.open(getattr(args, "target_format", None), _LAST_WORD_SECONDS)
+        args.columns = None  # they may be what was wrong
         if self._stream and "is_filter" in args and not (is_endpoint(args.output) or self.is_terminal):
             self.begin("conll")  # if the format is not known yet: no reader takes this stream's start for its own
             if self._format not in formats.STREAM_MARKS:

@@ -29,6 +29,7 @@ class Job:
     parser: dict[str, Any] | None = None  # likewise for `Parser`
     source_format: str | None = None
     target_format: str = "jsonl"
+    columns: dict[str, type] | None = None  # of a table
     compression: str = ""  # a suffix, such as .gz
     reading: ReadOptions = field(default_factory=ReadOptions)
     checksums: tuple[str, ...] = ()  # of the models; `pinned` sets them
@@ -58,6 +59,7 @@ class Job:
             "from": self.source_format,
             "to": self.target_format,
             "reading": asdict(self.reading),
+            **({"columns": list(self.columns)} if self.columns else {}),
         }
         plain: dict[str, Any] = json.loads(json.dumps(described, default=str))
         return plain
@@ -144,7 +146,7 @@ def _output(job: Job, path: Path) -> Iterator[tuple[BinaryIO, BaseWriter]]:
             yield BytesIO(), FolderWriter(folder)
     else:
         with open_sink(path) as stream:
-            yield stream, formats.writer(job.target_format)
+            yield stream, formats.writer(job.target_format, job.columns)
 
 
 def process(job: Job, task: Task, version: str = __version__) -> Product:

@@ -1,13 +1,13 @@
 """The table of formats. A format is one module with `read(source)`, a `Writer` class, or both."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from importlib import import_module
 from typing import NamedTuple
 
 from genepipe.core import Document
-from genepipe.errors import UsageError
+from genepipe.errors import UsageError, needing
 from genepipe.formats import detection
 from genepipe.formats.detection import STREAM_MARKS
 from genepipe.formats.folders import expand, uncompressed_name
@@ -49,7 +49,8 @@ FORMATS = {
     "msgpack": Format("msgpack_stream", suffixes=(".msgpack",)),
     "jsonl": Format("jsonl", suffixes=(".jsonl", ".ndjson")),
     "tsv": Format("tsv", suffixes=(".tsv", ".tab"), reader="table"),
-    "csv": Format("table", writes=False, suffixes=(".csv",)),
+    "csv": Format("csv", suffixes=(".csv",), reader="table"),
+    "parquet": Format("parquet", reads=False, suffixes=(".parquet",)),
     "pubtator": Format("pubtator", suffixes=(".pubtator", ".pubtator.txt")),
     "pubmed": Format("pubmed", writes=False, suffixes=(".pubmed.xml",)),
     "jats": Format("jats", writes=False, suffixes=(".nxml", ".jats.xml", ".jats")),
@@ -63,6 +64,7 @@ FORMATS = {
 }
 READABLE = [name for name, entry in FORMATS.items() if entry.reads]
 WRITABLE = [name for name, entry in FORMATS.items() if entry.writes]
+TABLES = ("tsv", "csv", "parquet")
 WITH_TREES = ("ptb", "jsonl", "conll", "msgpack")
 SHARED_SUFFIXES = (".xml", ".json", ".bioc")  # several formats end so, and the first bytes tell which
 
@@ -113,10 +115,15 @@ def _without_annotations(document: Document) -> Document:
     return document
 
 
-def writer(format: str) -> BaseWriter:
+def writer(format: str, columns: Mapping[str, type] | None = None) -> BaseWriter:
+    """`columns` are those of a table, as `rows.kinds_of` gives them."""
     if format not in WRITABLE:
         raise UsageError(f"cannot write {format!r}; --to takes {', '.join(WRITABLE)}")
-    made: BaseWriter = import_module(f"{__name__}.{FORMATS[format].module}").Writer()
+    if columns and format not in TABLES:
+        raise UsageError(f"{format} has no columns to choose; with --columns, --to takes {', '.join(TABLES)}")
+    with needing("Parquet", "pyarrow"):
+        module = import_module(f"{__name__}.{FORMATS[format].module}")
+    made: BaseWriter = module.Writer(columns) if columns else module.Writer()
     return made
 
 

@@ -1,5 +1,4 @@
 from collections.abc import Callable
+from typing import Any
 
-from genepipe.core.mentions import MentionTable
-
-def rows(table: MentionTable, ids: list[str], deletions: dict[int, bytes], escape: Callable[[str], str]) -> bytes: ...
+def rows(columns: list[list[Any]], separator: int, escape: Callable[[Any], str]) -> bytes: ...

@@ -6,6 +6,7 @@ from genepipe.errors import DataError
 from genepipe.formats.source import Source
 
 STREAM_MARKS = {"conll": b"# genepipe = ", "msgpack": b"\x81\xa8genepipe"}
+PARQUET_MARK = b"PAR1\x15"  # then a page header or the footer; PAR1 alone is also a gene
 XML_ROOTS = {
     **dict.fromkeys(("PubmedArticleSet", "PubmedBookArticleSet", "PubmedArticle", "PubmedBookArticle"), "pubmed"),
     **dict.fromkeys(("BookDocumentSet", "BookDocument"), "pubmed"),
@@ -14,6 +15,7 @@ XML_ROOTS = {
 }
 _INLINE_TAGS = ("i", "b", "u", "em", "strong", "sup", "sub", "italic", "bold", "s", "unk")  # a title may start so
 _BINARY = {b"%PDF-": "a PDF file", b"PK\x03\x04": "a zip, Word or Excel file", b"{\\rtf": "an RTF file"}
+_BINARY |= {PARQUET_MARK: "a Parquet file"}
 _SAMPLE_BYTES = 1 << 14
 _FAMILIES = {
     "XML": ("pubmed", "jats", "bioc-xml"),

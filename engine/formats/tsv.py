@@ -1,28 +1,27 @@
 """`tsv`: a row for each mention, safe to open in a spreadsheet."""
 
-from collections.abc import Sequence
+from typing import Any, ClassVar
 
-from genepipe.core import Document
-from genepipe.core.batch import Batch
 from genepipe.formats import _tsv
-from genepipe.formats.annotations import is_deletion
-from genepipe.formats.writer import BaseWriter, flat
+from genepipe.formats.citation import as_text
+from genepipe.formats.rows import Cells, TableWriter
+from genepipe.formats.writer import flat
 
-_ACTIVE_STARTS = ("=", "+", "-", "@", '"')
+ACTIVE_STARTS = ("=", "+", "-", "@", '"')
 
 
-def cell(text: str) -> str:
+def cell(value: Any) -> str:
     """Text that stays one cell, and that a spreadsheet takes for neither a formula nor an open quotation."""
-    text = flat(text.replace("\r\n", "\n"))
-    return f"'{text}" if text.lstrip().startswith(_ACTIVE_STARTS) else text
+    text = flat((value if isinstance(value, str) else as_text(value)).replace("\r\n", "\n"))
+    return f"'{text}" if text.lstrip().startswith(ACTIVE_STARTS) else text
 
 
-class Writer(BaseWriter):
+class Writer(TableWriter):
+    separator: ClassVar[str] = "\t"
+    escape = staticmethod(cell)
+
     def header(self) -> bytes:
-        return b"id\tstart\tend\ttext\ttype\tscore\tids\tsymbol\n"
+        return self.rows({name: [name] for name in self.kinds})
 
-    def render(self, documents: Sequence[Document]) -> bytes:
-        batch = Batch.of(documents)
-        deleted = ((number, d) for number, d in enumerate(batch.records) if d.meta and is_deletion(d))
-        deletions = {number: f"{cell(document.id)}\t\t\t\tdeleted\t\t\t\n".encode() for number, document in deleted}
-        return _tsv.rows(batch.mentions, [document.id for document in batch.records], deletions, cell)
+    def rows(self, cells: Cells) -> bytes:
+        return _tsv.rows(list(cells.values()), ord(self.separator), self.escape)

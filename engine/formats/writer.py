@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from genepipe.core import Document
 from genepipe.core.fields import MALFORMED
@@ -31,6 +31,13 @@ class BaseWriter:
 
     def render(self, documents: Sequence[Document]) -> bytes:
         raise NotImplementedError
+
+    def prepare(self, documents: Sequence[Document]) -> Any:
+        """The part of `render` that a worker process can do. `finish` does the rest, batch after batch."""
+        return self.render(documents) if self.stateless else list(documents)
+
+    def finish(self, prepared: Any) -> bytes:
+        return prepared if isinstance(prepared, bytes) else self.render(prepared)
 
     def footer(self) -> bytes:
         return b""

@@ -145,7 +145,7 @@ def test_batches_do_not_show_in_the_output(load, dump, format):
 
 @pytest.mark.parametrize("format", [name for name in formats.WRITABLE if name in formats.READABLE and name != "brat"])
 def test_no_documents_can_be_written(load, dump, format):
-    assert format == "tsv" or load(dump([], format), format) == []
+    assert format in formats.TABLES or load(dump([], format), format) == []
 
 
 @pytest.mark.parametrize("format", ["jsonl", "tsv", "pubtator", "bioc-xml", "bioc-json", "brat", "html", "conll"])
@@ -164,7 +164,7 @@ def test_a_stray_nul_is_a_space_and_many_are_refused(load, format):
             load(binary, format)
 
 
-@pytest.mark.parametrize("format", [name for name in formats.WRITABLE if name != "msgpack"])
+@pytest.mark.parametrize("format", [name for name in formats.WRITABLE if name not in ("msgpack", "parquet")])
 def test_no_control_character_reaches_the_terminal(dump, monkeypatch, format):
     monkeypatch.setenv("NO_COLOR", "1")
     text = "p53\x1b[2J\x9b2J\a"

@@ -55,7 +55,7 @@ def test_every_input_gives_the_local_bytes(both, source):
 
 @pytest.mark.parametrize("target", [name for name in formats.WRITABLE if name != "ptb"])
 def test_every_output_has_the_local_bytes(both, target):
-    assert b"IL" in both("pubtator", target)
+    assert (b"PAR1" if target == "parquet" else b"IL") in both("pubtator", target)
 
 
 def test_the_inputs_own_tokens_reach_a_model_that_keeps_them(both, other_model):
