@@ -62,9 +62,13 @@ def _job(args: argparse.Namespace) -> Job:
 
 def _anywhere(settings: dict[str, Any]) -> dict[str, Any]:
     """With paths that hold in a worker, whose working folder may be another."""
-    named = {key: settings[key] for key in ("model", "index") if settings.get(key)}
-    files = {key: name for key, name in named.items() if name not in shipped_models() and Path(name).exists()}
-    return settings | {key: str(Path(name).resolve()) for key, name in files.items()}
+    return settings | {key: _resolved(settings[key]) for key in ("model", "index") if settings.get(key)}
+
+
+def _resolved(name: Any) -> Any:
+    if isinstance(name, list):
+        return [*map(_resolved, name)]
+    return str(Path(name).resolve()) if name not in shipped_models() and Path(name).exists() else name
 
 
 def run(args: argparse.Namespace) -> int:

@@ -4,6 +4,7 @@ import argparse
 import codecs
 import os
 from pathlib import Path
+from typing import Any
 
 from genepipe import formats
 from genepipe.core.model_file import DEFAULT_TAGGER
@@ -68,12 +69,23 @@ def add_target(parser: argparse.ArgumentParser, note: str = "") -> None:
     )
 
 
-def add_model(parser: argparse.ArgumentParser) -> None:
+class _OneOrMore(argparse.Action):
+    """The value itself, or a list if the option is repeated with others."""
+
+    def __call__(self, parser: object, args: argparse.Namespace, value: Any, option: str | None = None) -> None:
+        given = self.__dict__.setdefault("given", [])
+        given += [value] * (value not in given)
+        setattr(args, self.dest, given if given[1:] else value)
+
+
+def add_model(parser: argparse.ArgumentParser, repeatable: bool = False) -> None:
     parser.add_argument(
         "--model",
+        action=_OneOrMore if repeatable else "store",
         default=default_model(),
         metavar="NAME|PATH",
-        help=f"default: $GENEPIPE_MODEL, or else {DEFAULT_TAGGER}",
+        help="give it again to run several side by side; " * repeatable
+        + f"default: $GENEPIPE_MODEL, or else {DEFAULT_TAGGER}",
     )
 
 

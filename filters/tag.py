@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 
+from genepipe.errors import UsageError
 from genepipe.filters import options
 from genepipe.filters.streaming import run_filter
 from genepipe.filters.tagging_options import add_tagging, tagger_settings
@@ -20,6 +21,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     target = "highlight" if args.output is None and sys.stdout.isatty() else "tsv"
     if args.server is not None:
+        if isinstance(args.model, list):
+            raise UsageError("a server runs one model at a time; give one --model, or leave out --server")
         from genepipe.filters.remote_tagging import remote_runner
 
         with remote_runner(args) as runner:

@@ -24,7 +24,7 @@ def add_choice(parser: argparse.ArgumentParser) -> None:
 
 
 def add_tagging(parser: argparse.ArgumentParser) -> None:
-    options.add_model(parser)
+    options.add_model(parser, repeatable=True)
     add_choice(parser)
     add_link_choice(parser)
 

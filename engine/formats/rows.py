@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -79,8 +79,10 @@ class Rows:
             case "heading":
                 return [section and _heading(section) for section in self._sections]
             case "start" | "end":
-                return list(table.spans[:, int(name == "end")].tolist())
-        return list({"score": table.scores, "id_score": table.id_scores}[name].tolist())
+                numbers: Any = table.spans[:, int(name == "end")]
+            case _:
+                numbers = {"score": table.scores, "id_score": table.id_scores}[name]
+        return cast(list[Any], numbers.tolist())
 
     def _spans(self) -> Iterator[tuple[Document, list[list[int]]]]:
         spans = self._table.spans[:, :2].tolist()
@@ -101,7 +103,7 @@ class Rows:
 
 
 def _taken(values: list[Any], places: Any) -> list[Any]:
-    return list(np.fromiter(values, object, len(values)).take(places).tolist())
+    return cast(list[Any], np.fromiter(values, object, len(values)).take(places).tolist())
 
 
 def _of_document(document: Document, name: str) -> Any:

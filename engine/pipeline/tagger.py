@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from genepipe.core import Document, Mention
 from genepipe.core.batching import batches
@@ -15,9 +15,16 @@ from genepipe.core.texts import Text, as_documents, one_document
 from genepipe.errors import UsageError
 from genepipe.pipeline.components import Link, Merge
 from genepipe.pipeline.model import Pipeline
+from genepipe.pipeline.side_by_side import SideBySide, share_types
 
 if TYPE_CHECKING:
     from genepipe.linking.index import Index
+
+Model = str | os.PathLike[str] | Pipeline
+
+
+def _load(model: Model) -> Pipeline:
+    return model if isinstance(model, Pipeline) else Pipeline.load(model)
 
 
 class Tagger(ByReference):
@@ -25,11 +32,12 @@ class Tagger(ByReference):
 
     `threshold` is the least confidence of a mention, by default the model's own. `link=None` links if the model says
     so, or if `species` or `index` is given. `types` is "all" or some names; the default model gives genes alone.
+    The models of a list run side by side.
     """
 
     def __init__(
         self,
-        model: str | os.PathLike[str] | Pipeline = DEFAULT_TAGGER,
+        model: Model | Sequence[Model] = DEFAULT_TAGGER,
         threshold: float | None = None,
         link: bool | None = None,
         species: str | None = None,
@@ -47,8 +55,21 @@ class Tagger(ByReference):
             "index": portable(index),
             "types": types,
         }
-        loaded = model if isinstance(model, Pipeline) else Pipeline.load(model)
+        if isinstance(model, Sequence) and not isinstance(model, str):
+            self._place_side_by_side([*map(_load, model)])
+            return
+        loaded = _load(model)
         self.pipeline = loaded.changed(Merge, least=threshold).showing(types).linking(link, species, index)
+
+    def _place_side_by_side(self, models: list[Pipeline]) -> None:
+        if not models:
+            raise UsageError("the list of models is empty; name at least one")
+        shares = zip(models, share_types(models, self._arguments["types"]), strict=True)
+        choices: list[dict[str, Any]] = [{"model": own, "types": types} for own, types in shares if types != []]
+        taggers = [Tagger(**self._arguments | own) for own in choices]
+        checksum = hashlib.sha256("".join(tagger.checksum for tagger in taggers).encode()).hexdigest()
+        # Each model links for itself, so the whole has nothing left to link.
+        self.pipeline = Pipeline([SideBySide([tagger.pipeline for tagger in taggers]), Link()], checksum=checksum)
 
     @property
     def checksum(self) -> str:

@@ -189,7 +189,7 @@ def test_link_needs_input_that_can_hold_mentions():
 
 
 @pytest.mark.parametrize(
-    "line", ["tag --model a --model b", "tag -o a --output b", "tag --link --no-link", "batch a --out-dir a -j1 -j2"]
+    "line", ["link --model a --model b", "tag -o a --output b", "tag --link --no-link", "batch a --out-dir a -j1 -j2"]
 )
 def test_an_option_takes_one_value(capfd, line):
     assert main(line.split()) == 2 and "both" in capfd.readouterr().err
