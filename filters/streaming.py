@@ -29,7 +29,6 @@ Runner = Callable[[Callable[[Outcome], None]], AbstractContextManager[Queue]]
 
 _LAST_WORD_SECONDS = 5
 _PIPE_BYTES = 1 << 20
-_MAY_OMIT_MENTIONS = ("pubtator", "bioc-xml", "bioc-json", "brat")  # "none found" looks like "never tagged" in these
 
 
 def run_filter(
@@ -74,7 +73,7 @@ def run_filter(
                         source_format = args.source_format or formats.format_of(source, default_source)
                         output.begin(source_format if source_format in formats.STREAM_MARKS else plain_target)
                         for document in formats.reader(source_format)(source):
-                            tagged.add(bool(document.layers) or source_format in _MAY_OMIT_MENTIONS)
+                            tagged.add(bool(document.layers) or source_format in formats.MAY_OMIT_MENTIONS)
                             batcher.add(document)
             except DataError:
                 catch_up()  # what came before the fault is still good

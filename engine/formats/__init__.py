@@ -65,6 +65,7 @@ FORMATS = {
 READABLE = [name for name, entry in FORMATS.items() if entry.reads]
 WRITABLE = [name for name, entry in FORMATS.items() if entry.writes]
 TABLES = ("tsv", "csv", "parquet")
+MAY_OMIT_MENTIONS = ("pubtator", "bioc-xml", "bioc-json", "brat")  # "none found" looks like "never tagged" in these
 WITH_TREES = ("ptb", "jsonl", "conll", "msgpack")
 SHARED_SUFFIXES = (".xml", ".json", ".bioc")  # several formats end so, and the first bytes tell which
 

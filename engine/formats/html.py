@@ -1,111 +1,82 @@
-"""`html`: one self-contained page, with no script. The tables of names are written last, and shown first."""
+"""`html`: the tagged text as one page. The switches and the tables of names are written last, and shown first."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from html import escape
-from itertools import pairwise
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import groupby, pairwise
 
 from genepipe.core import Document, Mention, Section
-from genepipe.entities import canonical
-from genepipe.entities.gene import GENE, ID_PREFIX
+from genepipe.formats import citation, page
 from genepipe.formats.annotations import is_deletion
-from genepipe.formats.writer import DocumentWriter
+from genepipe.formats.grid import MAX_SPAN, Cell, Grid
+from genepipe.formats.writer import BaseWriter, writing
 
 TOP_ROWS = 25
+DOUBTFUL = 0.7  # a mention below this confidence has no fill
 _SHOWN = 8  # of the mentions that cover one stretch; naming all would be quadratic where they nest
-_LEVELS = ((0.9, "high"), (0.7, "medium"), (0.0, "low"))
-_CONTROL = re.compile("[\0-\x08\v\f\x0e-\x1f\x7f-\x9f]")
-_HEAD = """<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Gene mentions</title>
-<style>
-:root { color-scheme: light dark; --ink: #1d2329; --faint: #59636e; --paper: #fff; --rule: #d8dee4; --link: #0757ba;
-  --high: #aee8c0; --medium: #fbe79b; --low: #fdd3c4; }
-@media (prefers-color-scheme: dark) { :root { --ink: #e6edf3; --faint: #a2adb9; --paper: #14181d; --rule: #363e47;
-  --link: #79b8ff; --high: #1b5733; --medium: #5f4e0c; --low: #6b3322; } }
-body { display: grid; grid-template: "head head" "main side" / minmax(0, 1fr) 25rem; gap: 0 3rem; max-width: 78rem;
-  margin: 0 auto; padding: 1.5rem; font: 16px/1.7 system-ui, sans-serif; color: var(--ink); background: var(--paper); }
-header { grid-area: head; } main { grid-area: main; }
+_STYLE = """
+body { display: grid; grid-template: "head side" auto "main side" 1fr / minmax(0, 1fr) 22rem; gap: 0 3rem; }
+header { grid-area: head; } header p { margin: 0 0 .8rem; } main { grid-area: main; line-height: 1.8; }
 aside { grid-area: side; align-self: start; position: sticky; top: 0; max-height: 100vh; overflow: auto; }
 @media (max-width: 56rem) { body { grid-template: "head" "side" "main" / minmax(0, 1fr); }
-  aside { position: static; max-height: none; } }
-h1 { margin: 0; font-size: 1.5rem; } h2 { margin: .8rem 0 .3rem; font-size: .95rem; color: var(--faint); }
+  aside { position: static; max-height: 18rem; margin-bottom: 1rem; } }
+h2 { margin: .8rem 0 .3rem; font-size: .9rem; color: var(--faint); } h2 span { font-weight: 400; }
+.retracted { color: hsl(0 var(--solid)); }
 article { border-top: 1px solid var(--rule); overflow-wrap: anywhere; }
 article:nth-child(n+50) { content-visibility: auto; contain-intrinsic-size: auto 20rem; }
 article p { margin: 0 0 .7rem; white-space: pre-wrap; }
 p[data-label]::before { content: attr(data-label) " "; font-size: .8em; font-weight: 600; color: var(--faint); }
-.title, .heading { font-weight: 600; } .title { font-size: 1.1rem; }
-.caption, .footnote, .label, .cell { font-size: .9rem; }
-article .cell { display: inline-block; margin: 0 .2rem .2rem 0; padding: 0 .4rem; border: 1px solid var(--rule); }
-header mark { padding: 0 .2em; white-space: nowrap; }
-mark { color: inherit; background: none; }
-.high { background: var(--high); } .medium { background: var(--medium); } .low { background: var(--low); }
-.given { text-decoration: underline dotted 2px var(--link); text-underline-offset: .25em; }
-mark[data-note]::after { content: attr(data-note); display: inline-block; margin: 0 .2em 0 .4em;
-  font-size: .7em; font-weight: 400; line-height: 1; }
-.faint { color: var(--faint); } a { color: var(--link); }
-table { width: 100%; border-collapse: collapse; font-size: .85rem; }
-th, td { padding: .1rem .3rem; border-bottom: 1px solid var(--rule); text-align: right; }
-tr > :first-child { width: 100%; text-align: left; overflow-wrap: anywhere; }
-</style>
-</head>
-<body>
-<main>
+.title, .heading { font-weight: 600; } .title { font-size: 1.15rem; } .caption, .footnote, .label { font-size: .9rem; }
+article table { display: block; overflow-x: auto; margin-bottom: .7rem; font-size: .85rem; overflow-wrap: normal; }
+article :is(th, td) { padding: .1rem .6rem; text-align: left; vertical-align: top; line-height: 1.5; }
+article tr { border-block: 1px solid var(--rule); } article tr:has(th):not(:has(td p)) { background: var(--band); }
+article table p { margin: 0; }
+mark { background: hsl(var(--hue) var(--tint)); }
+mark.low { background: none; outline: 1px dashed hsl(var(--hue) var(--solid) / var(--on, 0)); outline-offset: -1px; }
+mark.given { text-decoration: underline dotted 2px hsl(var(--given) var(--solid) / var(--given-on, 0));
+  text-underline-offset: .25em; }
+body:has(#symbols:checked) mark[data-note]::after { content: attr(data-note); display: var(--note, none);
+  margin: 0 .25em 0 .4em; font-size: .7em; font-weight: 600; line-height: 1; }
+.switches { display: flex; flex-wrap: wrap; gap: .35rem; padding: .4rem 0; font-size: .85rem; }
+label { padding: .1rem .6rem .1rem .2rem; border: 1px solid var(--rule); border-radius: .4rem; cursor: pointer;
+  background: hsl(var(--hue) var(--tint)); accent-color: hsl(var(--hue) var(--solid)); user-select: none; }
+label input { vertical-align: middle; }
+aside section { display: var(--list, none); } aside h2 { color: hsl(var(--hue) var(--solid)); }
+aside table { width: 100%; font-size: .85rem; }
+aside :is(th, td) { padding: .05rem .3rem; border-bottom: 1px solid var(--rule); text-align: right; }
+aside th { vertical-align: baseline; font-weight: 400; color: var(--faint); }
+aside tr > :first-child { width: 100%; padding-left: 0; text-align: left; overflow-wrap: anywhere; }
 """
-_LEGEND = (
-    'Confidence: <mark class="high">0.9 or more</mark> <mark class="medium">0.7 to 0.9</mark> '
-    '<mark class="low">below 0.7</mark>'
-)
-_CLASSES = {"table_cell": "cell", **{name: name for name in ("title", "heading", "caption", "footnote", "label")}}
+# All that a type looks like hangs on these variables, which are set while its switch is on.
+_SWITCHED = """body:has(#{0}:checked) .{0} {{ --hue: {1}; --on: 1; --note: inline-block; --list: block; }}
+body:has(#{0}:checked) .given-{0} {{ --given: {1}; --given-on: 1; }}
+"""
+_CLASSES = ("title", "heading", "caption", "footnote", "label")
 
 
-@dataclass(slots=True)
-class _Row:
-    name: str
-    id: str
-    mentions: int = 0
-    documents: int = 0
-    scored: int = 0
-    score_sum: float = 0.0
-
-
-def _text(text: str) -> str:
-    return escape(_CONTROL.sub(" ", text))
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+@lru_cache(1 << 14)
+def _looks(type: str, ids: tuple[str, ...], symbol: str | None) -> tuple[str, str]:
+    """A mention's class, and the start of its tip."""
+    return page.css_class(page.kind_of(type)), page.text(" ".join(filter(None, [type, symbol, *ids])))
 
 
 def _mark(text: str, found: list[Mention], given: list[Mention], ending: list[Mention]) -> str:
-    """A stretch of text that the same mentions cover throughout. A mention's note follows its last stretch."""
-    classes = ["given"] if given else []
-    if found:
-        best = max(1.0 if mention.score is None else mention.score for mention in found)
-        classes.append(next((name for floor, name in _LEVELS if best >= floor), "low"))
-    tips = [" ".join(filter(None, [m.type, _note(m).removeprefix(f"{_kind(m)} "), *m.ids])) for m in found]
-    tips += [" ".join(["from the input:", m.type, *filter(None, [_note(m)]), *m.ids]) for m in given]
-    note = ", ".join(filter(None, map(_note, ending)))
-    noted = f' data-note="{_text(note)}"' if note else ""
-    return f'<mark class="{" ".join(classes)}" title="{_text("; ".join(tips))}"{noted}>{_text(text)}</mark>'
-
-
-def _kind(mention: Mention) -> str:
-    """Any type but the five others counts as gene, as `protein` and `DNA` do."""
-    return (canonical(mention.type) or GENE).replace("_", " ")
-
-
-def _note(mention: Mention) -> str:
-    symbol = mention.symbol if mention.symbol != mention.text else None
-    if (kind := _kind(mention)) != GENE and mention.score is not None:
-        symbol = kind
-    return " ".join(filter(None, [symbol, None if mention.score is None else f"{mention.score:.2f}"]))
+    """A stretch of text that the same mentions cover throughout. A mention's symbol follows its last stretch."""
+    classes, tips, doubtful = [], [], bool(found)
+    for mention in found:
+        name, tip = _looks(mention.type, mention.ids, mention.symbol)
+        classes.append(name)
+        tips.append(tip if mention.score is None else f"{tip} {mention.score:.2f}")
+        doubtful &= mention.score is not None and mention.score < DOUBTFUL
+    for mention in given:
+        name, tip = _looks(mention.type, mention.ids, mention.symbol)
+        classes.append(f"given given-{name}")
+        tips.append(f"from the input: {tip}")
+    note = ", ".join([m.symbol for m in ending if m.symbol and m.symbol.casefold() != m.text.casefold()])
+    noted = f' data-note="{page.text(note)}"' if note else ""
+    names = " ".join(classes) + " low" * doubtful
+    return f'<mark class="{names}" title="{"; ".join(tips)}"{noted}>{page.text(text)}</mark>'
 
 
 def _innermost(opened: list[Mention], at: int) -> list[Mention]:
@@ -118,7 +89,7 @@ def _innermost(opened: list[Mention], at: int) -> list[Mention]:
     return shown
 
 
-def _paragraphs(document: Document) -> Iterator[str]:
+def _paragraphs(document: Document) -> Iterator[tuple[Cell | None, str]]:
     text = document.text
     found: list[Mention] = []
     given: list[Mention] = []
@@ -135,80 +106,135 @@ def _paragraphs(document: Document) -> Iterator[str]:
         while waiting and waiting[-1][0].start <= start:
             mention, opened = waiting.pop()
             opened.append(mention)
-        ours, theirs = _innermost(found, start), _innermost(given, start)
-        pieces.append(_mark(text[start:end], ours, theirs, ending[end]) if ours or theirs else _text(text[start:end]))
+        ours, theirs, stretch = _innermost(found, start), _innermost(given, start), text[start:end]
+        pieces.append(_mark(stretch, ours, theirs, ending[end]) if ours or theirs else page.text(stretch))
         if end in breaks:
             if text[first:end].strip():
-                yield f"<p{_attributes(opening.get(first))}>{''.join(pieces).strip()}</p>\n"
+                section = opening.get(first)
+                cell = Cell.of(section.meta) if section else None
+                yield cell, f"<p{_attributes(section)}>{''.join(pieces).strip()}</p>\n"
             pieces, first = [], end
 
 
 def _attributes(section: Section | None) -> str:
     if section is None:
         return ""
-    label = f' data-label="{_text(str(section.meta["label"]))}"' if "label" in section.meta else ""
-    return f' class="{_CLASSES[section.name]}"{label}' if section.name in _CLASSES else label
+    label = f' data-label="{page.text(str(section.meta["label"]))}"' if "label" in section.meta else ""
+    return f' class="{section.name}"{label}' if section.name in _CLASSES else label
 
 
-def _row(gene: _Row) -> str:
-    name, number = _text(gene.name), gene.id.removeprefix(ID_PREFIX)
-    if gene.id.startswith(ID_PREFIX) and number.isdecimal():
-        name += f' <a href="https://www.ncbi.nlm.nih.gov/gene/{number}" title="NCBI Gene">{number}</a>'
-    elif gene.id:
-        name += f' <span class="faint">{_text(gene.id)}</span>'
-    mean = f"{gene.score_sum / gene.scored:.2f}" if gene.scored else ""
-    return f"<tr><td>{name}</td><td>{gene.mentions:,}</td><td>{gene.documents:,}</td><td>{mean}</td></tr>\n"
+def _grid(paragraphs: Iterable[tuple[Cell | None, str]]) -> Iterator[str]:
+    """One table. Cells and rows that had no text are put back."""
+    grid, row = Grid(0), 0
+    yield "<table>"
+    for cell, inside in groupby(paragraphs, key=lambda pair: pair[0]):
+        assert cell
+        for _ in range(min(cell.row - row, MAX_SPAN) if row else 1):
+            grid.next_row()
+            yield "<tr>"
+        while grid.column < cell.column:
+            grid.add()
+            yield "<td></td>"
+        grid.add(cell.rowspan, cell.colspan)
+        row, tag = cell.row, "th" if cell.header else "td"
+        spans = "".join(f' {name}="{size}"' for name in ("rowspan", "colspan") if (size := getattr(cell, name)) > 1)
+        yield f"<{tag}{spans}>{''.join(written for _, written in inside)}</{tag}>"
+    yield "</table>\n"
 
 
-def _table(kind: str, rows: Iterable[_Row]) -> str:
-    top = sorted(rows, key=lambda gene: (-gene.mentions, gene.name))[:TOP_ROWS]
-    columns = f"<tr><th>{kind.capitalize()}</th><th>Mentions</th><th>Docs</th><th>Conf.</th></tr>\n"
-    table = f"<table>\n{columns}{''.join(map(_row, top))}</table>" if top else "<p>None.</p>"
-    return f"<h2>Most frequent {kind.removesuffix('s')}s</h2>\n{table}"
+def _article(document: Document) -> Iterator[str]:
+    yield f"<article>\n<h2>{_heading(document)}</h2>\n"
+    if is_deletion(document):
+        yield '<p class="faint">Deleted.</p>\n'
+    for table, paragraphs in groupby(_paragraphs(document), key=lambda pair: pair[0] and pair[0].table):
+        run = list(paragraphs)
+        yield from _grid(run) if table else (written for _, written in run)
+    yield "</article>\n"
 
 
-class Writer(DocumentWriter):
+def _heading(document: Document) -> str:
+    if not (document.meta or document.sections):
+        return page.paper_link(document.id, None, None)
+    pmid, doi, journal, year, retracted = (
+        citation.field(document, name) for name in ("pmid", "doi", "journal", "year", "retracted")
+    )
+    source = page.text(", ".join(str(part) for part in (journal, year) if part))
+    warning = ' <strong class="retracted">Retracted</strong>' * int(retracted)
+    return page.paper_link(document.id, pmid, doi) + f" <span>{source}</span>" * bool(source) + warning
+
+
+Name = tuple[str, str, str]  # a kind, and an id or else a spelling
+
+
+@dataclass(slots=True)
+class _Tally:
+    """Linked mentions count under their id, whatever their spelling."""
+
+    totals: Counter[str] = field(default_factory=Counter)  # the mentions of each kind
+    mentions: Counter[Name] = field(default_factory=Counter)
+    documents: Counter[Name] = field(default_factory=Counter)
+    labels: dict[Name, str] = field(default_factory=dict)
+    given: set[str] = field(default_factory=set)  # kinds
+    size: int = 0
+
+    def count(self, document: Document) -> None:
+        names, kinds = [], [page.kind_of(mention.type) for mention in document.mentions]
+        for kind, mention in zip(kinds, document.mentions, strict=True):
+            label = mention.symbol if mention.symbol and len(mention.ids) < 2 else " ".join(mention.text.split())
+            for id in mention.ids or ("",):
+                names.append(name := (kind, id, "" if id else label))
+                if name not in self.labels or label is mention.symbol:
+                    self.labels[name] = label
+        self.size += 1
+        self.totals.update(kinds)
+        self.mentions.update(names)
+        self.documents.update(set(names))
+        self.given.update(page.kind_of(mention.type) for mention in document.given)
+
+    def table(self, kind: str) -> str:
+        ranked = sorted((-count, self.labels[name], name) for name, count in self.mentions.items() if name[0] == kind)
+        rows = [
+            f"<tr><td>{page.text(label)} {page.id_link(name[1])}</td>"
+            f"<td>{-count:,}</td><td>{self.documents[name]:,}</td></tr>\n"
+            for count, label, name in ranked[:TOP_ROWS]
+        ]
+        title = f"<h2>{page.name_of(kind, plural=True)}</h2>"
+        columns = f"<tr><th>{title}</th><th>Mentions</th><th>Documents</th></tr>\n"
+        return f'<section class="{page.css_class(kind)}"><table>\n{columns}{"".join(rows)}</table></section>\n'
+
+
+def _switch(name: str, label: str) -> str:
+    return f'<label class="{name}"><input type="checkbox" id="{name}" checked> {label}</label>\n'
+
+
+class Writer(BaseWriter):
     stateless = False
 
     def __init__(self) -> None:
-        self._tables: dict[str, dict[str, _Row]] = defaultdict(dict, {GENE: {}})
-        self._documents = self._mentions = 0
-        self._any_given = False
+        self._tally = _Tally()
 
     def header(self) -> bytes:
-        return _HEAD.encode()
+        return f"{page.head('Mentions', _STYLE)}<main>\n".encode()
 
-    def format(self, document: Document) -> str:
-        self._count(document)
-        body = '<p class="faint">Deleted.</p>\n' if is_deletion(document) else "".join(_paragraphs(document))
-        return f"<article>\n<h2>{_text(document.id)}</h2>\n{body}</article>\n"
-
-    def _count(self, document: Document) -> None:
-        """Linked mentions count under their gene, whatever their spelling."""
-        self._documents += 1
-        self._mentions += len(document.mentions)
-        self._any_given |= bool(document.given)
-        seen = set()
-        for mention in document.mentions:
-            name = " ".join(mention.text.split())
-            for id in mention.ids or [""]:
-                key = id or f" {_kind(mention)} {name}"
-                gene = self._tables[_kind(mention)].setdefault(key, _Row(name, id))
-                if mention.symbol and len(mention.ids) < 2:
-                    gene.name = mention.symbol
-                gene.mentions += 1
-                gene.documents += key not in seen
-                seen.add(key)
-                if mention.score is not None:
-                    gene.scored += 1
-                    gene.score_sum += mention.score
+    def render(self, documents: Sequence[Document]) -> bytes:
+        pieces: list[str] = []
+        for document in documents:
+            self._tally.count(document)
+            with writing(document):
+                pieces += _article(document)
+        return "".join(pieces).encode()
 
     def footer(self) -> bytes:
-        tables = "\n".join(_table(kind, rows.values()) for kind, rows in self._tables.items() if rows or kind == GENE)
-        title = "Mentions" if len(self._tables) > 1 else "Gene mentions"
-        given = ' <mark class="given">Annotated in the input</mark>' if self._any_given else ""
-        totals = f"{_counted(self._mentions, 'mention')} in {_counted(self._documents, 'document')}"
+        tally = self._tally
+        hues = page.hues([*tally.totals, *tally.given])
+        style = "".join(_SWITCHED.format(page.css_class(kind), hue) for kind, hue in hues.items())
+        switches = [_switch(page.css_class(kind), f"{page.name_of(kind)} {tally.totals[kind]:,}") for kind in hues]
+        summary = f"{page.counted(tally.totals.total(), 'mention')} in {page.counted(tally.size, 'document')}."
+        summary += f" A dashed frame marks a confidence below {DOUBTFUL}."
+        summary += " The input's own annotations are underlined." * bool(tally.given)
         return (
-            f"</main>\n<header>\n<h1>{title}</h1>\n<p>{totals}. {_LEGEND}{given}</p>\n</header>\n"
-            f"<aside>\n{tables}\n</aside>\n</body>\n</html>\n"
+            f'</main>\n<header>\n<h1>Mentions</h1>\n<p class="faint">{summary}</p>\n</header>\n'
+            f"<style>\n{style}</style>\n"
+            f'<aside>\n<div class="switches">\n{"".join(switches)}{_switch("symbols", "Symbols")}</div>\n'
+            f"{''.join(tally.table(kind) for kind in hues if kind in tally.totals)}</aside>\n</body>\n</html>\n"
         ).encode()

@@ -125,6 +125,8 @@ def read(source: Source) -> Iterator[Document]:
         name = source.numbered_id(count) if layout.id is None else cells[layout.id] or f"row{count}"
         name = name.removesuffix(".0") if is_pmid else name  # pandas writes a column with gaps as decimals
         meta = {names[at]: cell for at, cell in enumerate(cells) if cell and at not in used}
+        if is_pmid and name.isdecimal():
+            meta["pmid"] = name
         yield assemble(name, [(usual.get(_key(names[at]), names[at]), cells[at], {}) for at in layout.texts], meta)
 
 

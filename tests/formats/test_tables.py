@@ -3,7 +3,10 @@ import pytest
 from genepipe.errors import DataError
 
 CLEAN = 'PMID,Title,Year,Abstract\n7,On p53,2020,"It binds, and\n""fast"""\n8,No abstract,2021,\n'
-EXPECTED = [("7", 'On p53 It binds, and\n"fast"', {"year": "2020"}), ("8", "No abstract", {"year": "2021"})]
+EXPECTED = [
+    ("7", 'On p53 It binds, and\n"fast"', {"year": "2020", "pmid": "7"}),
+    ("8", "No abstract", {"year": "2021", "pmid": "8"}),
+]
 SEMICOLONS = CLEAN.replace(",", ";").replace("binds;", "binds,")
 
 

@@ -109,7 +109,7 @@ def test_only_genes_are_scored_on_their_ids(genepipe, folder):
 
 def test_a_page_has_a_table_for_each_type(genepipe, paper):
     page = genepipe("tag", "--types", "gene,species,cell_line", "paper.txt", "--to", "html")
-    assert all(f"Most frequent {name}</h2>" in page for name in ("genes", "species", "cell lines"))
+    assert all(f"<h2>{name}</h2>" in page for name in ("Genes", "Species", "Cell lines"))
     assert "chemical" not in page
 
 
