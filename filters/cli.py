@@ -22,7 +22,7 @@ FAILED, BAD_USAGE, GATE_FAILED = 1, 2, 3
 COMMANDS = {
     "tag": "find gene mentions and their ids",
     "batch": "tag or parse many files, resumably",
-    "serve": "answer requests over ZeroMQ",
+    "serve": "answer requests over ZeroMQ or HTTP",
     "keygen": "make CURVE keys for a server or a client",
     "convert": "change the format",
     "tokenize": "split into sentences and tokens",

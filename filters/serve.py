@@ -1,4 +1,4 @@
-"""Answer tag and parse requests over ZeroMQ. SIGHUP reloads the models; SIGTERM finishes the work and exits."""
+"""Answer tag and parse requests over ZeroMQ or HTTP. SIGHUP reloads the models; SIGTERM ends the work and exits."""
 
 import argparse
 import logging
@@ -6,15 +6,19 @@ import signal
 from pathlib import Path
 
 from genepipe.core.model_file import DEFAULT_PARSER, SUFFIX
-from genepipe.errors import UsageError
+from genepipe.errors import UsageError, needing
 from genepipe.filters import endpoints, options
 from genepipe.formats.source import display_name
-from genepipe.serving.addresses import DEFAULT_ENDPOINT
+from genepipe.serving.addresses import DEFAULT_ENDPOINT, IN_PROCESS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add, default = parser.add_argument, " (default: %(default)s)"
-    add("--bind", default=DEFAULT_ENDPOINT, metavar="ENDPOINT", help="tcp://HOST:PORT or ipc://PATH" + default)
+    add(
+        "--bind", metavar="ENDPOINT", help=f"tcp://HOST:PORT or ipc://PATH (default without --http: {DEFAULT_ENDPOINT})"
+    )
+    add("--http", metavar="HOST:PORT", help="answer over HTTP, with a page for pasting text at /")
+    add("--token-file", metavar="FILE", help="holds the token that HTTP clients must send; needed beyond loopback")
     add(
         "--model",
         action="append",
@@ -35,10 +39,23 @@ def run(args: argparse.Namespace) -> None:
     from genepipe.serving.service import Service
     from genepipe.serving.sockets import Listener
 
-    listener = Listener(args.bind, args.key, args.allow)
+    if args.token_file is not None and args.http is None:
+        raise UsageError("--token-file guards --http alone; ZeroMQ takes --key and --allow")
+    is_http_only = args.http is not None and not args.bind
+    if is_http_only and (args.key or args.allow):
+        raise UsageError("--key and --allow guard --bind alone; HTTP takes --token-file")
+    listener = Listener(IN_PROCESS if is_http_only else args.bind or DEFAULT_ENDPOINT, args.key, args.allow)
     models = _by_name(args.model or [options.default_model(), DEFAULT_PARSER])
     limits = Limits(args.workers, args.queue, args.deadline, args.max_request * MIB)
-    server = Server(listener, lambda: Service(models, args.index), limits)
+    gateway = None
+    if args.http is not None:
+        from genepipe.serving.http_access import Access
+
+        access = Access(args.http, args.token_file)
+        with needing("--http", "aiohttp"):
+            from genepipe.serving.gateway import Gateway
+        gateway = Gateway(access, limits)
+    server = Server(listener, lambda: Service(models, args.index), limits, gateway)
 
     def interrupt(*_: object) -> None:
         signal.signal(signal.SIGINT, signal.default_int_handler)  # a second Ctrl-C does not wait

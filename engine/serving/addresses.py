@@ -18,6 +18,9 @@ class Address(NamedTuple):
     path: Path | None = None  # of an ipc socket
 
 
+IN_PROCESS = Address("inproc://server", True)  # which no other process can reach
+
+
 def parse_address(endpoint: str, *, to_bind: bool) -> Address:
     if endpoint.startswith("ipc://"):
         return _ipc(endpoint)
@@ -27,7 +30,7 @@ def parse_address(endpoint: str, *, to_bind: bool) -> Address:
     host = "127.0.0.1" if match["host"].lower() == "localhost" else match["host"]
     if not to_bind and "*" in endpoint:
         raise UsageError(f"cannot connect to {endpoint}; give the host and the port that the other end listens on")
-    return Address(f"tcp://{host}:{match['port']}", _is_loopback(host))
+    return Address(f"tcp://{host}:{match['port']}", is_loopback(host))
 
 
 def _ipc(endpoint: str) -> Address:
@@ -40,7 +43,7 @@ def _ipc(endpoint: str) -> Address:
     return Address(f"ipc://{path}", True, path)
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host.strip("[]")).is_loopback
     except ValueError:  # a name may resolve to anything

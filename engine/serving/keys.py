@@ -50,11 +50,15 @@ def read_pair(path: KeyFile) -> KeyPair:
     public, secret = _read(path)
     if secret is None:
         raise UsageError(f"{path} holds no secret key; give the {SECRET_SUFFIX} file")
-    if Path(path).stat().st_mode & stat.S_IROTH:
-        raise UsageError(f"{path}: every user can read this secret key; run chmod 600 on it")
+    check_private(path, "secret key")
     if zmq.curve_public(secret) != public:
         raise UsageError(f"{path}: the two keys are not a pair; make new ones with genepipe keygen")
     return KeyPair(public, secret)
+
+
+def check_private(path: KeyFile, secret: str) -> None:
+    if Path(path).stat().st_mode & stat.S_IROTH:
+        raise UsageError(f"{path}: every user can read this {secret}; run chmod 600 on it")
 
 
 def read_public(path: KeyFile) -> bytes:

@@ -25,6 +25,26 @@ WORKER_DIED = "worker_died"
 DEADLINE = "deadline"
 INTERNAL = "internal"
 NO_ANSWER = "no_answer"  # the client's own: no server sends it
+UNAUTHORIZED, FORBIDDEN = "unauthorized", "forbidden"  # over HTTP only
+
+HTTP_STATUS = {
+    **dict.fromkeys((MALFORMED, BAD_REQUEST, BAD_OPTION, UNKNOWN_MODEL), 400),
+    UNAUTHORIZED: 401,
+    FORBIDDEN: 403,
+    UNKNOWN_OP: 404,
+    TOO_LARGE: 413,
+    **dict.fromkeys((WORKER_DIED, INTERNAL), 500),
+    **dict.fromkeys((BUSY, STOPPING), 503),
+    DEADLINE: 504,
+}
+# The formats that a request's `to` may name.
+MEDIA_TYPES = {
+    "tsv": "text/tab-separated-values",
+    "jsonl": "application/jsonl",
+    "pubtator": "text/plain",
+    "bioc-xml": "application/xml",
+    "html": "text/html",
+}
 
 Message = dict[str, Any]
 
@@ -52,6 +72,11 @@ def success(fields: Message, documents: int = 0) -> Reply:
 
 def failure(code: str, message: str) -> Reply:
     return Reply(msgpack.packb({"ok": False, "error": {"code": code, "message": message}}), code)
+
+
+def too_large(limit: int) -> ServerError:
+    remedy = "send fewer or shorter documents, or raise serve --max-request"
+    return ServerError(TOO_LARGE, f"the request is past the limit of {limit:,} bytes; {remedy}")
 
 
 def read_op(payload: bytes) -> str:

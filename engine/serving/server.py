@@ -1,24 +1,31 @@
 """The server's loop: one thread that takes requests, queues them for the workers, and sends the replies."""
 
+from __future__ import annotations
+
 import gc
 import logging
 import os
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 import zmq
 
 from genepipe import __version__
 from genepipe.core import pool
 from genepipe.serving import protocol
+from genepipe.serving.addresses import IN_PROCESS
 from genepipe.serving.protocol import MIB, Message, Reply, ServerError
 from genepipe.serving.queues import FairQueue, Job, Outbox
 from genepipe.serving.service import Service
 from genepipe.serving.sockets import Listener, Socket, is_readable
 from genepipe.serving.tally import Tally
+
+if TYPE_CHECKING:
+    from genepipe.serving.gateway import Gateway
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +35,7 @@ _HIGH_WATER = 16  # messages that ZeroMQ may hold for each client, each way
 _BURST = 64  # requests taken between two looks at the workers
 _LAST_BURST = 10_000
 _UNREAD_BYTES = 32 * MIB  # a client with more than this waiting for it gets no more work done
-_FAREWELL_SECONDS = 5  # for a client to read its last replies
+FAREWELL_SECONDS = 5  # for a client to read its last replies
 
 
 @dataclass(frozen=True)
@@ -47,8 +54,10 @@ class Limits:
 class Server:
     """`stop` and `reload` only set a flag, so a signal handler may call them."""
 
-    def __init__(self, listener: Listener, load: Callable[[], Service], limits: Limits) -> None:
-        self._listener, self._load, self._limits = listener, load, limits
+    def __init__(
+        self, listener: Listener, load: Callable[[], Service], limits: Limits, gateway: Gateway | None = None
+    ) -> None:
+        self._listener, self._load, self._limits, self._gateway = listener, load, limits, gateway
         self._queue = FairQueue(limits.queue, limits.held_bytes)
         self._poller = zmq.Poller()
         self._tally = Tally()
@@ -67,17 +76,19 @@ class Server:
         self._service = self._load()
         poller = self._poller, int(zmq.POLLIN), int(zmq.POLLOUT)
         self._pool = pool.Pool(self._service.answer, limits.workers, self._next, limits.deadline, poller, log.warning)
-        bound = self._listener.bound(max_frame=limits.held_bytes, high_water=_HIGH_WATER, linger=_FAREWELL_SECONDS)
-        with bound as router, closing(self._pool):
+        bound = self._listener.bound(max_frame=limits.held_bytes, high_water=_HIGH_WATER, linger=FAREWELL_SECONDS)
+        with bound as router, closing(self._pool), ExitStack() as stack:
+            places = [] if self._listener.address == IN_PROCESS else [router.getsockopt_string(zmq.LAST_ENDPOINT)]
             self._outbox = Outbox(router, limits.held_bytes)
             self._poller.register(router, zmq.POLLIN)
             self._pool.dispatch()
-            endpoint = router.getsockopt_string(zmq.LAST_ENDPOINT)
-            log.info("listening on %s with %d workers: %s", endpoint, limits.workers, self._model_list())
+            if self._gateway:
+                places.append(stack.enter_context(self._gateway.serving(router)))
+            log.info("listening on %s with %d workers: %s", " and ".join(places), limits.workers, self._model_list())
             while not self._is_stopping or self._queue or self._pool.running:
                 self._turn(router)
-            farewell = time.monotonic() + _FAREWELL_SECONDS
-            while self._outbox.size and time.monotonic() < farewell:
+            farewell = time.monotonic() + FAREWELL_SECONDS
+            while ((self._gateway and not self._gateway.finish()) or self._outbox.size) and time.monotonic() < farewell:
                 self._turn(router)
         log.info("stopped after %d requests", self._tally.requests)
 
@@ -114,8 +125,7 @@ class Server:
 
     def _admit(self, job: Job) -> None:
         if job.size > (limit := self._limits.request_bytes):
-            remedy = "send fewer or shorter documents, or raise serve --max-request"
-            raise ServerError(protocol.TOO_LARGE, f"{job.size:,} bytes is past the limit of {limit:,}; {remedy}")
+            raise protocol.too_large(limit)
         op = protocol.read_op(job.payload)
         self._tally.ops[op] += 1
         if op not in protocol.WORK_OPS:

@@ -5,10 +5,11 @@ import traceback
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgpack
 
+from genepipe import formats
 from genepipe.core import MAX_DOCUMENT_CHARS, Document
 from genepipe.core.model_file import ModelFile
 from genepipe.errors import DataError, ModelError, UsageError
@@ -19,14 +20,32 @@ from genepipe.parsing.sentence import KIND as PARSER
 from genepipe.pipeline import Pipeline, Tagger
 from genepipe.pipeline.components import Featurize, Link, Tag
 from genepipe.serving import protocol, wire
-from genepipe.serving.protocol import MAX_DOCUMENTS, Message, Reply, ServerError
+from genepipe.serving.protocol import MAX_DOCUMENTS, MEDIA_TYPES, Message, Reply, ServerError
 
 log = logging.getLogger(__name__)
 
-_COMMON: dict[str, tuple[type, ...]] = {"op": (str,), "documents": (list,), "model": (str,), "compact": (bool,)}
-_FIELDS = {
+
+class Field(NamedTuple):
+    kinds: tuple[type, ...]  # a query string's value is read as the first
+    meaning: str = ""  # of an option, for the OpenAPI description
+
+
+_COMMON = {
+    "op": Field((str,)),
+    "documents": Field((list,)),
+    "compact": Field((bool,)),
+    "model": Field((str,), "The name of a loaded model"),
+}
+FIELDS = {
     "parse": _COMMON,
-    "tag": _COMMON | {"threshold": (float, int), "link": (bool,), "species": (str, int), "types": (str, list)},
+    "tag": {
+        **_COMMON,
+        "threshold": Field((float, int), "The least confidence of a mention"),
+        "link": Field((bool,), "Whether mentions get ids"),
+        "species": Field((str, int), "Give genes the ids of this species"),
+        "types": Field((str, list), "all, or some entity types; the default model gives genes alone"),
+        "to": Field((str,), f"Reply in this format instead: {', '.join(MEDIA_TYPES)}"),
+    },
 }
 _TYPE_NAMES = {str: "a string", list: "a list", bool: "true or false", float: "a number"}
 _MAX_OPTION_CHARS = 1000
@@ -79,9 +98,14 @@ class Service:
 
     def _answer(self, request: Message) -> Reply:
         op, compact = request["op"], bool(request.get("compact"))
-        engine = self._engine(request)
+        engine, format = self._engine(request), request.get("to")
+        if format is not None and format not in MEDIA_TYPES:
+            raise UsageError(f'"to" can be {", ".join(MEDIA_TYPES)}, and not {format[:40]!r}')
         documents = [_document(record, number, compact) for number, record in enumerate(request["documents"], 1)]
         engine.annotate(documents)
+        if format:
+            output = formats.writer(format).dumps(documents)
+            return protocol.success({"format": format, "output": output}, len(documents))
         records = [wire.to_result(document, op) if compact else to_record(document) for document in documents]
         try:
             return protocol.success({"documents": records}, len(records))
@@ -123,12 +147,12 @@ def _unpack(payload: bytes) -> Message:
         raise ServerError(protocol.MALFORMED, "a string is not UTF-8, or a map's key is not a string") from None
     if request["op"] not in protocol.WORK_OPS:
         raise DataError('the request has more than one "op"')
-    fields = _FIELDS[request["op"]]
+    fields = FIELDS[request["op"]]
     for name, value in request.items():
         if name not in fields:
             raise DataError(f"no field {name[:40]!r} in a request to {request['op']}; there are {', '.join(fields)}")
-        if value is not None and type(value) not in fields[name]:
-            raise DataError(f'"{name}" must be {_TYPE_NAMES[fields[name][0]]}')
+        if value is not None and type(value) not in fields[name].kinds:
+            raise DataError(f'"{name}" must be {_TYPE_NAMES[fields[name].kinds[0]]}')
         if isinstance(value, str) and len(value) > _MAX_OPTION_CHARS:
             raise DataError(f'"{name}" is past the limit of {_MAX_OPTION_CHARS:,} characters')
     if request.get("documents") is None:

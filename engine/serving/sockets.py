@@ -23,7 +23,7 @@ Socket = zmq.Socket[bytes]
 log = logging.getLogger(__name__)
 
 _DOMAIN = "genepipe"
-_BACKLOG = 1024
+BACKLOG = 1024
 _REFUSALS = zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL | zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL
 _WATCHED = zmq.EVENT_HANDSHAKE_SUCCEEDED | zmq.EVENT_DISCONNECTED | zmq.EVENT_HANDSHAKE_FAILED_AUTH | _REFUSALS
 
@@ -31,8 +31,8 @@ _WATCHED = zmq.EVENT_HANDSHAKE_SUCCEEDED | zmq.EVENT_DISCONNECTED | zmq.EVENT_HA
 class Listener:
     """An endpoint to bind, and who may use it. Making one checks both, and opens nothing."""
 
-    def __init__(self, endpoint: str, key: KeyFile | None = None, allow: Sequence[KeyFile] = ()) -> None:
-        self.address = parse_address(endpoint, to_bind=True)
+    def __init__(self, endpoint: str | Address, key: KeyFile | None = None, allow: Sequence[KeyFile] = ()) -> None:
+        self.address = parse_address(endpoint, to_bind=True) if isinstance(endpoint, str) else endpoint
         if not self.address.is_local and not (key and allow):
             raise UsageError(
                 f"{endpoint} is open to other machines; bind tcp://127.0.0.1:PORT or ipc://PATH, "
@@ -63,7 +63,7 @@ class Listener:
                 stack.callback(authenticator.stop)
             router = stack.enter_context(_socket(context, zmq.ROUTER, self.address))
             router.router_mandatory, router.maxmsgsize, router.hwm = True, max_frame, high_water
-            router.linger, router.backlog = round(linger * 1000), _BACKLOG
+            router.linger, router.backlog = round(linger * 1000), BACKLOG
             if self._pair:
                 router.curve_publickey, router.curve_secretkey = self._pair
                 router.curve_server, router.zap_domain = True, _DOMAIN.encode()
@@ -87,7 +87,7 @@ def _private_socket(path: Path) -> Iterator[int]:
         ours = path.lstat()
         try:
             path.chmod(0o600)  # nobody can connect before listen()
-            listening.listen(_BACKLOG)
+            listening.listen(BACKLOG)
             listening.setblocking(False)
             yield listening.detach()
         finally:

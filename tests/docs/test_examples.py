@@ -35,10 +35,10 @@ LANGUAGES = {"sh": "sh", "bash": "sh", "shell": "sh", "console": "console", "pyt
 PORT = re.compile(r"(?:(?<=127\.0\.0\.1:)|(?<=--port ))[1-9]\d*")
 # An example may talk only to what it starts itself, on a port that the test can choose.
 ELSEWHERE = re.compile(
-    r"(tcp|https?)://(?!127\.0\.0\.1:)|corpus fetch|pip install|Client\(\)|genepipe serve(?!.*--bind)"
+    r"(tcp|https?)://(?!127\.0\.0\.1:)|corpus fetch|pip install|Client\(\)|genepipe serve(?!.*--(bind|http))"
 )
 # A person starts a server and then types the next line; a script has to wait.
-SERVER = re.compile(r"^.* --bind tcp://127\.0\.0\.1:(\d+).*&$", re.MULTILINE)
+SERVER = re.compile(r"^.* --(?:bind tcp://|http )127\.0\.0\.1:(\d+).*&$", re.MULTILINE)
 WAIT = r"\g<0>\nuntil (: < /dev/tcp/127.0.0.1/\1) 2> /dev/null; do kill -0 $!; sleep 0.1; done"
 
 

@@ -4,7 +4,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
-from serving.harness import Gate, Server
+from serving.harness import TOKEN, Gate, Server
 from support import GENEPIPE
 
 from genepipe import Tagger
@@ -43,6 +43,13 @@ def spawn():
 
 
 @pytest.fixture
+def token_file(folder):
+    (path := folder / "token").write_text(f"{TOKEN}\n")
+    path.chmod(0o600)
+    return path
+
+
+@pytest.fixture
 def gate(folder):
     return Gate(folder)
 
@@ -69,6 +76,7 @@ def other_model(tmp_path_factory):
 def server(other_model):
     """Shared by the tests that leave it as it was."""
     models = ["--model", "gene", "--model", "bc2gm", "--model", "genia", "--model", other_model]
+    models += ["--http", "127.0.0.1:0"]
     with (
         tempfile.TemporaryDirectory() as name,
         closing(Server(Path(name), *models, "--workers", 2, "--max-request", 2, bind="tcp://127.0.0.1:*")) as shared,

@@ -14,6 +14,7 @@ from genepipe import Document
 from genepipe.formats.jsonl import to_record
 
 PATIENCE = 120
+TOKEN = "0123456789abcdef"
 TEXTS = [
     "TNF-α activates NF-κB, and p53 binds MDM2 in human cells.",
     "Mice that lack Brca1 (breast cancer 1) or Trp53 develop tumours. The Ras pathway and a kinase were studied.",
@@ -60,7 +61,7 @@ class Server:
     def __init__(self, folder, *arguments, bind=None):
         self._log, self._context, self._sockets = folder / f"{id(self)}.log", zmq.Context(), []
         command = [sys.executable, Path(__file__).with_name("rigged.py"), "serve"]
-        command += ["--bind", bind or f"ipc://{folder}/socket", *arguments]
+        command += arguments if bind is False else ["--bind", bind or f"ipc://{folder}/socket", *arguments]
         with self._log.open("w") as log:
             self.process = subprocess.Popen([*map(str, command)], stderr=log, start_new_session=True)
 
@@ -68,6 +69,7 @@ class Server:
         until(lambda: "listening on" in self.log or self.process.poll() is not None)
         assert self.process.poll() is None, self.log
         self.endpoint = re.search(r"listening on (\S+)", self.log)[1]
+        self.url = (re.findall(r"http://\S+", self.log) or [None])[0]
         return self
 
     @property
