@@ -5,7 +5,7 @@ KERNELS := $(shell find engine -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi' -
 CHECKED_TESTS ?= tests/formats/test_mutations.py
 SCRATCH = set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT
 
-.PHONY: demo test lint wheel bounds-check minimums benchmark
+.PHONY: demo test lint wheel portable-wheel wheels bounds-check minimums benchmark
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
@@ -32,6 +32,17 @@ wheel: | $(BIN)/python
 	rm -rf dist *.egg-info && mkdir dist
 	$(BIN)/pip install -q build
 	$(BIN)/python -m build $(BUILD_OPTIONS) > dist/log 2>&1 || { cat dist/log; exit 1; }
+
+# For other Linux machines of this architecture. auditwheel finds the oldest C library that will do.
+portable-wheel: wheel
+	$(BIN)/pip install -q auditwheel patchelf
+	PATH="$(BIN):$$PATH" auditwheel repair --wheel-dir dist dist/*.whl
+	rm dist/*-linux_*.whl
+
+# For every supported Python on this system, in wheelhouse/. Linux needs Docker, and QEMU for the other architecture.
+wheels: | $(BIN)/python
+	$(BIN)/pip install -q cibuildwheel
+	$(BIN)/cibuildwheel
 
 # In a copy, so that the checkout keeps its fast kernels. The grep proves that the checks are compiled in.
 bounds-check:

@@ -12,6 +12,7 @@ HEADERS = sorted(map(str, Path("engine").rglob("*.h")))
 CHECKED = os.environ.get("GENEPIPE_BOUNDS_CHECKS") == "1"
 # Without fused multiply-adds, a kernel gives the same bits whichever instructions the CPU offers.
 FLAGS = ["-O0" if CHECKED else "-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]
+FLAGS += ["-fsigned-char"]  # as on x86-64; Linux on Arm has it unsigned
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": CHECKED,
