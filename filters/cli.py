@@ -22,6 +22,7 @@ FAILED, BAD_USAGE, GATE_FAILED = 1, 2, 3
 COMMANDS = {
     "tag": "find gene mentions and their ids",
     "batch": "tag or parse many files, resumably",
+    "count": "rank what tagged documents mention, and what together",
     "serve": "answer requests over ZeroMQ or HTTP",
     "keygen": "make CURVE keys for a server or a client",
     "convert": "change the format",

@@ -3,10 +3,11 @@
 import argparse
 import fcntl
 import gc
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
 from io import BytesIO
-from typing import Any, BinaryIO
+from itertools import chain
+from typing import Any, BinaryIO, cast
 
 from genepipe import formats
 from genepipe.core import Document
@@ -20,6 +21,7 @@ from genepipe.filters.options import read_options
 from genepipe.filters.progress import progress
 from genepipe.formats import BaseWriter
 from genepipe.formats.folders import uncompressed_name
+from genepipe.formats.rows import Cells, TableWriter
 from genepipe.formats.sink import open_folder
 
 Stage = Callable[[list[Document]], Sequence[Document] | None]  # returns the result, or changes its input in place
@@ -144,6 +146,14 @@ class Output:
 
     def finish(self, prepared: Any) -> None:
         self._send(self.writer.finish(prepared))
+
+    def write_table(self, format: str, kinds: Mapping[str, type], chunks: Iterable[Cells]) -> None:
+        """For a command whose rows are not mentions."""
+        self.open(format)
+        self.writer = writer = cast(TableWriter, formats.writer(format, kinds))
+        self._begun = True
+        for data in chain([writer.header()], map(writer.rows, chunks)):
+            self._send(data)
 
     def _send(self, data: bytes) -> None:
         assert self._stream

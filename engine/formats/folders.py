@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from genepipe.errors import DataError
 from genepipe.formats.source import COMPRESSED_SUFFIXES
@@ -32,7 +33,8 @@ def files_in(folder: Path, on_error: Callable[[OSError], None] | None = None, sk
         seen.add(parent.resolve())
         names = {path.name for path in parent.iterdir()}
         if MANIFEST.parent.name in names:
-            outputs.update(_batch_outputs(parent, from_elsewhere=parent != folder))
+            # A batch's own folder, if it is named, stands for the outputs that were made from files outside it.
+            outputs.update(_batch_outputs(parent, _is_from_inside if parent == folder else bool))
         for name in sorted(names, key=_natural):
             path = parent / name
             if name.startswith((".", "~$", "__MACOSX")) or name.endswith("~"):
@@ -58,12 +60,20 @@ def files_in(folder: Path, on_error: Callable[[OSError], None] | None = None, sk
     return (outputs and [file for file in files if file not in outputs and file.parent not in outputs]) or files
 
 
-def _batch_outputs(folder: Path, from_elsewhere: bool) -> Iterator[Path]:
-    """A batch's own folder, if it is named, stands for the outputs that were made from files outside it."""
+def _batch_outputs(folder: Path, wanted: Callable[[Any], bool]) -> Iterator[Path]:
     with suppress(OSError, ValueError, LookupError, TypeError):  # the batch itself tells of a damaged manifest
         for entry in map(json.loads, (folder / MANIFEST).read_bytes().splitlines()[1:]):
-            if entry["fingerprint"] and (from_elsewhere or os.pardir not in Path(entry["input"]).parts):
+            if entry["fingerprint"] and wanted(entry):
                 yield folder / entry["output"]
+
+
+def _is_from_inside(entry: Any) -> bool:
+    return os.pardir not in Path(entry["input"]).parts
+
+
+def numbered_outputs(folder: Path) -> Iterator[Path]:
+    """Those of a batch's outputs whose ids are line numbers, which start again in each."""
+    return _batch_outputs(folder, lambda entry: entry["settings"]["from"] in ("lines", "tokens"))
 
 
 def _natural(name: str) -> tuple[list[str], str]:

@@ -3,7 +3,10 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, TypeVar
+
+import msgspec
 
 from genepipe.core import GIVEN, Document, Mention, Parse, Section, as_spans
 from genepipe.core.fields import MALFORMED, UNITS, check_units, checked_span
@@ -22,6 +25,37 @@ _UNSAFE = re.compile("[\x80-\x9f\u2028\u2029]")  # legal in JSON, but they break
 TOO_DEEP = f"lists and maps are nested past the limit of {MAX_DEPTH}; flatten them"
 
 Value = TypeVar("Value")
+
+
+class _Prediction(msgspec.Struct, forbid_unknown_fields=True, gc=False):
+    """The fields of `Mention`, in their order."""
+
+    start: int
+    end: int
+    text: str
+    type: str
+    score: float
+    ids: tuple[str, ...]
+    symbol: str | None = None
+    meta: None = None
+    id_score: float | None = None
+    taxon: int | None = None
+    family: bool = False
+    gene: str | None = None
+
+
+class _Tagged(msgspec.Struct, forbid_unknown_fields=True):
+    """A record as `tag` writes it. Nearly all are, and msgspec checks their kinds many times as fast."""
+
+    id: str
+    text: str
+    mentions: list[_Prediction]
+    sections: list[Section] = []
+    sentences: list[tuple[int, int]] | None = None
+    meta: dict[str, Any] = {}
+
+
+_decode_tagged = msgspec.json.Decoder(_Tagged).decode
 
 
 def to_record(document: Document) -> dict[str, Any]:
@@ -118,6 +152,23 @@ def _document(record: Any, default_id: str, annotations: bool) -> Document:
         _add_layers(document, record)
     check_nesting(document)
     return document
+
+
+def _tagged(line: str) -> Document | None:
+    """None if anything is unusual or wrong, which is then for `from_record` to read or to report."""
+    with suppress(msgspec.MsgspecError, DataError, *MALFORMED):
+        record = _decode_tagged(line)
+        text, size = record.text, len(record.text)
+        sentences = None if record.sentences is None else as_spans(record.sentences)
+        document = Document(record.id, text, record.sections, sentences, meta=record.meta)
+        for section in document.sections:
+            checked_span(section.start, section.end, size)
+        check_units(document)
+        check_nesting(document)
+        if all([0 <= m.start <= m.end <= size and text[m.start : m.end] == m.text for m in record.mentions]):  # noqa: C419
+            set_layers(document, None, [Mention(*fields) for fields in map(msgspec.structs.astuple, record.mentions)])
+            return document
+    return None
 
 
 def _add_layers(document: Document, record: dict[str, Any]) -> None:
@@ -217,7 +268,10 @@ def _lines(source: Source) -> Iterator[tuple[int, str]]:
 
 def read(source: Source) -> Iterator[Document]:
     for number, line in _lines(source):
-        if not line.strip():
+        if not line or line.isspace():
+            continue
+        if source.options.annotations and (document := _tagged(line)):
+            yield document
             continue
         try:
             record = json.loads(line.removeprefix("\ufeff"))  # `cat` leaves one where each file began

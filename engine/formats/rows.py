@@ -123,10 +123,14 @@ def _heading(section: Section) -> str | None:
 
 def _sentences(document: Document, spans: list[list[int]]) -> Iterator[str]:
     edges = [0, *sentence_spans(document).ravel().tolist(), len(document.text)]
+    first, after, sentence = 0, 0, ""
     for start, end in spans:
-        at = min(bisect_right(edges, start), len(edges) - 1)
-        first = start - (start - edges[at - 1]) % MAX_QUOTED
-        yield document.text[first : max(min(edges[at], first + MAX_QUOTED), end)]
+        if not first <= start < after:
+            at = min(bisect_right(edges, start), len(edges) - 1)
+            first = start - (start - edges[at - 1]) % MAX_QUOTED
+            after = min(edges[at], first + MAX_QUOTED)
+            sentence = document.text[first:after]
+        yield sentence if end <= after else document.text[first:end]
 
 
 class TableWriter(BaseWriter):
