@@ -1,4 +1,4 @@
-"""Time parse-cky on GENIA's test sentences, as a process on one core, and on a sentence of 1,000 words.
+"""Time parse-cky on GENIA's test and training sentences, as a process on one core, and on a sentence of 1,000 words.
 
 Usage: GENEPIPE_DATA=FOLDER python benchmarks/parsing.py [--dev] [--repeats N] [--model NAME|PATH]
 """
@@ -35,6 +35,11 @@ def main() -> None:
         print(f"{count:,} sentences: P {score['precision']:.2f}, R {score['recall']:.2f}, F {score['f1']:.2f}")
         print(f"  {cost.cpu:.2f} CPU s with start-up, {cost.megabytes:.0f} MB, {count / cost.cpu:.0f} sentences/s")
         print(f"  {speed:,.0f} tokens/s, {speed / unit:.2f} yardsticks of {unit:,.0f}")
+        subprocess.run([*GENEPIPE, "convert", gold.with_name("train.ptb"), "--to=tokens", "-o", sentences], check=True)
+        many, cost = sentences.read_text(encoding="utf-8"), measure(*parse)
+        count, speed = many.count("\n"), len(TOKEN.findall(many)) / cost.cpu
+        print(f"{count:,} sentences: {cost.cpu:.2f} CPU s, {cost.megabytes:.0f} MB, {count / cost.cpu:.0f} sentences/s")
+        print(f"  {speed:,.0f} tokens/s, {speed / unit:.2f} yardsticks")
         sentences.write_text(" ".join(text.split()[:1000]), encoding="utf-8")
         cost = measure(*parse)
         print(f"1,000 words as one sentence: {cost.cpu:.2f} CPU s, {cost.megabytes:.0f} MB")

@@ -11,7 +11,7 @@ from genepipe.formats import WITH_TREES
 from genepipe.parsing.parser import BEST_MENTIONS, MENTION_MODES, Parser
 from genepipe.parsing.sentence import KIND
 
-_BATCH_CHARS = 30_000  # about 200 sentences: half a second of work for the default model
+_BATCH_CHARS = 80_000  # about 500 sentences: half a second of work for the default model
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

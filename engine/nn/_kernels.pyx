@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from libc.stdint cimport int16_t
-from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
 
 from genepipe.nn.products cimport *
@@ -43,30 +41,6 @@ cdef class Matrix:
             with nogil:
                 self.add(&out[0, 0], &inputs[0, 0], out.shape[0])
         return result[:, : self.columns]
-
-
-cdef class RoundedMatrix(Matrix):
-    """A faster one, which rounds each column and each input row to about 12 bits."""
-
-    cdef int16_t[:, ::1] whole
-    cdef float[::1] scales
-    cdef float limit
-
-    def _arrange(self, wide):
-        self.limit = min(int((2**31 / <double>self.depth) ** 0.5) - 1, 2**15 - 2)  # so that no sum overflows
-        scales = np.maximum(np.abs(wide).max(axis=0), np.float32(1e-20)) / np.float32(self.limit)
-        whole = np.zeros((self.width, _padded(self.depth)), np.int16)
-        whole[:, : self.depth] = np.rint(wide / scales).T
-        self.whole, self.scales = whole, scales
-
-    cdef int add(self, float *out, const float *inputs, long rows) except -1 nogil:
-        cdef int16_t *work = <int16_t *>calloc(BLOCK * self.whole.shape[1], sizeof(int16_t))
-        if not work:
-            raise MemoryError
-        add_whole_product(out, inputs, &self.whole[0, 0], &self.scales[0], rows, self.depth, self.whole.shape[1],
-                          self.width, self.limit, work)
-        free(work)
-        return 0
 
 
 cdef long _padded(long size):

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genepipe.core import Floats
-from genepipe.nn import _kernels
-from genepipe.nn._kernels import Matrix, RoundedMatrix
+from genepipe.nn import _bytes, _kernels
+from genepipe.nn._kernels import Matrix
 
 Indices = NDArray[np.int64]
 Weights = dict[str, Floats]
@@ -40,24 +40,22 @@ class Layers:
 
     def __init__(self, weights: Weights) -> None:
         self.weights = weights
-        self._matrices: dict[str, Matrix] = {}
+        self._matrices: dict[str, _bytes.ByteMatrix] = {}
 
-    def matrix(self, name: str) -> Matrix:
+    def _matrix(self, name: str) -> _bytes.ByteMatrix:
         if name not in self._matrices:
-            self._matrices[name] = RoundedMatrix(self.weights[name])
+            self._matrices[name] = _bytes.ByteMatrix(self.weights[name], self.weights.get(f"{name}.bias", 0))
         return self._matrices[name]
 
     def product(self, name: str, inputs: Floats) -> Floats:
         """Not BLAS, whose rounding depends on the batch and whose threads would fight those of other workers."""
-        out = np.ascontiguousarray(self.matrix(name).times(np.ascontiguousarray(inputs)))
-        out += self.weights[f"{name}.bias"]
-        return out
+        return self._matrix(name).apply(np.ascontiguousarray(inputs))
 
     def dots(self, left: Floats, right: Floats) -> Floats:
         return np.ascontiguousarray(Matrix(right.T).times(np.ascontiguousarray(left)))
 
     def learn(self, name: str, gradient: Floats) -> None:
-        raise TypeError("these layers are not being trained")
+        _untrained(gradient)
 
     def dropout(self, inputs: Floats) -> tuple[Floats, Backward]:
         return inputs, lambda gradient: gradient
@@ -72,24 +70,13 @@ class Layers:
 
     def rectify(self, inputs: Floats) -> tuple[Floats, Backward]:
         """A leaky rectifier, then dropout."""
-        out, undrop = self.dropout(np.maximum(inputs, _LEAK * inputs))
+        leaked = _LEAK * inputs
+        out, undrop = self.dropout(np.maximum(inputs, leaked, out=leaked))
         return out, lambda gradient: undrop(gradient) * np.maximum(inputs > 0, _LEAK)
 
     def lstm(self, name: str, inputs: Floats, layout: Layout, direction: int) -> tuple[Floats, Backward]:
-        order, loop = layout.orders[direction], f"{name}.loop"
-        gates, unproject = self.affine(name, inputs[order])
-        cells, hidden, out = np.empty((3, len(inputs), gates.shape[1] // 4), np.float32)
-        _kernels.forward(gates, self.matrix(loop), layout.steps, cells, hidden)
-        out[order] = hidden
-
-        def backward(gradient: Floats) -> Floats:
-            _kernels.backward(gates, Matrix(self.weights[loop].T), layout.steps, cells, gradient[order])
-            self.learn(loop, hidden[layout.previous].T @ gates[layout.steps[1] :])
-            result = np.empty_like(inputs)
-            result[order] = unproject(gates)
-            return result
-
-        return out, backward
+        first, loop = self._matrix(name), self._matrix(f"{name}.loop")
+        return _bytes.lstm(inputs, first, loop, layout.orders[direction], layout.steps), _untrained
 
 
 class TrainingLayers(Layers):
@@ -99,9 +86,6 @@ class TrainingLayers(Layers):
         super().__init__(weights)
         self.gradients: Weights = {}
         self._masks, self._random = masks, random
-
-    def matrix(self, name: str) -> Matrix:
-        return Matrix(self.weights[name])
 
     def product(self, name: str, inputs: Floats) -> Floats:
         out = inputs @ self.weights[name]
@@ -119,6 +103,26 @@ class TrainingLayers(Layers):
         start = self._random.integers(len(self._masks) - inputs.size)
         mask = self._masks[start : start + inputs.size].reshape(inputs.shape)
         return inputs * mask, lambda gradient: gradient * mask
+
+    def lstm(self, name: str, inputs: Floats, layout: Layout, direction: int) -> tuple[Floats, Backward]:
+        order, loop = layout.orders[direction], f"{name}.loop"
+        gates, unproject = self.affine(name, inputs[order])
+        cells, hidden, out = np.empty((3, len(inputs), gates.shape[1] // 4), np.float32)
+        _kernels.forward(gates, Matrix(self.weights[loop]), layout.steps, cells, hidden)
+        out[order] = hidden
+
+        def backward(gradient: Floats) -> Floats:
+            _kernels.backward(gates, Matrix(self.weights[loop].T), layout.steps, cells, gradient[order])
+            self.learn(loop, hidden[layout.previous].T @ gates[layout.steps[1] :])
+            result = np.empty_like(inputs)
+            result[order] = unproject(gates)
+            return result
+
+        return out, backward
+
+
+def _untrained(gradient: Floats) -> Floats:
+    raise TypeError("these layers are not being trained")
 
 
 def softmax(logits: Floats) -> Floats:

@@ -54,49 +54,4 @@ VECTORISED static void add_rectified(float *logits, const float *hidden, const f
             }
 }
 
-/* Dot products of a few rows with four columns. Compilers know this loop as a multiply-add of 16-bit pairs. */
-INLINE void add_whole_tile(float *out, long width, const int16_t *a, const float *a_scales, const int16_t *b,
-                           const float *b_scales, long depth, const int rows) {
-    int32_t sums[3][4] = {{0}};
-    for (long k = 0; k < (depth & -PANEL); k++)
-        for (int r = 0; r < rows; r++)
-            for (int c = 0; c < 4; c++) sums[r][c] += a[r * depth + k] * b[c * depth + k];
-    for (int r = 0; r < rows; r++)
-        for (int c = 0; c < 4; c++) out[r * width + c] += (float)sums[r][c] * a_scales[r] * b_scales[c];
-}
-
-/* Scale a row to whole numbers within ±limit, and return what one of them is worth. */
-INLINE float round_row(int16_t *whole, const float *row, long size, float limit) {
-    int32_t top = 0x0d800000; /* 2⁻¹⁰⁰; the bits of positive floats sort as they do */
-    for (long k = 0; k < size; k++) {
-        int32_t bits;
-        memcpy(&bits, row + k, sizeof bits);
-        top = (bits & INT32_MAX) > top ? bits & INT32_MAX : top;
-    }
-    float largest;
-    memcpy(&largest, &top, sizeof largest);
-    float scale = limit / largest;
-    for (long k = 0; k < size; k++) whole[k] = (int16_t)(int32_t)(row[k] * scale + __builtin_copysignf(0.5f, row[k]));
-    return largest / limit;
-}
-
-/* The same product in 16-bit integers, with B stored as columns[width, padded] and a scale for each.
-   `work` is [BLOCK, padded], and zero past `depth`. */
-VECTORISED static void add_whole_product(float *out, const float *a, const int16_t *columns, const float *scales,
-                                         long rows, long depth, long padded, long width, float limit, int16_t *work) {
-    float own[BLOCK];
-    for (long block = 0; block < rows; block += BLOCK, out += BLOCK * width) {
-        long count = rows - block < BLOCK ? rows - block : BLOCK;
-        for (long r = 0; r < count; r++) own[r] = round_row(work + r * padded, a + (block + r) * depth, depth, limit);
-        for (long c = 0; c < width; c += 4) {
-            const int16_t *b = columns + c * padded;
-            long r = 0;
-            for (; r + 3 <= count; r += 3)
-                add_whole_tile(out + r * width + c, width, work + r * padded, own + r, b, scales + c, padded, 3);
-            for (; r < count; r++)
-                add_whole_tile(out + r * width + c, width, work + r * padded, own + r, b, scales + c, padded, 1);
-        }
-    }
-}
-
 #endif

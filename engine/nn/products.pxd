@@ -1,9 +1,5 @@
-from libc.stdint cimport int16_t
-
 cdef extern from "nn/products.h" nogil:
     const long BLOCK, PANEL, GROUP
     void add_product(float *out, const float *a, const float *panels, long rows, long depth, long width)
-    void add_whole_product(float *out, const float *a, const int16_t *columns, const float *scales, long rows,
-                           long depth, long padded, long width, float limit, int16_t *work)
     void add_rectified(float *logits, const float *hidden, const float *second, long rows, long width, long outputs)
     float exp_nonpositive(float x)

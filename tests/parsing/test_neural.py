@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genepipe.core.trees.tree import Bracket, Tree
-from genepipe.nn.layers import Layers, Layout
+from genepipe.nn._bytes import ByteMatrix
+from genepipe.nn.layers import Layers, Layout, TrainingLayers
 from genepipe.parsing import Parser
 from genepipe.parsing.neural import _spans
 from genepipe.parsing.neural.training import Schedule, Trainer, tails
@@ -51,15 +52,32 @@ def test_the_packed_lstm_equals_a_plain_loop(lengths, seed):
     shapes = {"x": (5, 64), "x.bias": (64,), "x.loop": (16, 64)}
     weights = {name: random.normal(0, 0.5, shape).astype(np.float32) for name, shape in shapes.items()}
     inputs = random.normal(0, 2, (sum(lengths), 5)).astype(np.float32)
-    for direction, sentence in product((0, 1), range(len(lengths))):
-        found = Layers(weights).lstm("x", inputs, layout, direction)[0]
-        hidden = cell = np.zeros(16)
+    trained = ByteMatrix(weights["x"], weights["x.bias"]).apply, ByteMatrix(weights["x.loop"], 0).apply
+    exact = (lambda x: x @ weights["x"] + weights["x.bias"]), (lambda h: h @ weights["x.loop"])
+    twins = [(Layers(weights), *trained), (TrainingLayers(weights, None, random), *exact)]
+    for (layers, first, loop), direction, sentence in product(twins, (0, 1), range(len(lengths))):
+        found = layers.lstm("x", inputs, layout, direction)[0]
+        hidden = cell = np.zeros(16, np.float32)
         for word in range(*layout.words[sentence : sentence + 2])[:: -1 if direction else 1]:
-            gates = (inputs[word] @ weights["x"] + hidden @ weights["x.loop"] + weights["x.bias"]).reshape(4, 16)
+            gates = (first(inputs[word][None]) + loop(hidden[None])).reshape(4, 16)
             enter, keep, show = 1 / (1 + np.exp(-gates[:3]))
             cell = keep * cell + enter * np.tanh(gates[3])
-            hidden = show * np.tanh(cell)
-            assert found[word] == pytest.approx(hidden, abs=2e-3)
+            hidden = found[word]
+            assert hidden == pytest.approx(show * np.tanh(cell), abs=2e-3)
+
+
+@given(st.integers(1, 12), st.integers(1, 100), st.integers(1, 40), st.sampled_from([0, 100, -100]), SEEDS)
+def test_the_8_bit_product_is_near_the_true_one_and_the_same_on_any_cpu(rows, depth, width, shift, seed):
+    random = np.random.default_rng(seed)  # a shift gives all terms one sign and full size, so that sums could overflow
+    inputs, matrix, bias = (
+        random.normal(mean, size=shape).astype(np.float32)
+        for mean, shape in [(abs(shift), (rows, depth)), (shift, (depth, width)), (0, width)]
+    )
+    found = ByteMatrix(matrix, bias).apply(inputs)
+    assert np.array_equal(found, ByteMatrix(matrix, bias, plain=True).apply(inputs))
+    assert np.array_equal(found[-1:], ByteMatrix(matrix, bias).apply(inputs[-1:]))
+    norms = np.outer(np.linalg.norm(inputs, axis=1), np.linalg.norm(matrix, axis=0))
+    assert (np.abs(found - inputs @ matrix - bias) <= 0.04 * norms + 1e-6).all()
 
 
 def test_gradients_equal_finite_differences(trees):

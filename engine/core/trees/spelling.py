@@ -11,11 +11,13 @@ _DIGITS = re.compile(r"\d+")
 _CLASSES = str.maketrans(
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789", "A" * 26 + "a" * 26 + "0" * 10
 )
-_RUNS = re.compile(r"(.)\1+")
+_RUNS = re.compile(r"(.)(?=\1)")
 
 
 def plain(word: str) -> str:
     """The word in the treebank's alphabet. A huge word keeps only its two ends."""
+    if len(word) <= MAX_WORD_CHARS and word.isascii() and word.isalnum():
+        return word
     if len(word) > MAX_WORD_CHARS:
         word = word[: MAX_WORD_CHARS // 2] + word[-MAX_WORD_CHARS // 2 :]
     word = "_".join(normalize(unescape(word)).split()) or "_"
@@ -28,7 +30,7 @@ def folded(word: str) -> str:
 
 def shape(word: str) -> str:
     """`NF-kappaB` is `A-aA`."""
-    brief = _RUNS.sub(r"\1", word.translate(_CLASSES))
+    brief = _RUNS.sub("", word.translate(_CLASSES))
     return brief if len(brief) <= 5 else f"{brief[:2]}~{brief[-2:]}"
 
 

@@ -18,7 +18,7 @@ _ESCAPED = re.compile("-[LR][RSC]B-")
 
 def escape(word: str) -> str:
     """A word as one leaf: brackets by their treebank names, and `_` for a space or an empty word."""
-    return _UNSAFE.sub(lambda match: _ESCAPES.get(match[0], "_"), word) or "_"
+    return word if word.isalnum() else _UNSAFE.sub(lambda match: _ESCAPES.get(match[0], "_"), word) or "_"
 
 
 def unescape(leaf: str) -> str:

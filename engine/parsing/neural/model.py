@@ -11,7 +11,6 @@ import numpy as np
 
 from genepipe.core import Floats
 from genepipe.core.model_file import Arrays, ModelFile, checked
-from genepipe.core.trees.spelling import plain
 from genepipe.core.trees.tree import Bracket, Tree
 from genepipe.nn.layers import PANEL, Indices, Layers, Layout, Weights, softmax
 from genepipe.parsing.neural import _spans
@@ -22,7 +21,7 @@ from genepipe.parsing.sentence import Sentence, check_labels, pack_names, unpack
 MAX_WORDS = 300
 # A bracket raises the expected F if its posterior is above about half of that F.
 THRESHOLD = 0.4
-_BATCH_WORDS = 1_500
+_BATCH_WORDS = 1_000
 _FORBIDDEN = -1e4
 
 
@@ -48,9 +47,10 @@ class SpanModel:
     def _embed(self, words: list[str]) -> Floats:
         types: dict[str, int] = {}
         numbers = [types.setdefault(word, len(types)) for word in words]
-        features, vectors = self.inputs.rows([plain(word) for word in types])
+        features, vectors = self.inputs.rows(list(types))
         embedded = self._layers.product("vectors", self.inputs.vectors[vectors].reshape(len(types), -1))
-        embedded += self._layers.weights["features"][features].sum(axis=1)
+        for rows in features.T:
+            embedded += self._layers.weights["features"].take(rows, axis=0)
         return embedded[numbers]
 
     def _parse_batch(self, sentences: list[Sentence]) -> Iterator[Tree]:
