@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import duckdb
@@ -14,21 +15,28 @@ from genepipe.formats.rows import DELETED, Cells
 
 Orthologue = Callable[[str], tuple[str, str] | None]  # from a gene's id to the id and symbol that it counts under
 _CHUNK_ROWS = 1 << 15
+_SLICE_ROWS = 1 << 18
+_THREAD_MEGABYTES = 250
 
-# Each step is a grouping, join or sort, which DuckDB can do on disk. Lists and modes it could not.
+# DuckDB can group, join and sort on disk, but several such steps in one statement may run out of memory together.
+# So each large step makes a table. A join holds its right side in memory, as written here.
 _DOCUMENTS = rf"""
-CREATE TABLE records AS SELECT document, id, type = '{DELETED}' AS deleted, "distinct", year, pmid, doi, retracted
+CREATE TABLE records AS
+SELECT document, id, type = '{DELETED}' AS deleted, if("distinct", document, 0) AS apart, year, pmid, doi, retracted
 FROM staged WHERE first;
 
-CREATE TABLE documents AS
-WITH newest AS (SELECT max(document) AS document FROM records GROUP BY id, if("distinct", document, 0)),
-versions AS (  -- PubMed writes a citation's second version as PMID.2
-    SELECT document, if("distinct", document, 0) AS apart,
-        regexp_replace(id, '^(\d+)\.[1-9]\d?$', '\1') AS citation,
-        coalesce(try_cast(regexp_extract(id, '^\d+\.([1-9]\d?)$', 1) AS INT), 1) AS version
-    FROM records SEMI JOIN newest USING (document) WHERE deleted IS NOT true)
-SELECT document, id, year, pmid, doi, retracted IS true AS retracted FROM records
-SEMI JOIN (SELECT arg_max(document, version) AS document FROM versions GROUP BY citation, apart) USING (document);
+CREATE TABLE newest AS SELECT max(document) AS document FROM records GROUP BY id, apart;
+
+CREATE TABLE versions AS  -- PubMed writes a citation's second version as PMID.2
+SELECT document, apart, regexp_replace(id, '^(\d+)\.[1-9]\d?$', '\1') AS citation,
+    coalesce(try_cast(regexp_extract(id, '^\d+\.([1-9]\d?)$', 1) AS INT), 1) AS version
+FROM records SEMI JOIN newest USING (document) WHERE deleted IS NOT true;
+
+CREATE TABLE kept AS SELECT arg_max(document, version) AS document FROM versions GROUP BY citation, apart;
+CREATE TABLE dropped AS SELECT document, deleted FROM records ANTI JOIN kept USING (document);
+
+CREATE VIEW documents AS
+SELECT document, id, year, pmid, doi, retracted IS true AS retracted FROM records ANTI JOIN dropped USING (document);
 """
 _MENTIONS = r"""
 CREATE TABLE orthologues (gene VARCHAR, human VARCHAR, human_symbol VARCHAR);
@@ -42,46 +50,56 @@ WITH each_id AS (  -- BRCA1/2 has two ids, and its symbol lists two
 SELECT document, unit, type, text, sentence, coalesce(human, id) AS id, coalesce(human_symbol, symbol) AS symbol,
     if(id = '', lower(nfc_normalize(regexp_replace(coalesce(symbol, text), '\s\s+|[\t\r\n\xa0]', ' ', 'g'))), '')
         AS spelling
-FROM each_id SEMI JOIN documents USING (document) LEFT JOIN orthologues ON id = gene;
+FROM each_id ANTI JOIN dropped USING (document) LEFT JOIN orthologues ON id = gene;
 """
 _CONCEPTS = """
+CREATE TABLE names AS
+SELECT type, id, spelling, coalesce(symbol, text) AS name, symbol IS NULL AS unofficial, count(*) AS times
+FROM mentions GROUP BY ALL;
+
+CREATE TABLE chosen_names AS
+FROM names QUALIFY row_number() OVER (PARTITION BY type, id, spelling ORDER BY unofficial, times DESC, name) = 1;
+
 CREATE TABLE concepts AS
-WITH names AS (
-    SELECT type, id, spelling, coalesce(symbol, text) AS name, symbol IS NULL AS unofficial, count(*) AS times
-    FROM mentions GROUP BY ALL),
-chosen AS (
-    FROM names QUALIFY row_number() OVER (PARTITION BY type, id, spelling ORDER BY unofficial, times DESC, name) = 1)
-SELECT row_number() OVER (ORDER BY type, name, id, spelling)::INT AS concept, type, id, spelling, name FROM chosen;
+SELECT row_number() OVER (ORDER BY type, name, id, spelling)::INT AS concept, type, id, spelling, name
+FROM chosen_names;
 
-CREATE VIEW named AS
-SELECT concept, document, unit, text, sentence FROM mentions JOIN concepts USING (type, id, spelling);
-
-CREATE TABLE uses AS SELECT concept, document, unit, count(*)::INT AS mentions FROM named GROUP BY ALL;
-CREATE VIEW in_documents AS SELECT concept, document, sum(mentions) AS mentions FROM uses GROUP BY ALL;
+CREATE TABLE uses AS SELECT concept, document, unit FROM mentions JOIN concepts USING (type, id, spelling);
+CREATE TABLE in_documents AS SELECT concept, document, count(*)::INT AS mentions FROM uses GROUP BY ALL;
 
 CREATE TABLE totals AS
 SELECT concept, count(*) AS documents, sum(mentions)::BIGINT AS mentions FROM in_documents GROUP BY ALL;
+
+CREATE TABLE ranked AS FROM (FROM totals WHERE documents >= getvariable('least')) JOIN concepts USING (concept);
 """
-RANKED = "FROM totals JOIN concepts USING (concept)"
 RANK = "documents DESC, mentions DESC, concept"
+_UNITS = """
+CREATE TABLE units AS SELECT DISTINCT concept, document, {unit} AS unit FROM uses;
+SET VARIABLE n = (SELECT count(*)::DOUBLE FROM (SELECT DISTINCT document, unit FROM units));
+CREATE TABLE sizes AS SELECT concept, count(*)::DOUBLE AS size FROM units GROUP BY ALL;
+CREATE TABLE frequent AS FROM units SEMI JOIN ranked USING (concept);
+CREATE OR REPLACE TABLE frequent AS FROM frequent ORDER BY document;
+DROP TABLE units;
+CREATE TABLE meetings (one INT, other INT, times INT);
+"""
+# The sorted table lets DuckDB read only the documents of one slice.
+_MEETINGS = """
+INSERT INTO meetings
+WITH slice AS (FROM frequent WHERE document BETWEEN $1 AND $2)
+SELECT x.concept, y.concept, count(*) FROM slice x JOIN slice y USING (document, unit)
+WHERE x.concept < y.concept GROUP BY x.concept, y.concept, document
+"""
 # With k units that hold both, a and b that hold each, and n in all:
 #   npmi = ln(k n / (a b)) / −ln(k / n)
 #   llr = 2 Σ observed ln(observed / expected), over the four cells of the table; negative if k is below chance
 _PAIRS = """
-CREATE MACRO xlnx(x) AS x * ln(greatest(x, 1));
-CREATE TABLE units AS SELECT DISTINCT concept, document, {unit} AS unit FROM uses;
-SET VARIABLE n = (SELECT count(*)::DOUBLE FROM (SELECT DISTINCT document, unit FROM units));
+CREATE TABLE together AS
+SELECT one, other, sum(times)::BIGINT AS k, count(*) AS documents
+FROM meetings GROUP BY ALL HAVING documents >= getvariable('least');
 
-CREATE VIEW pairs AS
-WITH sizes AS (SELECT concept, count(*)::DOUBLE AS size FROM units GROUP BY ALL),
-frequent AS (FROM units SEMI JOIN (FROM totals WHERE documents >= getvariable('least')) USING (concept)),
-in_each AS (
-    SELECT x.concept AS one, y.concept AS other, count(*) AS times
-    FROM frequent x JOIN frequent y USING (document, unit) WHERE x.concept < y.concept GROUP BY one, other{apart}),
-together AS (
-    SELECT one, other, sum(times)::BIGINT AS k, {documents} AS documents
-    FROM in_each GROUP BY ALL HAVING documents >= getvariable('least')),
-sized AS (
+CREATE MACRO xlnx(x) AS x * ln(greatest(x, 1));
+CREATE TABLE pairs AS
+WITH sized AS (
     SELECT together.*, x.size AS a, y.size AS b, getvariable('n') AS n
     FROM together JOIN sizes x ON x.concept = one JOIN sizes y ON y.concept = other)
 SELECT one, other, k AS sentences, documents, if(k = n, 1, round(ln(k * n / (a * b)) / -ln(k / n), 4)) + 0 AS npmi,
@@ -107,11 +125,14 @@ class Choices(NamedTuple):
 @contextmanager
 def open_counts(parts: Sequence[Part], choices: Choices, megabytes: int, jobs: int) -> Iterator["Counts"]:
     """What does not fit into `megabytes` goes into the folder of the parts."""
-    settings: dict[str, Any] = {"memory_limit": f"{megabytes}MB", "threads": jobs}
+    # With one or two threads, DuckDB doubles a grouping's hash table instead of spilling it, and may overshoot.
+    threads = max(3, min(jobs, megabytes // _THREAD_MEGABYTES))
+    settings: dict[str, Any] = {"memory_limit": f"{megabytes}MB", "threads": threads}
     settings |= {"temp_directory": str(parts[0].path.with_name("spilled")), "autoinstall_known_extensions": False}
     try:
         with duckdb.connect(config=settings) as database:
             database.execute("SET enable_progress_bar = false; SET preserve_insertion_order = false")
+            database.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
             database.read_parquet([str(part.path) for part in parts]).create_view("staged")
             yield Counts(database, choices)
     except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
@@ -135,26 +156,29 @@ class Counts:
             columns = [pa.array(column) for column in zip(*folded, strict=True)]
             self._database.from_arrow(pa.table(columns, ["gene", "human", "symbol"])).insert_into("orthologues")
 
+    def run(self, statement: str, *values: object) -> None:
+        self._database.execute(statement, values)
+
     def rows(self, query: str, *values: object) -> list[Any]:
         return self._database.execute(query, values).fetchall()
 
     def replaced(self) -> int:
         """How many documents gave way to a later one with the same id, or to its deletion."""
-        [(count,)] = self.rows(
-            "SELECT count(*) - (SELECT count(*) FROM documents) FROM records WHERE deleted IS NOT true"
-        )
+        [(count,)] = self.rows("SELECT count(*) FROM dropped WHERE deleted IS NOT true")
         return int(count)
 
     def ranking(self) -> Answer:
         kinds = {"type": str, "id": str, "name": str, "documents": int, "mentions": int}
         columns = "type, nullif(id, ''), name, documents, mentions"
-        return self._answer(kinds, f"SELECT {columns} {RANKED} WHERE documents >= getvariable('least') ORDER BY {RANK}")
+        return self._answer(kinds, f"SELECT {columns} FROM ranked ORDER BY {RANK}")
 
     def find_pairs(self) -> None:
-        """Makes the view `pairs`."""
-        by_sentence = {"unit": "unit", "apart": ", document", "documents": "count(*)"}
-        by_document = {"unit": "0", "apart": "", "documents": "sum(times)::BIGINT"}
-        self._database.execute(_PAIRS.format_map(by_sentence if self.choices.by_sentence else by_document))
+        """Makes the table `pairs`."""
+        self.run(_UNITS.format(unit="unit" if self.choices.by_sentence else 0))
+        starts = self.rows(f"SELECT DISTINCT document FROM frequent WHERE rowid % {_SLICE_ROWS} = 0 ORDER BY ALL")
+        for (first,), (after,) in pairwise([(0,), *starts, (1 << 62,)]):
+            self.run(_MEETINGS, first, after - 1)
+        self.run(_PAIRS)
 
     def pairs(self) -> Answer:
         self.find_pairs()
@@ -162,23 +186,26 @@ class Counts:
         numbers = {"sentences": int, "documents": int, "npmi": float, "llr": float}
         if not self.choices.by_sentence:
             del numbers["sentences"]
-        return self._answer(
-            names | numbers,
-            f"""SELECT a.type, nullif(a.id, ''), a.name, b.type, nullif(b.id, ''), b.name, {", ".join(numbers)}
-            FROM pairs JOIN concepts a ON a.concept = one JOIN concepts b ON b.concept = other ORDER BY {PAIR_RANK}""",
+        self.run(
+            """CREATE TABLE described AS
+            SELECT pairs.*, a.type AS type_a, nullif(a.id, '') AS id_a, a.name AS name_a,
+                b.type AS type_b, nullif(b.id, '') AS id_b, b.name AS name_b
+            FROM pairs JOIN ranked a ON a.concept = one JOIN ranked b ON b.concept = other"""
         )
+        return self._answer(names | numbers, f"SELECT {', '.join(names | numbers)} FROM described ORDER BY {PAIR_RANK}")
 
     def sentences(self, name: str) -> Answer:
         """`name` is an id or a name of the ranking, in any case."""
-        return self._answer(
-            {"id": str, "year": int, "sentence": str},
-            """WITH wanted AS (FROM concepts WHERE lower($1) IN (lower(id), lower(name))),
-            found AS (SELECT DISTINCT document, unit, sentence FROM named SEMI JOIN wanted USING (concept))
-            SELECT id, year, sentence FROM found JOIN documents USING (document) ORDER BY document, unit""",
+        self.run(
+            """CREATE TABLE found AS SELECT DISTINCT document, unit, sentence FROM mentions
+            SEMI JOIN (FROM concepts WHERE lower(?) IN (lower(id), lower(name))) USING (type, id, spelling)""",
             name,
         )
+        self.run("CREATE TABLE quoted AS FROM documents JOIN found USING (document)")
+        kinds = {"id": str, "year": int, "sentence": str}
+        return self._answer(kinds, "SELECT id, year, sentence FROM quoted ORDER BY document, unit")
 
-    def _answer(self, kinds: dict[str, type], query: str, *values: object) -> Answer:
-        result = self._database.execute(query, values)
+    def _answer(self, kinds: dict[str, type], query: str) -> Answer:
+        result = self._database.execute(query)
         chunks = iter(lambda: result.fetchmany(_CHUNK_ROWS), [])
         return Answer(kinds, (dict(zip(kinds, map(list, zip(*rows, strict=True)), strict=True)) for rows in chunks))

@@ -84,7 +84,8 @@ def _of_parquet(source: Source, wanted: list[str]) -> Iterator[Table]:
 
 def _of_text(source: Source, separator: str, wanted: list[str]) -> Iterator[Table]:
     csv.field_size_limit(MAX_LINE_CHARS)
-    reader = csv.reader((line.strip(" ") for _, line in source.numbered_lines()), delimiter=separator, strict=True)
+    lines = (line for _, line in source.numbered_lines())
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
 
     def rows(header: list[str]) -> Iterator[list[str]]:
         for row in filter(any, reader):

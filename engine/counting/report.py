@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from genepipe.counting.counts import PAIR_RANK, RANK, RANKED, Counts
+from genepipe.counting.counts import PAIR_RANK, RANK, Counts
 from genepipe.formats import page
 
 TOP_NAMES, TOP_PAIRS, EXAMPLES = 20, 30, 3
@@ -35,20 +35,28 @@ blockquote { margin: .5rem 0 .5rem 1rem; padding-left: .8rem; border-left: 3px s
 @media (max-width: 44rem) { .row { grid-template-columns: minmax(0, 1fr) 3rem 5rem 4.5rem; gap: 0 .3rem; }
   .row > :nth-child(5) { display: none; } }
 """
-_CONCEPT = "concept, type, id, name"
 # For each pair, the few documents that have the most of it. A name is a pair of itself with itself.
 _EXAMPLES = f"""
-WITH wanted AS (SELECT unnest($1::INT[]) AS one, unnest($2::INT[]) AS other),
-own AS MATERIALIZED (FROM uses WHERE concept IN (SELECT one FROM wanted UNION SELECT other FROM wanted)),
-halves AS MATERIALIZED (SELECT one, other, document, unit FROM wanted JOIN own ON concept = one),
-shared AS (
-    SELECT one, other, document, count(*) AS times FROM halves
-    SEMI JOIN own ON concept = other AND own.document = halves.document AND own.unit = halves.unit GROUP BY ALL),
-chosen AS MATERIALIZED (
-    SELECT one, other, documents.* FROM shared JOIN documents USING (document)
-    QUALIFY row_number() OVER (PARTITION BY one, other ORDER BY retracted, times DESC, document) <= {EXAMPLES})
-SELECT DISTINCT one, other, id, pmid, doi, year, retracted, document, unit, sentence, concept, text
-FROM chosen JOIN named USING (document) WHERE concept IN (one, other) AND sentence IS NOT NULL
+CREATE TABLE halves AS SELECT one, other, document, unit FROM uses JOIN wanted ON concept = one;
+CREATE TABLE others AS FROM uses SEMI JOIN (FROM wanted WHERE one <> other) ON concept = other;
+
+CREATE TABLE wholes AS
+FROM halves WHERE one = other UNION ALL
+FROM (FROM halves WHERE one <> other) own
+SEMI JOIN others ON concept = other AND others.document = own.document AND others.unit = own.unit;
+
+CREATE TABLE shared AS SELECT one, other, document, count(*) AS times FROM wholes GROUP BY ALL;
+
+CREATE TABLE best AS
+SELECT one, other, unnest(min_by(document, (retracted IS true, -times, document), {EXAMPLES})) AS document
+FROM shared LEFT JOIN (FROM documents WHERE retracted) USING (document) GROUP BY one, other;
+
+CREATE TABLE quoted AS FROM mentions SEMI JOIN best USING (document) WHERE sentence IS NOT NULL;
+"""
+_QUOTES = """
+WITH named AS (FROM concepts JOIN quoted USING (type, id, spelling))
+SELECT DISTINCT one, other, documents.id, pmid, doi, year, retracted, document, unit, sentence, concept, text
+FROM documents JOIN best USING (document) JOIN named USING (document) WHERE concept IN (one, other)
 ORDER BY one, other, retracted, document, unit, concept, text
 """
 
@@ -88,13 +96,13 @@ def _chart(counts: Mapping[int, int], years: range) -> str:
 
 def _names(counts: Counts, years: range) -> dict[str, list[_Row]]:
     top = counts.rows(
-        f"""SELECT {_CONCEPT}, documents, mentions {RANKED} WHERE documents >= getvariable('least')
+        f"""SELECT concept, type, id, name, documents, mentions FROM ranked
         QUALIFY row_number() OVER (PARTITION BY type ORDER BY {RANK}) <= {TOP_NAMES} ORDER BY {RANK}"""
     )
     by_year: dict[int, dict[int, int]] = defaultdict(dict)
     for concept, year, count in counts.rows(
-        """SELECT concept, year, count(DISTINCT document) FROM uses JOIN documents USING (document)
-        WHERE concept IN (SELECT unnest(?::INT[])) AND year IS NOT NULL GROUP BY ALL""",
+        """SELECT concept, year, count(*) FROM (FROM in_documents WHERE concept IN ?::INT[])
+        JOIN (SELECT document, year FROM records WHERE year IS NOT NULL) USING (document) GROUP BY ALL""",
         [row[0] for row in top],
     ):
         by_year[concept][year] = count
@@ -110,8 +118,9 @@ def _pairs(counts: Counts) -> Iterator[_Row]:
     counts.find_pairs()
     for row in counts.rows(
         f"""SELECT a.concept, a.type, a.id, a.name, b.concept, b.type, b.id, b.name, documents, npmi, llr
-        FROM (FROM pairs WHERE llr >= 0 ORDER BY {PAIR_RANK} LIMIT {TOP_PAIRS})
-        JOIN concepts a ON a.concept = one JOIN concepts b ON b.concept = other ORDER BY {PAIR_RANK}"""
+        FROM concepts b JOIN (
+            concepts a JOIN (FROM pairs WHERE llr >= 0 ORDER BY {PAIR_RANK} LIMIT {TOP_PAIRS}) ON a.concept = one
+        ) ON b.concept = other ORDER BY {PAIR_RANK}"""
     ):
         one, other, (documents, npmi, llr) = _Concept(*row[:4]), _Concept(*row[4:8]), row[8:]
         label = " and ".join(f"{own.marked(own.name)} {page.id_link(own.id)}" for own in (one, other))
@@ -122,9 +131,10 @@ def _examples(counts: Counts, rows: Sequence[_Row]) -> dict[tuple[int, int], str
     """From each of a row's documents, one sentence that is quick to read."""
     concepts = {own.number: own for row in rows for own in row[:2]}
     papers: dict[tuple[Any, ...], dict[str, dict[str, _Concept]]] = defaultdict(lambda: defaultdict(dict))
-    for *paper, _, sentence, concept, text in counts.rows(
-        _EXAMPLES, [row.one.number for row in rows], [row.other.number for row in rows]
-    ):
+    numbers = [row.one.number for row in rows], [row.other.number for row in rows]
+    counts.run("CREATE TABLE wanted AS SELECT unnest(?::INT[]) AS one, unnest(?::INT[]) AS other", *numbers)
+    counts.run(_EXAMPLES)
+    for *paper, _, sentence, concept, text in counts.rows(_QUOTES):
         papers[tuple(paper)][sentence][text] = concepts[concept]
     quotes: dict[tuple[int, int], str] = defaultdict(str)
     for (one, other, id, pmid, doi, year, retracted, _), found in papers.items():

@@ -133,7 +133,8 @@ def test_a_batch_of_lines_repeats_ids_but_no_documents():
 @pytest.mark.parametrize(("within", "suffix"), [("sentence", "jsonl"), ("sentence", "csv"), ("document", "jsonl")])
 @settings(max_examples=8, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.lists(st.lists(st.sampled_from(["TP53", "MDM2", "Trp53", "kinase"]), max_size=3), max_size=4)))
-def test_pairs(within, suffix, texts):
+def test_pairs(monkeypatch, within, suffix, texts):
+    monkeypatch.setattr("genepipe.counting.counts._SLICE_ROWS", 4)
     texts = [[["TP53", "MDM2"], ["kinase"]], [["Trp53"]], *texts]
     papers = [
         paper(str(n), *(" ".join([*own, str(at)]) for at, own in enumerate(text))) for n, text in enumerate(texts)

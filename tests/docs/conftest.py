@@ -68,5 +68,6 @@ def prepared(tmp_path_factory):
         assert main(["train", *options, str(folder / "corpus.conll")]) == 0
     shutil.copytree(CHECKOUT / "bin", folder / "bin")
     (folder / "docs").mkdir()
-    shutil.copy(CHECKOUT / "docs/example.txt", folder / "docs")
+    for name in ("example.txt", "papers.xml"):
+        shutil.copy(CHECKOUT / "docs" / name, folder / "docs")
     return folder
