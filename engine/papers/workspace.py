@@ -4,15 +4,24 @@ import hashlib
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from genepipe import __version__
+import genepipe
 from genepipe.core.atomic import atomic_write
 from genepipe.errors import DataError
 
 Item = TypeVar("Item")
-VERSION = 1  # of the files in a workspace. It is part of their names, so that no other version's are read
+_PACKAGE = Path(genepipe.__file__).parent
+_CODE = (".py", ".so", ".features")
+
+
+@cache
+def code_checksum() -> str:
+    """Of the package as it is installed. A version number would miss the changes between two releases."""
+    files = sorted(path for path in _PACKAGE.rglob("*") if path.suffix in _CODE)
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +45,11 @@ class Workspace:
         return list(items[:: -(-len(items) // self.limit) or 1] if self.limit else items)
 
     def file(self, name: str, suffix: str, settings: object, write: Callable[[Path], None]) -> Path:
-        """A file that `write` makes, atomically, unless one was made from equal `settings` before.
+        """A file that `write` makes, atomically, unless one was made from equal `settings` by the same code.
 
         `settings` is anything with a stable repr. It should cover the data too; see `checksum`.
         """
-        identity = repr((VERSION, __version__, self.development, self.limit, settings))
+        identity = repr((code_checksum(), self.development, self.limit, settings))
         path = self.folder / "work" / f"{name}.{hashlib.sha256(identity.encode()).hexdigest()[:12]}{suffix}"
         if not path.exists():
             self.say(name)

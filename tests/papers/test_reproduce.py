@@ -5,7 +5,7 @@ import toy_corpus
 
 from genepipe.filters.cli import main
 from genepipe.formats import bc2gm
-from genepipe.papers import EXPERIMENTS, convergence
+from genepipe.papers import EXPERIMENTS, convergence, workspace
 
 TAGGING = [name for name, (module, _) in EXPERIMENTS.items() if module != "parsing"]
 
@@ -52,6 +52,16 @@ def test_a_second_run_trains_only_what_is_missing_or_stale(reproduce, tmp_path):
     gold.write_text(gold.read_text().partition("\n")[2])
     reproduce("chang-5")
     assert len(models()) == 8
+
+
+def test_a_model_of_other_code_is_not_reused(reproduce, tmp_path, monkeypatch):
+    (kernel := tmp_path / "package/tagging/_scores.so").parent.mkdir(parents=True)
+    monkeypatch.setattr(workspace, "_PACKAGE", tmp_path / "package")
+    monkeypatch.setattr(workspace, "code_checksum", workspace.code_checksum.__wrapped__)
+    for content, models in (("old", 1), ("old", 1), ("new", 2)):
+        kernel.write_text(content)
+        reproduce("sullivan-2.3.1b")
+        assert len(list((tmp_path / "out/work").iterdir())) == models
 
 
 def test_a_run_on_less_data_says_so_and_reads_no_test_part(reproduce, tmp_path):
