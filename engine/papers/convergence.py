@@ -1,6 +1,8 @@
-"""How fast the four optimisers lower one CRF's loss."""
+"""How fast the optimisers lower one CRF's loss."""
 
 from functools import cache
+
+from msgspec.structs import replace
 
 from genepipe.papers import plots
 from genepipe.papers.bench import bc2gm_bench
@@ -14,7 +16,10 @@ from genepipe.tagging.training.corpus import Corpus
 
 SENTENCES, PASSES = 4000, 800
 _MARKS = (25, 100, 400, PASSES)
-_ALGORITHMS = ("crf-gis", "crf-tjpgis", "crf-ctjpgis", "crf-lbfgs")
+_OPTIMISERS = {
+    **{name: Options(name) for name in ("crf-gis", "crf-tjpgis", "crf-ctjpgis", "crf-lbfgs")},
+    "textbook-lbfgs": Options(parameters={"precondition": 0}),  # as in CRF++, which the paper compares with
+}
 
 
 def convergence(workspace: Workspace) -> list[Table]:
@@ -32,11 +37,11 @@ def convergence(workspace: Workspace) -> list[Table]:
             points.append((progress.passes, progress.loss))
             return False
 
-        fit(problem(), Options(algorithm, l2=0.5, iterations=PASSES, threads=workspace.jobs), note)
+        fit(problem(), replace(_OPTIMISERS[algorithm], l2=0.5, iterations=PASSES, threads=workspace.jobs), note)
         return points
 
     settings = provenance(documents, Options()), features.settings(), PASSES
-    curves = {name: workspace.result(name, settings, lambda: curve(name)) for name in _ALGORITHMS}  # noqa: B023
+    curves = {name: workspace.result(name, settings, lambda: curve(name)) for name in _OPTIMISERS}  # noqa: B023
     if plots.available():
         plots.plot_convergence(curves, workspace.folder / "convergence.svg")
     else:

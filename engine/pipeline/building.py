@@ -20,10 +20,11 @@ from genepipe.parsing.neural.training import Schedule
 from genepipe.parsing.training import train_neural, train_pcfg
 from genepipe.parsing.transforms import Transform
 from genepipe.pipeline.continuing import continued
-from genepipe.pipeline.corpus_files import read_corpora, read_text
+from genepipe.pipeline.corpus_files import read_corpora
 from genepipe.pipeline.examples import CORPUS, Examples, Step
 from genepipe.pipeline.recipe import IndexRecipe, NamesRecipe, ParserRecipe, Recipe
 from genepipe.pipeline.resources import featurizer_for, public_lexicon
+from genepipe.pipeline.texts import read_text
 from genepipe.tagging.features.feature_set import FeatureSet, named_sets
 from genepipe.tagging.features.featurizer import Resource
 from genepipe.tagging.learners import LEARNERS

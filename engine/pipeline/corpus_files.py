@@ -1,12 +1,11 @@
 """Reading a recipe's corpora, and putting their annotations into the form that is to be learned."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from genepipe import formats
 from genepipe.core import GIVEN, Column, Document, Layer, Mention
 from genepipe.core.batch import tokenize
 from genepipe.core.trees.treebank import trees_of
@@ -20,23 +19,11 @@ from genepipe.pipeline.examples import CORPUS
 from genepipe.pipeline.glue import glued
 from genepipe.pipeline.model import Pipeline
 from genepipe.pipeline.pieces import pick_pieces
-from genepipe.pipeline.recipe import CorpusFiles, Text
+from genepipe.pipeline.recipe import CorpusFiles
+from genepipe.pipeline.texts import read_text
 from genepipe.scoring.entity_types import parse_types
 
 TREE_TAGS = "pos"  # the labels of a treebank's words
-
-
-def read_text(texts: Iterable[Text], default: str = "lines") -> Iterator[Document]:
-    for text in texts:
-        options = ReadOptions(
-            text.encoding,
-            len(text.files) > 1,
-            id_column=text.id_column,
-            text_columns=text.text_columns,
-            trust_offsets=text.trust_offsets,
-        )
-        for path in text.files:
-            yield from formats.read(path, text.format, options, default)
 
 
 def read_corpora(corpora: Iterable[CorpusFiles]) -> tuple[list[Document], list[Document]]:

@@ -7,6 +7,7 @@ from itertools import compress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from genepipe.core import FOUND, Document, Floats, Indices
 from genepipe.core.batch import Batch
@@ -15,7 +16,9 @@ from genepipe.core.workers import InOrder, in_order
 from genepipe.errors import DataError, UsageError
 from genepipe.pipeline.components import Tag
 from genepipe.pipeline.recipe import CorpusFiles, Member, Recipe
+from genepipe.pipeline.texts import overlapping, read_text
 from genepipe.scoring import Counts
+from genepipe.tagging.decoding.states import FREE
 from genepipe.tagging.features.featurizer import Featurizer
 from genepipe.tagging.learners import LEARNERS
 from genepipe.tagging.learners.interface import Annotation, Fitted, Options, Problem, Progress, fit
@@ -57,10 +60,13 @@ class Examples:
         report: Callable[[Step], bool],
         base: "Pipeline | None" = None,
     ) -> None:
+        recipe = _as_crfpp(recipe) if featurizer.features.from_crfpp else recipe
         self.recipe, self.featurizer, self._report, self.base = recipe, featurizer, report, base
-        networks = all(LEARNERS[member.algorithm].in_part for member in recipe.tagger)
-        if not networks and (base or any(corpus.needs_network for corpus in recipe.corpus)):
-            raise UsageError("only a network takes start_from, annotates, own_conventions, weight and labelled_by")
+        for member in recipe.tagger:
+            own = [corpus for corpus in recipe.corpus if not member.corpora or corpus.name in member.corpora]
+            if not LEARNERS[member.algorithm].in_part and (base or any(corpus.needs_network for corpus in own)):
+                raise UsageError("only a network takes start_from, annotates, own_conventions, weight and labelled_by")
+        self._pretrained: Fitted | None = None  # for the tagger that is being trained
         self._start = base[Tag].taggers if base else None
         annotated = types_of(documents)
         self.types = list(dict.fromkeys([*(self._start.types if self._start else ()), *annotated]))
@@ -104,7 +110,7 @@ class Examples:
             return corpus.problem(spans, self.types, kept, **labelling)
         known, weights, conventions = map(corpus.of_sentences, self.annotation)
         annotation = Annotation(known, weights * corpus.of_sentences(kept), conventions)
-        start = corpus.start(self._start) if self._start and not afresh else None
+        start = corpus.start(self._start) if self._start and not afresh else self._pretrained
         return corpus.problem(spans, self.types, shares=shares, annotation=annotation, start=start, **labelling)
 
     def featurize(self) -> Corpus:
@@ -132,6 +138,7 @@ class Examples:
         members = []
         for member in sorted(self.recipe.tagger, key=lambda member: member.backward):
             if not self.stopped:  # a tagger of one iteration would only spoil the others
+                self._pretrain(member)
                 members.append(self._fit(member, self._among(member.corpora)))
                 self.candidates.append(self._unseen_candidates(member, members[-1]))
         usual = all(LEARNERS[member.algorithm].quantize for member in self.recipe.tagger)
@@ -139,6 +146,13 @@ class Examples:
         most = self.recipe.most_features if quantize else None
         self.taggers = self.corpus.taggers(members, quantize=quantize, most=most, base=self._start)
         return self.taggers
+
+    def _pretrain(self, member: Member) -> None:
+        self._pretrained = None
+        if first := member.pretraining:
+            kept = self._among(first.corpora)
+            kept[kept] = ~overlapping(compress(self.batch.records, kept), read_text(first.apart_from))
+            self._pretrained = self._fit(replace(member, iterations=first.iterations), kept)
 
     def _fit(self, member: Member, kept: Mask, afresh: bool = False) -> Fitted:
         def relay(progress: Progress) -> bool:
@@ -184,6 +198,15 @@ class Examples:
         spans, posteriors = map(np.concatenate, zip(*parts, strict=True))
         order = np.argsort(spans[:, 0], kind="stable")
         return CandidateTable.of_tokens(corpus.tokens, spans[order], self.types, posteriors[order])
+
+
+def _as_crfpp(recipe: Recipe) -> Recipe:
+    """A CRF++ template brings that program's ways, unless the recipe says otherwise."""
+    members = [
+        replace(own, scheme=own.scheme or FREE) if LEARNERS[own.algorithm].moves else own for own in recipe.tagger
+    ]
+    viterbi = not recipe.reranker if recipe.viterbi is None else recipe.viterbi
+    return replace(recipe, tagger=members, keep_words=True, viterbi=viterbi)
 
 
 def _annotation_of(documents: Sequence[Document], recipe: Recipe, types: list[str], annotated: list[str]) -> Annotation:

@@ -102,6 +102,14 @@ class PublicLexicon(Struct, frozen=True):
     lists: dict[str, list[str | NameTable]] = field(default_factory=dict)  # a string names a list of the folder
 
 
+class Pretraining(Struct, frozen=True):
+    """What a network learns first. That is done once, for all of a reranker's folds."""
+
+    corpora: Annotated[tuple[str, ...], Meta(min_length=1)]
+    iterations: Count = 2
+    apart_from: list[Text] = field(default_factory=list)  # a document with a sentence of these is left out
+
+
 class Member(Options, frozen=True):
     """One tagger."""
 
@@ -109,11 +117,14 @@ class Member(Options, frozen=True):
     scheme: str | None = None
     corpora: tuple[str, ...] = ()  # all, if empty
     mentions: Literal["given", "shortest", "longest"] = "given"
+    pretraining: Pretraining | None = None
 
     def __post_init__(self) -> None:
         for value, known in ((self.algorithm, LEARNERS), (self.scheme or "bio", SCHEMES)):
             if value not in known:
                 raise ValueError(f"there is no {value!r}; choose from {', '.join(known)}")
+        if self.pretraining and not LEARNERS[self.algorithm].in_part:
+            raise ValueError("only a network takes pretraining")
         if not all(0 <= amount < 1e12 for amount in (self.l1, self.l2 or 0, self.iterations or 0, self.threads - 1)):
             raise ValueError("penalties and counts cannot be negative")
 
@@ -160,6 +171,8 @@ class Recipe(Struct, frozen=True):
             raise ValueError("each corpus needs a name of its own")
         if self.start_from and (len(self.tagger) > 1 or self.features or self.lexicon or self.vectors or self.splits):
             raise ValueError("start_from is for one tagger, and brings its own features, lexicon, vectors and splits")
+        if self.start_from and self.tagger[0].pretraining:
+            raise ValueError("start_from takes the place of pretraining")
         if self.reranker and (self.by_best_path or self.merge not in (None, "average")):
             raise ValueError("a reranker refines the average of candidates; it goes with no best path or other merge")
 

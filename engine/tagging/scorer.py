@@ -27,17 +27,16 @@ _ROWS = " rows"  # no column can have this name
 class _Windows:
     """The window templates over columns that share their codes. A value has one row for each set of offsets.
 
-    In a network, the row for offset 0 becomes one for each offset of its window.
+    In a network, the row for offset 0 becomes one for each offset of its window, and takes in those offsets' rows.
     """
 
     def __init__(self, templates: list[tuple[Window, int, float]], sums: WeightSums, spread: Matrix | None) -> None:
         self._sums = sums
-        self._slots = sorted(
-            {template.offsets for template, _, _ in templates},
-            key=lambda own: (spread is not None and own == (0,), own),
-        )
+        self._slots = sorted({template.offsets for template, _, _ in templates})
         self._spread = spread if (0,) in self._slots else None
-        final = self._slots[:-1] + [(offset,) for offset in OFFSETS] if self._spread else self._slots
+        window = [(offset,) for offset in OFFSETS] if self._spread else []
+        final = window + [own for own in self._slots if own not in window]
+        self._places, self._final = [final.index(own) for own in self._slots], len(final)
         taps = sorted((offset, slot) for slot, offsets in enumerate(final) for offset in offsets)
         self.taps = np.array(taps, np.int32).reshape(-1, 2)
         targets: dict[tuple[str, int, tuple[int, int]], list[tuple[int, float, int]]] = {}
@@ -49,8 +48,14 @@ class _Windows:
         rows = self._sums.rows(cells, count, len(self._slots), self._readings)
         if not self._spread:
             return rows
-        spread = self._sums.spread(rows[:, -1], self._spread)
-        return np.concatenate([rows[:, :-1], spread], axis=1) if len(self._slots) > 1 else spread
+        centre = self._slots.index((0,))
+        spread = self._sums.spread(rows[:, centre], self._spread)
+        if self._final > len(OFFSETS):
+            spread = np.pad(spread, ((0, 0), (0, self._final - len(OFFSETS)), (0, 0)))
+        for slot, place in enumerate(self._places):
+            if slot != centre:
+                spread[:, place] += rows[:, slot]
+        return spread
 
 
 class Scorer:

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 import toy_corpus
 
 from genepipe import Document, Linker, Parser, Tagger, models
-from genepipe.core import FOUND, Layer
+from genepipe.core import FOUND, Layer, _hashing
 from genepipe.core.model_file import ModelFile, shipped_models
 from genepipe.errors import DataError
 from genepipe.filters.cli import main
@@ -16,6 +17,8 @@ from genepipe.pipeline.components import Merge, Tag
 from genepipe.pipeline.corpus_files import read_corpora
 from genepipe.pipeline.recipe import CorpusFiles, Pieces
 from genepipe.scoring import score_documents
+from genepipe.tagging.features.feature_set import FeatureSet
+from genepipe.tagging.features.templates import seeds
 from genepipe.vocabulary.tables import read_table_names
 
 RECIPES = Path(models.__file__).with_name("recipes")
@@ -191,3 +194,30 @@ def test_a_student_learns_from_a_teachers_labels_as_corrected(build, folder):
     build("include = ['base.toml']\nfeatures = '../toy.features'\n[[tagger]]\nalgorithm = 'network'")
     found = Tagger("own.model").tag("We gave wuxomycin to patients with wuxitis .")
     assert [(mention.text, mention.type) for mention in found] == [("wuxomycin", "drug"), ("patients", "group")]
+
+
+def test_a_network_beside_a_crf_is_pretrained_on_all_but_the_overlap(build, folder):
+    def rows(name):
+        return f"We\tO\nsaw\tO\nthat\tO\n{name}\tB-drug\nwas\tO\nthere\tO\n\nWe\tO\nsaw\tO\nthat\tO\nit\tO\n\n"
+
+    (folder / "other.conll").write_text((rows("Qq") + rows("Zz")) * 50)
+    (folder / "held.txt").write_text("Nothing. We saw that ZZ was there.\n")
+    build("""
+        features = '../toy.features'
+        corpus = [
+            { name = 'own', files = ['../train.conll'] },
+            { name = 'other', files = ['../other.conll'], annotates = ['drug'] },
+        ]
+        [[tagger]]
+        corpora = ['own']
+        [[tagger]]
+        algorithm = 'network'
+        corpora = ['own']
+        parameters = { hidden = 8, context = 0 }
+        pretraining = { corpora = ['other'], apart_from = [{ files = ['../held.txt'] }] }
+    """)
+    taggers = Pipeline.load("own.model")[Tag].taggers
+    (seed,) = seeds(list(FeatureSet.parse("word").templates))
+    keys = _hashing.combine(np.full(2, seed), _hashing.hash_cells(["Qq", "Zz"]))
+    learned, left_out = taggers.weights.rows(keys, np.zeros(2, np.int32))
+    assert learned[-8:].any() and not learned[:-8].any() and not left_out.any()

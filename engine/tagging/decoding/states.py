@@ -18,6 +18,9 @@ TokenSpans = NDArray[np.int32]  # shape (n, 3): first token, token after the las
 Tag = tuple[str, str]  # BIOES role, type
 
 PLAIN = "plain"  # one free label for each token, such as a part of speech
+FREE = "free"  # `bio` as CRF++ has it: any label may follow any other, and a stray I opens a mention
+MOVES = "+moves"  # after a scheme's name: see MoveStates
+MAX_MOVE_LABELS = 24  # a pass takes time in proportion to the fourth power of their number
 _OUTSIDE = ("O", "")
 
 
@@ -32,6 +35,7 @@ def _bio(previous: Tag, tag: Tag) -> str:
 # A scheme names a token's state, from its own tag and the one before it in the direction of reading.
 SCHEMES: dict[str, Callable[[Tag, Tag], str]] = {
     "bio": _bio,
+    FREE: _bio,
     "bioes": _bioes,
     # Every feature has a weight for each transition, as in MALLET.
     "pairs": lambda previous, tag: f"{_bio(_OUTSIDE, previous)}>{_bio(_OUTSIDE, tag)}",
@@ -53,6 +57,8 @@ class States:
 
     @classmethod
     def of(cls, scheme: str, types: Sequence[str], backward: bool = False) -> States:
+        if scheme.endswith(MOVES):
+            return MoveStates.between(States.of(scheme.removesuffix(MOVES), types, backward))
         if scheme == PLAIN:
             count = len(types)
             free, own = np.ones((count + 1, count + 1), np.bool_), np.arange(count, dtype=np.int32)
@@ -75,6 +81,7 @@ class States:
                 allowed[state, state_of[b, following[b]]] = True
                 joins[state, state_of[b, following[b]]] |= is_open
                 allowed[state, edge] |= not is_open
+        allowed |= scheme == FREE
         if backward:
             allowed, joins = allowed.T.copy(), joins.T.copy()
         return cls(scheme, backward, list(types), list(numbers), type_of, allowed, joins, state_of)
@@ -100,6 +107,35 @@ class States:
         firsts = np.flatnonzero(inside & ~self.joins[neighbours(path, bounds, -1, len(self)), path])
         lasts = np.flatnonzero(inside & ~self.joins[path, neighbours(path, bounds, 1, len(self))])
         return np.column_stack([firsts, lasts + 1, self.type_of[path[firsts]]]).astype(np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class MoveStates(States):
+    """A state for each label with the one that was read before it, so that a token's features can score the move."""
+
+    labels: States
+    label_of: Indices  # (S + 1,), with the edge
+    opens: NDArray[np.bool_]  # (S,): no label was read before
+
+    @classmethod
+    def between(cls, labels: States) -> MoveStates:
+        if (edge := len(labels)) > MAX_MOVE_LABELS:
+            raise ValueError(f"{edge} labels are past the limit of {MAX_MOVE_LABELS} for features of transitions")
+        as_read = labels.allowed.T if labels.backward else labels.allowed
+        before, own = as_read[:, :edge].nonzero()
+        label_of = np.append(own, edge).astype(np.int32)
+        allowed = np.column_stack([label_of[:, None] == before, as_read[label_of, edge]])
+        allowed = allowed.T.copy() if labels.backward else allowed
+        joins = labels.joins[np.ix_(label_of, label_of)] & allowed
+        state_of = np.zeros((edge + 1, edge), np.int32)
+        state_of[before, own] = np.arange(len(own))
+        names = [labels.names[label] for label in own]
+        scheme = labels.scheme + MOVES, labels.backward, labels.types
+        return cls(*scheme, names, labels.type_of[own], allowed, joins, state_of, labels, label_of, before == edge)
+
+    def encode(self, spans: TokenSpans, bounds: Indices) -> Indices:
+        path = self.labels.encode(spans, bounds)
+        return self.state_of[neighbours(path, bounds, 1 if self.backward else -1, len(self.labels)), path]
 
 
 def _may_follow(previous: Tag, tag: Tag) -> bool:

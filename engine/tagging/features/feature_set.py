@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from genepipe.errors import DataError, UsageError
 from genepipe.formats.source import open_source
-from genepipe.tagging.features.templates import Conjunction, Template, Window
+from genepipe.tagging.features.templates import ON_MOVES, Conjunction, Template, Window
 
 SETS = Path(__file__).parent / "sets"
 MAX_OFFSET, MAX_NGRAM, MAX_TERMS, MAX_INCLUDE_DEPTH = 16, 8, 8, 8
@@ -18,6 +18,8 @@ _TERM = re.compile(r"(\w+)(?:\[([+-]?\d{1,3})(?:\.\.([+-]?\d{1,3}))?\])?")
 _CALL = re.compile(r"(each|vector|ngrams|bag)\((.+?)(?:,(\d)\.\.(\d))?\)")
 _SCALED = re.compile(r"(.+?)(?:\*(\d+\.?\d*|\.\d+))?")
 _DEFINITION = re.compile(r"(column|lexicon)\s+(\w+)\s*=\s*(.+)")
+_CRFPP_LINE = re.compile(r"[UB](?:\d*|:|\w+:.*|.*%x\[.*)")
+_CRFPP_CELL = re.compile(r"%(?:x\[(-?\d+),(\d+)\])?")
 
 
 @dataclass
@@ -25,6 +27,7 @@ class FeatureSet:
     templates: dict[Template, float] = field(default_factory=dict)  # with the value that training gives each
     patterns: dict[str, str] = field(default_factory=dict)  # the user's own word columns
     lexicon_files: dict[str, Path] = field(default_factory=dict)
+    from_crfpp: bool = False  # it has lines of a CRF++ template
 
     @classmethod
     def load(cls, name_or_path: str | Path) -> FeatureSet:
@@ -65,6 +68,8 @@ class FeatureSet:
                     raise source.error(str(error), number) from None
 
     def _add(self, line: str, folder: Path, depth: int) -> None:
+        if _CRFPP_LINE.fullmatch(line) and line not in self.patterns:
+            self.from_crfpp, line = True, _translated(line)
         if definition := _DEFINITION.fullmatch(line):
             kind, name, value = definition.groups()
             if kind == "column":
@@ -103,7 +108,23 @@ def _compiled(pattern: str) -> str:
         raise ValueError(f"bad regular expression ({error})") from None
 
 
+def _translated(line: str) -> str:
+    """A line of a CRF++ template, in this language. One without cells only asks for what every CRF here has."""
+    terms = []
+    for row, column in _CRFPP_CELL.findall(line):
+        if not row:
+            raise ValueError(f"cannot read {line!r}; a cell of CRF++ looks like %x[-1,0]")
+        terms.append(f"column{int(column) + 1}[{row}]" if int(column) else f"word[{row}]")
+    return ON_MOVES * bool(terms and line[0] == "B") + "/".join(terms)
+
+
 def _templates(text: str) -> list[Template]:
+    if text.startswith(ON_MOVES):
+        return [replace(template, on_moves=True) for template in _label_templates(text.removeprefix(ON_MOVES))]
+    return _label_templates(text)
+
+
+def _label_templates(text: str) -> list[Template]:
     if call := _CALL.fullmatch(text):
         column, offsets = _term(call[2])
         if call[1] == "bag":

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from genepipe.core import _hashing
 
 OPERATORS = ("", "each", "vector", "ngrams")
+ON_MOVES = "B:"  # before a template whose features score the move between two labels, like CRF++'s B lines
 Parts = tuple[NDArray[np.int32], NDArray[np.uint64], NDArray[np.float32]]  # each part's cell, hash and value
 
 
@@ -19,6 +20,7 @@ class Window:
     offsets: tuple[int, ...]
     operator: str = ""
     sizes: tuple[int, int] = (2, 4)  # of n-grams
+    on_moves: bool = False
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -26,10 +28,9 @@ class Window:
 
     def __str__(self) -> str:
         first, last = self.offsets[0], self.offsets[-1]
-        if len(self.offsets) > 1:
-            return f"bag({self.column}[{first}..{last}])"
         sizes = f", {self.sizes[0]}..{self.sizes[1]}" if self.operator == "ngrams" else ""
-        return f"{self.operator}({self.column}[{first}]{sizes})" if self.operator else f"{self.column}[{first}]"
+        text = f"{self.operator}({self.column}[{first}]{sizes})" if self.operator else f"{self.column}[{first}]"
+        return ON_MOVES * self.on_moves + (f"bag({self.column}[{first}..{last}])" if first != last else text)
 
     @property
     def reading(self) -> tuple[str, int, tuple[int, int]]:
@@ -45,13 +46,14 @@ class Conjunction:
     """Several cells taken together. A cell beyond the sentence has the hash 0."""
 
     terms: tuple[tuple[str, int], ...]  # column, offset
+    on_moves: bool = False
 
     @property
     def columns(self) -> tuple[str, ...]:
         return tuple(column for column, _ in self.terms)
 
     def __str__(self) -> str:
-        return "/".join(f"{column}[{offset}]" for column, offset in self.terms)
+        return ON_MOVES * self.on_moves + "/".join(f"{column}[{offset}]" for column, offset in self.terms)
 
 
 Template = Window | Conjunction

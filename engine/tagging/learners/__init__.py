@@ -10,14 +10,15 @@ class Learner(NamedTuple):
     stoppable: bool = True  # it reports its progress, and can stop early with a usable model
     pairs: bool = False  # its feature set gains pairs of features; see training/feature_pairs.py
     in_part: bool = False  # it can learn from corpora that each annotate only some of the types
+    moves: bool = False  # it takes features of transitions
     features: str = "standard"  # the default set
 
 
 LEARNERS = {
-    "crf-lbfgs": Learner("crf_lbfgs"),
-    "crf-ctjpgis": Learner("crf_gis"),
-    "crf-tjpgis": Learner("crf_gis"),
-    "crf-gis": Learner("crf_gis"),
+    "crf-lbfgs": Learner("crf_lbfgs", moves=True),
+    "crf-ctjpgis": Learner("crf_gis", moves=True),
+    "crf-tjpgis": Learner("crf_gis", moves=True),
+    "crf-gis": Learner("crf_gis", moves=True),
     "crf-crfsuite": Learner("crf_crfsuite", viterbi=True, quantize=False, stoppable=False),
     "network": Learner("network", in_part=True, features="network"),
     "maxent": Learner("maxent", viterbi=True, features="lookahead"),

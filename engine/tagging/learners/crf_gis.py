@@ -5,25 +5,23 @@ a reconstruction from its description; see docs/learners.md.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from genepipe.core import Floats
 from genepipe.errors import UsageError
-from genepipe.tagging.decoding.decoder import CrfDecoder
-from genepipe.tagging.decoding.lattice import Chain, Lattice
 from genepipe.tagging.learners import _scaling
 from genepipe.tagging.learners._algebra import dot
-from genepipe.tagging.learners.columns import only_columns
 from genepipe.tagging.learners.crf_lbfgs import DEFAULT_L2, default_scheme
 from genepipe.tagging.learners.crf_objective import CrfObjective
+from genepipe.tagging.learners.crf_parameters import CrfParameters
 from genepipe.tagging.learners.design import Design
 from genepipe.tagging.learners.interface import Fitted, Options, Problem, Progress, Report
 
 DEFAULT_PASSES = 400
 _REACH = (2, 1000)
+_EASING = 0.9  # the factor on S after a hop that did not lose
 _AFTER_KEPT, _AFTER_DISCARDED = (
     (0.5, 2.0),
     (0.25, 0.7),
@@ -34,36 +32,35 @@ class State(NamedTuple):
     point: Floats
     loss: float
     gradient: Floats
+    residuals: Floats
 
 
 class Scaling:
     """The penalised GIS map M, and a count of the passes over the data.
 
-    `bound` is GIS's constant S, and `shares` scales it for features that stand for several equal ones.
+    `bound` is GIS's constant S.
     """
 
-    def __init__(self, objective: CrfObjective, bound: float, shares: Floats) -> None:
-        self.objective, self.bound, self.passes = objective, bound, 0
-        design, labels = objective.design, len(objective.states)
-        self._rates = np.ones(objective.size, np.float32)
-        objective.split(self._rates)[0][:] = shares[:, None]
-        observed = design.totals(np.eye(labels, dtype=np.float32)[objective.gold])
-        self._observed = np.concatenate([observed.ravel(), objective.gold_transitions.ravel()], dtype=np.float32)
-        self._signed = design.row_features.minimum(0).sum(axis=0) < 0  # only word vectors have negative values
-        signed = only_columns(design, self._signed)
-        self._below_zero = replace(signed, row_features=-signed.row_features.minimum(0))
+    def __init__(self, objective: CrfObjective, bound: float) -> None:
+        self.objective, self.bound, self.passes, layout = objective, bound, 0, objective.layout
+        # A feature that stands for several equal ones moves as each of them would.
+        self._rates = layout.joined(lambda block: block.spread.max(axis=0).toarray().reshape(-1, 1), 1)
+        self._gold = np.eye(len(layout.states), dtype=np.float32)[objective.gold]
+        self._observed = layout.totals(self._gold, objective.gold_transitions)
+        self._below_zero = layout.below_zero()
 
     def evaluate(self, point: Floats) -> State:
         self.passes += 1
-        return State(point, *self.objective(point))
+        errors = self.objective.errors(point)
+        return State(point, *self.objective.penalised(point, errors), errors.residuals)
 
     def step(self, state: State) -> Floats:
         """M(θ) − θ: the δ that solves observed = expected·exp(S·δ) + (θ + δ)/σ² for each weight."""
         penalty = 2 * self.objective.l2  # 1/σ²
         expected = state.gradient - np.float32(penalty) * state.point + self._observed
-        if not self._signed.any():
+        if not self._below_zero:
             return _scaling.steps(state.gradient, expected, None, self._rates, self.bound, penalty)
-        negative = self._expected_below_zero(state.point)
+        negative = self._below_zero.totals(state.residuals + self._gold, 0)
         return _scaling.steps(state.gradient, expected + negative, negative, self._rates, self.bound, penalty)
 
     def plain(self, state: State, step: Floats) -> State | None:
@@ -73,14 +70,6 @@ class Scaling:
             return after
         self.bound *= 2
         return None
-
-    def _expected_below_zero(self, point: Floats) -> Floats:
-        objective, expected = self.objective, np.zeros_like(point)
-        weights, transitions = objective.split(point)
-        scores = objective.design.scores(weights, objective.threads)
-        marginals = Lattice(Chain(objective.states, transitions), scores, objective.design.bounds).expectations()
-        objective.split(expected)[0][self._signed] = self._below_zero.totals(marginals.marginals, objective.threads)
-        return expected
 
 
 def plain_gis(scaling: Scaling, state: State) -> Iterator[State]:
@@ -100,6 +89,7 @@ def triple_jump(scaling: Scaling, state: State, componentwise: bool) -> Iterator
         hop = scaling.step(state)
         if middle := scaling.plain(state, hop):
             yield middle
+            scaling.bound *= _EASING
             step = scaling.step(middle)
             if componentwise:
                 rates = np.divide(step, hop, out=np.zeros_like(step), where=np.abs(hop) > 1e-30)
@@ -125,15 +115,13 @@ def fit(problem: Problem, options: Options, report: Report) -> Fitted:
     own = options.own(bound=1.0)
     if options.l1 or options.l2 == 0 or not own["bound"]:
         raise UsageError(f"{options.algorithm} takes no --l1, and needs --l2 and its bound above 0")
-    design, spread = problem.design.merged
-    states = problem.states(default_scheme(problem))
-    objective = CrfObjective(design, states, problem.spans, options.l2 or DEFAULT_L2, options.threads)
-    scaling = Scaling(objective, own["bound"] * feature_count(problem.design), spread.max(axis=0).toarray().ravel())
-    state = scaling.evaluate(np.zeros(objective.size, np.float32))
+    layout = CrfParameters(problem.design, problem.states(default_scheme(problem)), options.threads)
+    objective = CrfObjective(layout, problem.spans, options.l2 or DEFAULT_L2)
+    scaling = Scaling(objective, own["bound"] * feature_count(problem.design))
+    state = scaling.evaluate(np.zeros(layout.size, np.float32))
 
     def current() -> Fitted:
-        weights, transitions = objective.split(state.point)
-        return Fitted(spread @ weights, CrfDecoder.of(states, transitions))
+        return layout.fitted(state.point)
 
     if options.algorithm == "crf-gis":
         steps = plain_gis(scaling, state)

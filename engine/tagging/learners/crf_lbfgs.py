@@ -4,8 +4,8 @@ from itertools import islice
 
 import numpy as np
 
-from genepipe.tagging.decoding.decoder import CrfDecoder
 from genepipe.tagging.learners.crf_objective import CrfObjective
+from genepipe.tagging.learners.crf_parameters import CrfParameters
 from genepipe.tagging.learners.interface import Fitted, Options, Problem, Progress, Report
 from genepipe.tagging.learners.lbfgs import minimize
 
@@ -19,21 +19,16 @@ def default_scheme(problem: Problem) -> str:
 
 
 def fit(problem: Problem, options: Options, report: Report) -> Fitted:
-    own = options.own(margin=0.0, tolerance=1e-4)
-    design, spread = (problem.design, None) if options.l1 else problem.design.merged
+    own = options.own(margin=0.0, tolerance=1e-4, precondition=1)
     states = problem.states(default_scheme(problem))
-    l2 = DEFAULT_L2 if options.l2 is None else options.l2
-    objective = CrfObjective(design, states, problem.spans, l2, options.threads, own["margin"])
-
-    step_sizes = np.empty(objective.size, np.float32)
-    for_weights, for_transitions = objective.split(step_sizes)
-    for_weights[:] = 1 / (1 + design.squared_totals()[:, None] / _DAMPING)
-    for_transitions[:] = 1 / (1 + objective.gold_transitions / _DAMPING)
-    point = np.zeros(objective.size, np.float32)
+    layout = CrfParameters(problem.design, states, options.threads, merge=not options.l1)
+    objective = CrfObjective(layout, problem.spans, DEFAULT_L2 if options.l2 is None else options.l2, own["margin"])
+    frequencies = layout.joined(lambda block: block.design.squared_totals()[:, None], objective.gold_transitions)
+    step_sizes = np.reciprocal(1 + frequencies * own["precondition"] / _DAMPING, dtype=np.float32)
+    point = np.zeros(layout.size, np.float32)
 
     def current() -> Fitted:
-        weights, transitions = objective.split(point)
-        return Fitted(weights if spread is None else spread @ weights, CrfDecoder.of(states, transitions))
+        return layout.fitted(point)
 
     steps = minimize(objective, point, step_sizes, options.l1, own["tolerance"])
     for passes, loss, point in islice(steps, options.iterations or DEFAULT_ITERATIONS):  # noqa: B007

@@ -9,7 +9,7 @@ conjunctions, which belong to no single word.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -33,10 +33,15 @@ class Design:
     token_features: sparse.csr_array
     bounds: Indices  # each sentence's first token, then the number of tokens
     central: NDArray[np.bool_] | None = None  # the features that read one cell at offset 0
+    on_moves: NDArray[np.bool_] | None = None  # those that score the move between two labels
 
     @property
     def features(self) -> int:
         return int(self.row_features.shape[1])
+
+    @property
+    def scores_moves(self) -> bool:
+        return self.on_moves is not None and bool(self.on_moves.any())
 
     def matrix(self) -> sparse.csr_array:
         """X itself, for learners that need it spelled out."""
@@ -65,12 +70,17 @@ class Design:
         sizes = np.diff(self.bounds)
         tokens = np.flatnonzero(np.repeat(kept, sizes))
         bounds = np.concatenate([[0], np.cumsum(sizes[kept])]).astype(np.int32)
-        return Design(
-            as_csr(self.token_rows[tokens]),
-            self.row_features,
-            as_csr(self.token_features[tokens]),
-            bounds,
-            self.central,
+        rows, direct = as_csr(self.token_rows[tokens]), as_csr(self.token_features[tokens])
+        return replace(self, token_rows=rows, token_features=direct, bounds=bounds)
+
+    @cached_property
+    def central_only(self) -> Design:
+        """The other features stay, but no token has them."""
+        assert self.central is not None
+        rows = as_csr(self.row_features @ sparse.diags_array(self.central.astype(np.float32)))
+        used, nothing = np.diff(rows.indptr) > 0, as_csr(sparse.csr_array(self.token_features.shape))
+        return replace(
+            self, token_rows=as_csr(self.token_rows[:, used]), row_features=rows[used], token_features=nothing
         )
 
     @cached_property
@@ -140,6 +150,7 @@ def build_design(features: FeatureSet, columns: Mapping[str, Column], bounds: In
         token_features.matrix(tokens, count),
         bounds,
         central,
+        np.array([own.on_moves for own in features.templates])[templates],
     )
     scales = np.array(list(features.templates.values()), np.float32)[templates]
     return design, FeatureIndex(np.concatenate(keys), templates, scales)

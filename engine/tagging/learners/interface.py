@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from genepipe.core import Floats, Indices
 from genepipe.errors import UsageError
 from genepipe.tagging.decoding.decoder import Decoder
-from genepipe.tagging.decoding.states import PLAIN, States, TokenSpans
+from genepipe.tagging.decoding.states import MOVES, PLAIN, States, TokenSpans
 from genepipe.tagging.learners import LEARNERS
 from genepipe.tagging.learners.design import Design
 
@@ -39,7 +39,11 @@ class Problem:
     start: "Fitted | None" = None  # a network for the first of the types
 
     def states(self, default_scheme: str) -> States:
-        return States.of(PLAIN if self.plain else self.scheme or default_scheme, self.types, self.backward)
+        scheme = (PLAIN if self.plain else self.scheme or default_scheme) + MOVES * self.design.scores_moves
+        try:
+            return States.of(scheme, self.types, self.backward)
+        except ValueError as error:
+            raise UsageError(f"{error}; leave out the B lines that have cells") from None
 
 
 class Options(msgspec.Struct, frozen=True):
@@ -82,6 +86,8 @@ Report = Callable[[Progress], bool]
 
 
 def fit(problem: Problem, options: Options, report: Report = lambda progress: False) -> Fitted:
+    if problem.design.scores_moves and not LEARNERS[options.algorithm].moves:
+        raise UsageError(f"{options.algorithm} has no features of transitions; use crf-lbfgs, or leave out the B lines")
     module = import_module(f"genepipe.tagging.learners.{LEARNERS[options.algorithm].module}")
     fitted: Fitted = module.fit(problem, options, report)
     return fitted

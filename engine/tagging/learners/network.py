@@ -31,7 +31,7 @@ _DENSE = ("window", "offsets", "layer", "biases")
 
 
 def fit(problem: Problem, options: Options, report: Report) -> Fitted:
-    own = options.own(hidden=64, rate=0.003, dropout=0.25, hidden_dropout=0.1, decay=0.05)
+    own = options.own(hidden=64, rate=0.003, dropout=0.25, hidden_dropout=0.1, decay=0.05, context=1)
     if options.l1 or problem.scheme not in (None, "bioes") or own["hidden"] % 8 or not 0 < own["hidden"] <= 1024:
         raise UsageError("network takes no --l1 and no --scheme, and its hidden units come in eights, up to 1,024")
     if max(own["dropout"], own["hidden_dropout"]) >= 1:
@@ -63,6 +63,8 @@ def network_scores(fitted: Fitted, design: Design) -> Floats:
 class _Trainer:
     def __init__(self, problem: Problem, settings: dict[str, float], random: np.random.Generator) -> None:
         self._problem, self._design, self._random = problem, problem.design, random
+        if not settings["context"]:
+            self._design = self._design.central_only
         self._states = States.of(PLAIN if problem.plain else "bioes", problem.types)
         self._sizes, count = np.diff(self._design.bounds), len(self._design.bounds) - 1
         whole = Annotation(np.ones((count, len(problem.types)), np.bool_), np.ones(count), np.zeros(count, np.int32))

@@ -12,14 +12,18 @@ from msgspec import structs
 from scipy import optimize
 
 from genepipe.core import Column
-from genepipe.tagging.decoding.states import SCHEMES
+from genepipe.tagging.decoding.lattice import Chain, Lattice
+from genepipe.tagging.decoding.states import MOVES, SCHEMES, States
 from genepipe.tagging.features.feature_set import FeatureSet
 from genepipe.tagging.learners import _scaling, crf_crfsuite
 from genepipe.tagging.learners.crf_objective import CrfObjective
+from genepipe.tagging.learners.crf_parameters import CrfParameters
 from genepipe.tagging.learners.design import build_design
 from genepipe.tagging.learners.interface import Options, Problem, fit
 from genepipe.tagging.learners.label_history import LabelHistory
 from genepipe.tagging.learners.maxent import MaxentObjective
+
+WITH_MOVES = ("word[-1..1]", "suffix3", "B:suffix3", "B:shape[-1]/word")
 
 
 def check_gradient(objective, size):
@@ -35,10 +39,25 @@ def check_gradient(objective, size):
 
 @pytest.mark.parametrize("backward", [False, True])
 @pytest.mark.parametrize("scheme", SCHEMES)
-def test_the_crf_gradient_is_the_slope_of_the_loss(scheme, backward):
-    problem = toy_corpus.problem(12, backward=backward)
-    objective = CrfObjective(problem.design, problem.states(scheme), problem.spans, 0.3, margin=float(backward))
-    check_gradient(objective, objective.size)
+@pytest.mark.parametrize("features", [(), WITH_MOVES])
+def test_the_crf_gradient_is_the_slope_of_the_loss(features, scheme, backward):
+    problem = toy_corpus.problem(12, features=features, backward=backward)
+    layout = CrfParameters(problem.design, problem.states(scheme))
+    check_gradient(CrfObjective(layout, problem.spans, 0.3, margin=float(backward)), layout.size)
+
+
+@pytest.mark.parametrize("backward", [False, True])
+@pytest.mark.parametrize("scheme", ["bio", "free", "edges"])
+def test_states_for_moves_spell_the_same_paths(scheme, backward):
+    problem, random = toy_corpus.problem(12), np.random.default_rng(0)
+    moves, bounds = States.of(scheme + MOVES, problem.types, backward), problem.design.bounds
+    assert moves.spans(moves.encode(problem.spans, bounds), bounds).tolist() == problem.spans.tolist()
+    size, own = len(moves.labels), moves.label_of
+    scores, steps = (random.normal(size=(rows, size + 1)).astype(np.float32) for rows in (bounds[-1], size + 1))
+    plain = Lattice(Chain(moves.labels, steps), scores[:, :-1], bounds)
+    paired = Lattice(Chain(moves, steps[np.ix_(own, own)]), scores.take(own[:-1], axis=1), bounds)
+    assert paired.expectations().totals == pytest.approx(plain.expectations().totals, abs=1e-3)
+    assert moves.spans(paired.viterbi(), bounds).tolist() == moves.labels.spans(plain.viterbi(), bounds).tolist()
 
 
 @pytest.mark.parametrize("depth", [1, 2, 3])
@@ -95,8 +114,9 @@ def test_our_decoder_gives_crfsuites_labels(backward, tmp_path):
 
 
 @pytest.mark.parametrize("algorithm", ["crf-ctjpgis", "crf-tjpgis"])
-def test_the_triple_jump_reaches_the_optimum(algorithm):
-    problem = toy_corpus.problem()
+@pytest.mark.parametrize("features", [(), WITH_MOVES])
+def test_the_triple_jump_reaches_the_optimum(features, algorithm):
+    problem = toy_corpus.problem(features=features)
     optimum = last_loss(problem, Options(l2=0.5, iterations=300))[1]
     assert last_loss(problem, Options(algorithm, l2=0.5, iterations=400))[1] == pytest.approx(optimum, rel=0.01)
 
