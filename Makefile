@@ -58,7 +58,7 @@ minimums:
 	$(MAKE) test VENV="$$scratch" WHEEL="$$(echo dist/*.whl)"
 
 benchmark: $(VENV)/installed
-	$(BIN)/python benchmarks/tagging.py
+	$(BIN)/python benchmarks/speed.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -231,7 +231,8 @@ def write_rows(
     cdef const int32_t[::1] codes
     cdef bytearray out = bytearray()
     cdef Text units = view(text)
-    cdef char word[64]
+    cdef char row[96]
+    cdef char *first
     cdef const char *data
     for k in range(width if count else 0):
         cells, starts, codes = groups[k]
@@ -239,17 +240,21 @@ def write_rows(
             raise ValueError("a column does not fit the tokens")
         own[k] = Group(PyBytes_AS_STRING(cells), &starts[0], &codes[origin])
     for t in range(count):
+        # The word and its offsets are put together backwards, so that `out` grows once for the three.
+        first = digits_before(&row[96], tokens[t, 1], 1) - 1
+        first[0] = 9
+        first = digits_before(first, tokens[t, 0], 1)
         size = tokens[t, 1] - tokens[t, 0]
         if size <= 64 and 0 <= tokens[t, 0] <= tokens[t, 1] <= units.size and is_plain(units, tokens[t, 0], tokens[t, 1]):
+            first -= size + 1
             for k in range(size):
-                word[k] = at(units, tokens[t, 0] + k)
-            put(out, word, size, 9)
+                first[k] = at(units, tokens[t, 0] + k)
+            first[size] = 9
         else:
             cell = escape(text[tokens[t, 0]:tokens[t, 1]])
             data = PyUnicode_AsUTF8AndSize(cell, &size)
             put(out, data, size, 9)
-        put_number(out, tokens[t, 0], 1, 9)
-        put_number(out, tokens[t, 1], 1, 9)
+        put(out, first, &row[96] - first, 9)
         for k in range(width):
             data, size = own[k].cells + own[k].starts[own[k].codes[t]], own[k].starts[own[k].codes[t] + 1]
             put(out, data, own[k].cells + size - 1 - data, 9)

@@ -24,7 +24,7 @@ from genepipe.core.packed_layers import PackedLayers, still_packed
 from genepipe.core.text.tokenizer import cut_tokens, sentence_spans
 from genepipe.errors import DataError
 from genepipe.formats import _conll
-from genepipe.formats.jsonl import check_nesting, check_unicode, dumps, text_sizes
+from genepipe.formats.jsonl import check_nesting, check_unicode, dumps, encoded, text_sizes
 from genepipe.formats.limits import MAX_LINE_CHARS, Tally
 from genepipe.formats.source import UTF8, Source
 from genepipe.formats.writer import BaseWriter, writing
@@ -71,12 +71,8 @@ class _Unread(NamedTuple):
     tokens: Spans
 
 
-def _object(written: dict[str, str]) -> str:
-    return f"{{{','.join([f'{dumps(name)}:{value}' for name, value in written.items()])}}}"
-
-
 def _members(written: str) -> dict[str, str]:
-    """The inverse of `_object`: a JSON object's values, not parsed."""
+    """A JSON object's values, not parsed."""
     try:
         return {name: bytes(value).decode() for name, value in _split_object(written).items()}
     except msgspec.DecodeError:  # `meta` may hold Python's NaN and Infinity; a real fault is raised again
@@ -88,21 +84,32 @@ def _parsed(written: str) -> Any:
     return value
 
 
-def _write_comments(document: Document, names: str, out: io.BytesIO) -> tuple[Spans, list[list[str]]]:
-    """Returns the tokens of the rows, and each layer's labels."""
-    tokens = cut_tokens([document]).spans if document.tokens is None else document.tokens  # or only for show
+def _tokens(documents: list[Document]) -> Iterator[Spans]:
+    """Each document's own, or else some that are only for show."""
+    bare = [document for document in documents if document.tokens is None]
+    cut = cut_tokens(bare)
+    shown = (cut.spans[first:after] for first, after in pairwise(cut.document_bounds.tolist()))
+    return (next(shown) if document.tokens is None else document.tokens for document in documents)
+
+
+def _write_comments(document: Document, tokens: Spans, names: str, out: io.BytesIO) -> list[list[str]]:
+    """Returns each layer's labels."""
     layers = {name: still_packed(document.layers, name) for name in document.layers}
     for name, own in layers.items():
         if type(own) is not _Unread or own.tokens is not tokens:
             layer = document.layers[name]
-            written = dumps(layer_fields(layer), compact=True)
+            written = dumps(layer_fields(layer), compact=True, has_meta=any(m.meta for m in layer.mentions))
             layers[name] = _Unread(written, iob2_labels(tokens, layer.mentions), tokens)
     fields = to_fields(document, {"": 0}) | ({"untokenized": True} if document.tokens is None else {})
-    parts = {name: dumps(value, compact=True) for name, value in fields.items()}
+    fields.pop("layers", None)  # they are written already
+    comment = encoded(fields, compact=True)
     if layers:
-        parts["layers"] = _object({name: own.written for name, own in layers.items()})
-    out.write(f"{_DOCUMENT}{_object(parts)}\n{_COLUMNS}{' '.join([names, *map(_escape, layers)])}\n".encode())
-    return tokens, [own.labels for own in layers.values()]
+        members = ",".join([f"{dumps(name)}:{own.written}" for name, own in layers.items()])
+        comment = b'%s,"layers":{%s}}' % (comment[:-1], members.encode())
+    out.write(
+        b"".join([_DOCUMENT.encode(), comment, f"\n{_COLUMNS}{' '.join([names, *map(_escape, layers)])}\n".encode()])
+    )
+    return [own.labels for own in layers.values()]
 
 
 class Writer(BaseWriter):
@@ -119,9 +126,9 @@ class Writer(BaseWriter):
                 rows = _conll.join_cells([_series(values) for values, _ in columns], int(codes.max(initial=-1)) + 1)
                 groups.append((*rows, codes))
             names = " ".join(map(_escape, [*_FIXED, *table]))
-            for document in run:
+            for document, tokens in zip(run, _tokens(run), strict=True):
                 with writing(document):
-                    tokens, labels = _write_comments(document, names, out)
+                    labels = _write_comments(document, tokens, names, out)
                 _conll.write_rows(
                     document.text, tokens, sentence_spans(document), groups, origin, labels, _escape, out.write
                 )

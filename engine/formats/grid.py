@@ -16,10 +16,17 @@ class Cell(NamedTuple):
     header: bool = False
 
     def meta(self) -> dict[str, Any]:
-        return {name: value for name, value in self._asdict().items() if value != self._field_defaults.get(name)}
+        place = {"table": self.table, "row": self.row, "column": self.column}
+        if self[3:] == (1, 1, False):
+            return place
+        return place | {
+            name: own for name, usual in self._field_defaults.items() if (own := getattr(self, name)) != usual
+        }
 
     @classmethod
     def of(cls, meta: dict[str, Any]) -> "Cell | None":
+        if "column" not in meta:
+            return None
         table, row, column = (_number(meta.get(name)) for name in ("table", "row", "column"))
         spans, header = (span(meta.get("rowspan")), span(meta.get("colspan"))), meta.get("header") in (True, "true")
         return cls(table, row, min(column, MAX_COLUMNS), *spans, header) if table and row and column else None
@@ -30,7 +37,7 @@ def _number(value: Any) -> int:
 
 
 def span(value: Any) -> int:
-    return min(_number(value) or 1, MAX_SPAN)
+    return 1 if value is None else min(_number(value) or 1, MAX_SPAN)
 
 
 class Grid:

@@ -4,7 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
+from operator import attrgetter
+from typing import Any
 
 from genepipe.core import Document, Mention, Section
 from genepipe.formats import citation, page
@@ -52,6 +54,7 @@ aside tr > :first-child { width: 100%; padding-left: 0; text-align: left; overfl
 _SWITCHED = """body:has(#{0}:checked) .{0} {{ --hue: {1}; --on: 1; --note: inline-block; --list: block; }}
 body:has(#{0}:checked) .given-{0} {{ --given: {1}; --given-on: 1; }}
 """
+_SIGHTING = attrgetter("type", "ids", "symbol", "text")
 _CLASSES = ("title", "heading", "caption", "footnote", "label")
 
 
@@ -79,6 +82,14 @@ def _mark(text: str, found: list[Mention], given: list[Mention], ending: list[Me
     return f'<mark class="{names}" title="{"; ".join(tips)}"{noted}>{page.text(text)}</mark>'
 
 
+@lru_cache(1 << 14)
+def _lone_mark(type: str, ids: tuple[str, ...], symbol: str | None, text: str) -> tuple[str, str, str]:
+    """The mark of a mention that touches no other, cut where its confidence shows: in the class, and in the tip."""
+    mention = Mention(0, len(text), text, type, None, ids, symbol)
+    start, classes, title, tip, rest = _mark(text, [mention], [], [mention]).split('"', 4)
+    return f'{start}"{classes}', f'"{title}"{tip}', f'"{rest}'
+
+
 def _innermost(opened: list[Mention], at: int) -> list[Mention]:
     """The last few of `opened` that go on past `at`. Those after them that have ended are removed."""
     shown: list[Mention] = []
@@ -87,6 +98,37 @@ def _innermost(opened: list[Mention], at: int) -> list[Mention]:
             shown.insert(0, mention)
     opened += shown
     return shown
+
+
+def _plain_paragraphs(document: Document) -> list[tuple[Cell | None, str]] | None:
+    """What `_paragraphs` gives, if predictions follow one another and each lies in one section. Most do."""
+    text, mentions, at = document.text, document.found[::-1], 0
+    opening, breaks = _breaks(document)
+    escape = page.text if page.text(text) != text else str
+    paragraphs = []
+    for first, after in pairwise(sorted(breaks)):
+        pieces = []
+        while mentions and mentions[-1].start < after:
+            m = mentions.pop()
+            if not at <= m.start < m.end <= after:
+                return None
+            classes, tip, rest = _lone_mark(m.type, m.ids, m.symbol, m.text)
+            low, score = ("", "") if m.score is None else (" low" * (m.score < DOUBTFUL), f" {m.score:.2f}")
+            pieces.append(f"{escape(text[at : m.start])}{classes}{low}{tip}{score}{rest}")
+            at = m.end
+        if text[first:after].strip():
+            paragraphs.append(_paragraph(opening.get(first), "".join(pieces) + escape(text[at:after])))
+        at = after
+    return paragraphs
+
+
+def _breaks(document: Document) -> tuple[dict[int, Section], set[int]]:
+    opening = {section.start: section for section in document.sections}
+    return opening, {0, len(document.text), *opening, *(section.end for section in document.sections)}
+
+
+def _paragraph(section: Section | None, content: str) -> tuple[Cell | None, str]:
+    return Cell.of(section.meta) if section else None, f"<p{_attributes(section)}>{content.strip()}</p>\n"
 
 
 def _paragraphs(document: Document) -> Iterator[tuple[Cell | None, str]]:
@@ -98,8 +140,7 @@ def _paragraphs(document: Document) -> Iterator[tuple[Cell | None, str]]:
     ending: dict[int, list[Mention]] = defaultdict(list)
     for mention, opened in reversed(waiting):
         ending[mention.end] += [mention] if opened is found and mention.text else []
-    opening = {section.start: section for section in document.sections}
-    breaks = {0, len(text), *opening, *(section.end for section in document.sections)}
+    opening, breaks = _breaks(document)
     pieces: list[str] = []
     first = 0
     for start, end in pairwise(sorted(breaks.union(ending, (mention.start for mention, _ in waiting)))):
@@ -110,9 +151,7 @@ def _paragraphs(document: Document) -> Iterator[tuple[Cell | None, str]]:
         pieces.append(_mark(stretch, ours, theirs, ending[end]) if ours or theirs else page.text(stretch))
         if end in breaks:
             if text[first:end].strip():
-                section = opening.get(first)
-                cell = Cell.of(section.meta) if section else None
-                yield cell, f"<p{_attributes(section)}>{''.join(pieces).strip()}</p>\n"
+                yield _paragraph(opening.get(first), "".join(pieces))
             pieces, first = [], end
 
 
@@ -146,7 +185,8 @@ def _article(document: Document) -> Iterator[str]:
     yield f"<article>\n<h2>{_heading(document)}</h2>\n"
     if is_deletion(document):
         yield '<p class="faint">Deleted.</p>\n'
-    for table, paragraphs in groupby(_paragraphs(document), key=lambda pair: pair[0] and pair[0].table):
+    plain = None if document.given else _plain_paragraphs(document)
+    for table, paragraphs in groupby(plain or _paragraphs(document), key=lambda pair: pair[0] and pair[0].table):
         run = list(paragraphs)
         yield from _grid(run) if table else (written for _, written in run)
     yield "</article>\n"
@@ -177,19 +217,23 @@ class _Tally:
     given: set[str] = field(default_factory=set)  # kinds
     size: int = 0
 
-    def count(self, document: Document) -> None:
-        names, kinds = [], [page.kind_of(mention.type) for mention in document.mentions]
-        for kind, mention in zip(kinds, document.mentions, strict=True):
-            label = mention.symbol if mention.symbol and len(mention.ids) < 2 else " ".join(mention.text.split())
-            for id in mention.ids or ("",):
-                names.append(name := (kind, id, "" if id else label))
-                if name not in self.labels or label is mention.symbol:
+    def count(self, documents: Sequence[Document]) -> None:
+        sightings = [[*map(_SIGHTING, document.mentions)] for document in documents]
+        names: dict[Any, list[Name]] = {}
+        for sighting, times in Counter(chain.from_iterable(sightings)).items():
+            type, ids, symbol, text = sighting
+            kind, official = page.kind_of(type), symbol if len(ids) < 2 else None
+            label = official or " ".join(text.split())
+            self.totals[kind] += times
+            for name in names.setdefault(sighting, [(kind, id, "") for id in ids] or [(kind, "", label)]):
+                self.mentions[name] = self.mentions.get(name, 0) + times
+                if official or name not in self.labels:
                     self.labels[name] = label
-        self.size += 1
-        self.totals.update(kinds)
-        self.mentions.update(names)
-        self.documents.update(set(names))
-        self.given.update(page.kind_of(mention.type) for mention in document.given)
+        self.size += len(documents)
+        self.documents.update(
+            chain.from_iterable({*chain.from_iterable(map(names.__getitem__, own))} for own in sightings)
+        )
+        self.given.update(page.kind_of(mention.type) for document in documents for mention in document.given)
 
     def table(self, kind: str) -> str:
         ranked = sorted((-count, self.labels[name], name) for name, count in self.mentions.items() if name[0] == kind)
@@ -218,8 +262,8 @@ class Writer(BaseWriter):
 
     def render(self, documents: Sequence[Document]) -> bytes:
         pieces: list[str] = []
+        self._tally.count(documents)
         for document in documents:
-            self._tally.count(document)
             with writing(document):
                 pieces += _article(document)
         return "".join(pieces).encode()

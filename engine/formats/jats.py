@@ -1,14 +1,15 @@
 """`jats`: full-text articles, as PMC and publishers give them. Each paragraph, heading and cell is a section."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import Any, NamedTuple
 
 from genepipe.core import Document
+from genepipe.formats import _fields
 from genepipe.formats.citation import known, year_in
-from genepipe.formats.grid import Grid, span
+from genepipe.formats.grid import Cell, Grid, span
 from genepipe.formats.markup import Element, MarkupError, check_depth, documents, local_name
-from genepipe.formats.prose import Prose, plain_text
+from genepipe.formats.prose import STYLES, Prose, plain_text, tidy
 from genepipe.formats.sections import Part, assemble
 from genepipe.formats.source import Source
 
@@ -25,7 +26,10 @@ _BLOCKS: dict[str, str | None] = {
     "disp-formula": "formula",
 }
 _FLOATS = {"fig", "fig-group", "table-wrap", "table-wrap-group", "supplementary-material", "media", "boxed-text", "fn"}
+_PLACING = {"sec", "table", "array", "tr"}
 _SKIPPED = {"ref-list", "permissions", "object-id", "sec-meta", "contrib-group", "kwd-group"}
+_EMPTIED, _UNWRAPPED = (frozenset(map(str.encode, names)) for names in (_SKIPPED, STYLES))
+_MAX_HELD = 4 << 20
 _NOT_PUBLISHING = {"nihms-submitted", "pmc-release", "epreprint", "preprint"}  # kinds of <pub-date>
 _ID_TYPES = {"pmc": "pmcid", "pmcid": "pmcid", "pmid": "pmid", "doi": "doi", "publisher-id": "publisher_id"}
 
@@ -36,6 +40,7 @@ class _Place(NamedTuple):
     tables: Iterator[int]  # numbers those of the article
     depth: int = 0
     grid: Grid | None = None
+    in_head: bool = False  # of a table
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -46,9 +51,22 @@ def read(source: Source) -> Iterator[Document]:
             raise MarkupError("this <article> has neither <front> nor <body>; check --from", article)
         ids, number = _ids(article), next(numbers)
         name = next(iter(ids.values()), source.name if number == 1 else f"{source.name}:{number}")
-        yield assemble(name, _article(article, _Place("paragraph", {}, count(1))), ids | _publication(article))
+        yield assemble(name, _article(article, _Place("paragraph", {}, count(1)), []), ids | _publication(article))
 
-    return documents(source, "jats", ["article"], build)
+    return documents(source, "jats", ["article"], build, _thinned)
+
+
+def _thinned(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Whole articles, less the markup that makes no difference to their text. That is most of the elements."""
+    held, chunks = b"", iter(chunks)
+    for chunk in chunks:
+        whole, end, held = (held + chunk).rpartition(b"</article>")
+        if (thin := _fields.thinned(whole + end, _EMPTIED, _UNWRAPPED)) is None or len(held) > _MAX_HELD:
+            held = whole + end + held
+            break
+        yield thin
+    yield held
+    yield from chunks
 
 
 def _ids(article: Element) -> dict[str, str]:
@@ -73,65 +91,84 @@ def _publication(article: Element) -> dict[str, Any]:
     )
 
 
-def _article(article: Element, place: _Place) -> Iterator[Part]:
+def _article(article: Element, place: _Place, parts: list[Part]) -> list[Part]:
     check_depth(article, place.depth)
     for front in (*article.iterfind("{*}front/{*}article-meta"), *article.iterfind("{*}front-stub")):
         title = plain_text(front.find("{*}title-group/{*}article-title"))
-        yield "heading" if place.meta else "title", title, dict(place.meta)
+        parts.append(("heading" if place.meta else "title", title, dict(place.meta)))
         for subtitle in front.iterfind("{*}title-group/{*}subtitle"):
-            yield "heading", plain_text(subtitle), dict(place.meta)
+            parts.append(("heading", plain_text(subtitle), dict(place.meta)))
         for abstract in front.iterfind("{*}abstract"):
-            yield from _block(abstract, place._replace(name="abstract"))
+            _block(abstract, "abstract", place._replace(name="abstract"), parts)
     for child in article:
         if (name := local_name(child)) in ("body", "back", "floats-group", "floats-wrap"):
-            yield from _block(child, place)
+            _block(child, name, place, parts)
         elif name in ("sub-article", "response"):
             kind = child.get("article-type") or child.get("response-type") or name
-            yield from _article(child, _Place("paragraph", {"sub_article": kind}, place.tables, place.depth + 1))
+            _article(child, _Place("paragraph", {"sub_article": kind}, place.tables, place.depth + 1), parts)
+    return parts
 
 
-def _block(element: Element, place: _Place) -> Iterator[Part]:
-    """The sections in an element. A figure or table inside a paragraph follows it, so that no sentence is cut."""
-    meta, grid, own = place.meta, place.grid, local_name(element)
-    if own == "sec" and "heading" not in meta and (title := plain_text(element.find("{*}title"))):
-        meta = {**meta, "heading": title}
+def _entered(element: Element, own: str, place: _Place) -> _Place:
+    """Inside a section, a table or a row."""
+    name, meta, tables, depth, grid, in_head = place
+    if own == "sec":
+        if "heading" not in meta and (title := plain_text(element.find("{*}title"))):
+            meta = {**meta, "heading": title}
     elif own in ("table", "array"):
-        grid = Grid(next(place.tables))
-    elif grid and own == "tr":
+        grid, meta = Grid(next(tables)), {key: value for key, value in meta.items() if key not in Cell._fields}
+    elif grid:
         grid.next_row()
-    elif grid and own in ("td", "th"):
-        header = own == "th" or next(element.iterancestors("{*}thead"), None) is not None
-        cell = grid.add(span(element.get("rowspan")), span(element.get("colspan")), header)
-        meta = {key: value for key, value in meta.items() if key not in cell._fields} | cell.meta()
-    prose, floats = Prose(), list[Part]()
+        in_head = next(element.iterancestors("{*}thead"), None) is not None
+    return _Place(name, meta, tables, depth, grid, in_head)
 
-    def content(parent: Element, depth: int) -> Iterator[Part]:
-        check_depth(parent, depth)
-        prose.add(parent.text)
-        for child in parent:
-            name = local_name(child)
-            if name in _SKIPPED:
-                pass
-            elif name in _BLOCKS:
-                kind = "caption" if name == "title" and place.name == "caption" else _BLOCKS[name] or place.name
-                inner = _block(child, _Place(kind, meta, place.tables, depth + 1, grid))
-                if name in _FLOATS and own == "p":
-                    floats.extend(inner)
-                    prose.keep_apart()
-                else:
-                    yield from _flush(prose, place.name, meta)
-                    yield from inner
-            elif name and len(child) and any(local_name(inner) in _BLOCKS for inner in child.iterdescendants()):
-                yield from content(child, depth + 1)
+
+def _block(element: Element, own: str, place: _Place, parts: list[Part]) -> None:
+    if own in _PLACING:
+        place = _entered(element, own, place)
+    prose, floats = Prose(), list[Part]() if own == "p" else None
+    _content(element, place, prose, parts, floats)
+    _add(place.name, prose.take(), place.meta, parts)
+    parts += floats or ()
+
+
+def _content(parent: Element, place: _Place, prose: Prose, parts: list[Part], floats: list[Part] | None) -> None:
+    """Add the sections in an element. A figure or table inside a paragraph follows it, so that no sentence is cut."""
+    outer, meta, tables, depth, grid, in_head = place
+    check_depth(parent, depth)
+    prose.add(parent.text)
+    for child in parent:
+        name = local_name(child)
+        if name in _BLOCKS:
+            kind, own, target = (
+                "caption" if name == "title" and outer == "caption" else _BLOCKS[name] or outer,
+                meta,
+                parts,
+            )
+            if floats is not None and name in _FLOATS:
+                prose.keep_apart()
+                target = floats
+            elif prose.pieces:
+                _add(outer, prose.take(), meta, parts)
+            if grid and name in ("td", "th"):
+                own = (
+                    meta
+                    | grid.add(span(child.get("rowspan")), span(child.get("colspan")), in_head or name == "th").meta()
+                )
+            if len(child) or name in _PLACING:
+                _block(child, name, _Place(kind, own, tables, depth + 1, grid, in_head), target)
             else:
-                prose.add_inline(child, depth + 1)
-            prose.add(child.tail)
+                _add(kind, tidy(child.text or ""), own, target)
+        elif name in _SKIPPED:
+            pass
+        elif name and len(child) and any(local_name(inner) in _BLOCKS for inner in child.iterdescendants()):
+            _content(child, place._replace(depth=depth + 1), prose, parts, floats)
+        else:
+            prose.add_inline(child, depth + 1)
+        if tail := child.tail:
+            prose.add(tail)
 
-    yield from content(element, place.depth)
-    yield from _flush(prose, place.name, meta)
-    yield from floats
 
-
-def _flush(prose: Prose, name: str, meta: dict[str, Any]) -> Iterator[Part]:
-    if (text := prose.take()).strip():
-        yield name, text, dict(meta)
+def _add(name: str, text: str, meta: dict[str, Any], parts: list[Part]) -> None:
+    if text and not text.isspace():
+        parts.append((name, text, meta.copy()))

@@ -11,6 +11,7 @@ import msgspec
 from genepipe.core import GIVEN, Document, Mention, Parse, Section, as_spans
 from genepipe.core.fields import MALFORMED, UNITS, check_units, checked_span
 from genepipe.errors import DataError
+from genepipe.formats._records import mention_records
 from genepipe.formats.annotations import is_deletion, is_tagged, set_layers
 from genepipe.formats.limits import MAX_DEPTH, MAX_LINE_CHARS, Tally
 from genepipe.formats.source import Source
@@ -21,7 +22,8 @@ _MENTION_FIELDS = {"start", "end", "text", "type", "score", "ids", "symbol", "me
 _KINDS: dict[type, str] = {str: "string", list: "list", dict: "map"}
 _CUT = {"error": "genepipe failed here; this output is incomplete"}
 _TEXT = re.compile(r'"text"\s*:\s*"((?:[^"\\]+|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])*+)')
-_UNSAFE = re.compile("[\x80-\x9f\u2028\u2029]")  # legal in JSON, but they break lines or drive a terminal
+# Legal in JSON, but they break lines or drive a terminal. Each starts with one byte, which is quick to find.
+_UNSAFE = re.compile(b"\xc2[\x80-\x9f]"), re.compile(b"\xe2\x80[\xa8\xa9]")
 TOO_DEEP = f"lists and maps are nested past the limit of {MAX_DEPTH}; flatten them"
 
 Value = TypeVar("Value")
@@ -60,9 +62,9 @@ _decode_tagged = msgspec.json.Decoder(_Tagged).decode
 
 def to_record(document: Document) -> dict[str, Any]:
     mentions, tagged = document.mentions, is_tagged(document)
-    record: dict[str, Any] = {"id": document.id, "text": document.text, "mentions": [*map(_mention_record, mentions)]}
+    record: dict[str, Any] = {"id": document.id, "text": document.text, "mentions": mention_records(mentions)}
     if tagged and (GIVEN in document.layers or any(mention.score is None for mention in mentions)):
-        record["annotations"] = [*map(_mention_record, document.given)]
+        record["annotations"] = mention_records(document.given)
     elif document.layers and not tagged:
         record["given"] = True
     if document.sections:
@@ -82,23 +84,6 @@ def to_record(document: Document) -> dict[str, Any]:
         meta = {key: value for key, value in meta.items() if key != "deleted"}
     if meta:
         record["meta"] = meta
-    return record
-
-
-def _mention_record(mention: Mention) -> dict[str, Any]:
-    record = {
-        "start": mention.start,
-        "end": mention.end,
-        "text": mention.text,
-        "type": mention.type,
-        "score": mention.score,
-        "ids": list(mention.ids),
-    }
-    if mention.symbol is not None:
-        record["symbol"] = mention.symbol
-    record |= mention.link_details()
-    if mention.meta:
-        record["meta"] = mention.meta
     return record
 
 
@@ -246,9 +231,22 @@ def text_sizes(written: str) -> Iterator[int]:
     return (len(json.loads(f'"{text[1]}"', strict=False)) for text in _TEXT.finditer(written))
 
 
-def dumps(value: Any, compact: bool = False) -> str:
-    written = json.dumps(value, ensure_ascii=False, separators=(",", ":") if compact else None)
-    return written if written.isascii() else _UNSAFE.sub(lambda unsafe: f"\\u{ord(unsafe[0]):04x}", written)
+def encoded(value: Any, compact: bool = False, has_meta: bool = True) -> bytes:
+    try:
+        data = msgspec.json.encode(value)
+    except (TypeError, ValueError, OverflowError):  # such as a float of numpy's
+        data = b""
+    if not data or (has_meta and b"null" in data):  # msgspec writes that for NaN too, which `meta` passes on
+        data = json.dumps(value, ensure_ascii=False, separators=(",", ":") if compact else None).encode()
+    elif not compact:
+        data = msgspec.json.format(data, indent=0)
+    for unsafe in () if data.isascii() else _UNSAFE:
+        data = unsafe.sub(lambda found: b"\\u%04x" % ord(found[0].decode()), data)
+    return data
+
+
+def dumps(value: Any, compact: bool = False, has_meta: bool = True) -> str:
+    return encoded(value, compact, has_meta).decode()
 
 
 def _lines(source: Source) -> Iterator[tuple[int, str]]:
@@ -290,5 +288,5 @@ def read(source: Source) -> Iterator[Document]:
 class Writer(DocumentWriter):
     cut_mark = json.dumps(_CUT).encode() + b"\n"
 
-    def format(self, document: Document) -> str:
-        return dumps(to_record(document)) + "\n"
+    def format(self, document: Document) -> bytes:
+        return encoded(to_record(document)) + b"\n"

@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from html.entities import html5
-from typing import Any, TypeAlias, cast
+from itertools import chain
+from typing import Any, TypeAlias
 
 from lxml import etree
 
@@ -14,6 +16,7 @@ from genepipe.formats.limits import MAX_DEPTH, PART_CHARS, Tally
 from genepipe.formats.source import UTF8, Source
 
 Element: TypeAlias = etree._Element
+Sift = Callable[[Iterable[bytes]], Iterable[bytes]]
 
 _CHUNK_BYTES = 1 << 16
 _MAX_PROLOG = 1 << 20  # a large file of another kind is refused before it is in memory
@@ -22,6 +25,8 @@ _SETTINGS: dict[str, Any] = {
     **dict.fromkeys(("no_network", "remove_comments", "remove_pis"), True),
     "huge_tree": True,  # a book may be one text node
 }
+_OTHER_ENCODING = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["'](?!utf-8)|.?.?.?\0""", re.IGNORECASE)
+_CONTENT_PARSER = etree.XMLParser(**_SETTINGS)
 # ISO 8879 names a Greek letter by these, its accents, and `gr`.
 _ISO_LETTERS = "a b g d e z ee th i k l m n x o p r sf s t u ph kh ps oh"
 _ISO_GREEK = {
@@ -39,23 +44,28 @@ class MarkupError(ValueError):
 
 
 def local_name(element: Element) -> str:
-    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+    tag = element.tag
+    return "" if not isinstance(tag, str) else tag.rpartition("}")[2] if "}" in tag else tag
 
 
-def path(expression: str) -> Callable[[Element], list[Any]]:
-    return cast(Any, etree.XPath(expression, regexp=False, smart_strings=False))  # type: ignore[no-any-return]
+def parse_content(content: bytes) -> Element:
+    """An element with this content, which is UTF-8. It can use no prefix or entity that is declared outside it."""
+    return etree.fromstring(b"<a>%s</a>" % content, _CONTENT_PARSER)
 
 
 def documents(
-    source: Source, format: str, names: Sequence[str], build: Callable[[Element], Iterable[Document]]
+    source: Source, format: str, names: Sequence[str], build: Callable[[Element], Iterable[Document]], sift: Sift = iter
 ) -> Iterator[Document]:
-    """What `build` makes of each whole element with one of `names`, in any namespace. The element is then released."""
+    """What `build` makes of each whole element with one of `names`, in any namespace. The element is then released.
+
+    `sift` may take out of UTF-8 what needs no tree.
+    """
     roots = [name for name, own in XML_ROOTS.items() if own == format]
     wrong_root = source.error(f"the root element is not <{roots[0]}> or its like; check --from {format}")
     tally, measured, found = Tally(source.error), 0, False
     top: Any = None
     try:
-        for size, events in _parsed(source, [*roots, *names]):
+        for size, events in _parsed(source, [*roots, *names], sift):
             for event, element in events:
                 if top is None and (local_name(top := element) not in roots or top.getparent() is not None):
                     raise wrong_root
@@ -87,7 +97,7 @@ def _said(error: Any) -> str:
     return error if isinstance(error, str) else f"{error.get('code', '')} {error.xpath('string()')}"
 
 
-def _parsed(source: Source, names: list[str]) -> Iterator[tuple[int, Iterable[tuple[str, Any]]]]:
+def _parsed(source: Source, names: list[str], sift: Sift) -> Iterator[tuple[int, Iterable[tuple[str, Any]]]]:
     """For each chunk, what it counts towards a record and the events in it. The end of the input counts 0."""
     try:
         parser: Any = etree.XMLPullParser(
@@ -99,16 +109,17 @@ def _parsed(source: Source, names: list[str]) -> Iterator[tuple[int, Iterable[tu
     except LookupError:
         raise source.error("the XML parser lacks this --encoding; leave it out, as XML names its own") from None
     # Blank lines are illegal before the declaration, and count the same after it.
-    chunk = re.sub(rb"\A(?:\xef\xbb\xbf)?(\s+)(<\?xml[^>]*>)", rb"\2\1", source.stream.read1(_CHUNK_BYTES))
-    if not chunk.removeprefix(b"\xef\xbb\xbf").strip() and not source.peek():
+    first = re.sub(rb"\A(?:\xef\xbb\xbf)?(\s+)(<\?xml[^>]*>)", rb"\2\1", source.stream.read1(_CHUNK_BYTES))
+    if not first.removeprefix(b"\xef\xbb\xbf").strip() and not source.peek():
         return
-    while chunk:
+    chunks = chain([first], iter(partial(source.stream.read1, _CHUNK_BYTES), b""))
+    is_utf8 = source.options.encoding == UTF8 and not _OTHER_ENCODING.match(first)
+    for chunk in filter(None, sift(chunks) if is_utf8 else chunks):
         parser.feed(chunk)
         # With entities left unresolved, lxml raises nothing for an undeclared one, and yet the parser has stopped.
         for fault in parser.feed_error_log.filter_from_fatals():
             raise etree.XMLSyntaxError(fault.message, fault.type, fault.line, fault.column)  # type: ignore[call-arg]
         yield len(chunk) + PART_CHARS * chunk.count(b"<"), parser.read_events()
-        chunk = source.stream.read1(_CHUNK_BYTES)
     parser.close()
     yield 0, parser.read_events()
 

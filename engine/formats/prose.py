@@ -7,6 +7,7 @@ from genepipe.formats.markup import Element, check_depth, entity_text, local_nam
 
 _SPACES = re.compile(r"[ \t\r\n]+")
 _NOT_TEXT = {"annotation", "annotation-xml", "object-id", "alt-text", "long-desc"}
+STYLES = ("italic", "bold", "sc", "underline", "sub", "ext-link", "i", "b", "u")  # they add only their text
 _BREAKS = {"break", "br", "hr", "p", "DispFormula", "disp-formula"}
 _NOTES = ("bibr", "fn", "table-fn")
 _MARKS = re.compile(r"(?:\d+|[a-z])(?:[\s,–-]+(?:\d+|[a-z]))*")  # of citations and footnotes
@@ -14,12 +15,13 @@ _MARKS = re.compile(r"(?:\d+|[a-z])(?:[\s,–-]+(?:\d+|[a-z]))*")  # of citation
 _JOINED = re.compile(
     r"""\^\d[-+−–]$  # Ca2+
     | (?:(?<![^\W\d])[cdkmnµμ]?m|\b[a-zα-ωÅINOR])\^\d$  # cm2, R2, m6A
-    | (?:(?<![\w-])|\dx)10\^ | \d\^(?:st|nd|rd|th)$
+    | \d\^(?:st|nd|rd|th)$
     | \b(?:Ala|Arg|As[np]|Cys|Gl[nuy]|His|Ile|Leu|Lys|Phe|Pro|Ser|Thr|Trp|Tyr|Val)\^\d
     | \bH-?2[DKL]?\^[a-z]$  # H-2Kb
     | \b[gp]?p(?![567]3)\d+\^(?!flox|lox|mut|null)[A-Za-z-]{3}  # p27Kip1""",
     re.VERBOSE,
 )
+_TEN = re.compile(r"(?:(?<![\w-])|\dx)10$")
 _TEX_STYLE = re.compile(r"\\(?:math\w\w|text(?:\w\w)?|[hm]box|rm|it|bf|boldsymbol|bm)(?![a-zA-Z])|\\[][(),;:! ]")
 
 
@@ -27,15 +29,15 @@ class Prose:
     """Collects running text."""
 
     def __init__(self) -> None:
-        self._pieces: list[str] = []
+        self.pieces: list[str] = []
         self._apart = self._in_math = False
 
     def add(self, text: str | None) -> None:
         if text and (text := text.strip(" \t\r\n") if self._in_math else text):
-            if self._apart and text[0].isalnum() and self._pieces and self._pieces[-1][-1].isalnum():
-                self._pieces.append(" ")
+            if self._apart and text[0].isalnum() and self.pieces and self.pieces[-1][-1].isalnum():
+                self.pieces.append(" ")
             self._apart = False
-            self._pieces.append(text)
+            self.pieces.append(text)
 
     def keep_apart(self) -> None:
         """The next text does not go on with the last word."""
@@ -64,9 +66,9 @@ class Prose:
                 self._add_tex(element.text or "")
         elif name == "alternatives":
             check_depth(element, depth)
-            size = len(self._pieces)
+            size = len(self.pieces)
             for child in element:
-                if not "".join(self._pieces[size:]).strip():
+                if not "".join(self.pieces[size:]).strip():
                     self.add_inline(child, depth + 1)
         elif name in ("sup", "xref"):
             self._add_raised(element, depth)
@@ -78,19 +80,21 @@ class Prose:
             self.add_content(element, depth)
 
     def _before(self) -> str:
-        return "".join(piece[-12:] for piece in self._pieces[-6:])
+        return "".join(piece[-12:] for piece in self.pieces[-6:])
 
     def _add_raised(self, element: Element, depth: int) -> None:
         """A superscript or a reference. A mark goes into brackets, since `Notch 2` would be another gene."""
         before, is_link = self._before(), local_name(element) == "xref"
         inner = Prose()
         inner.add_content(element, depth)
-        text = "".join(inner._pieces)
-        mark, leads = re.sub(r"[][]", "", text).strip(), (element.tail or "")[:1].isalnum() and not text[-1:].isspace()
+        text = "".join(inner.pieces)
+        mark, leads = re.sub(r"[][]", "", text).strip(), _following(element)[:1].isalnum() and not text[-1:].isspace()
         if element.find("{*}sup" if is_link else "{*}xref") is not None:
             is_mark = True
         elif is_link:
             is_mark = element.get("ref-type") in _NOTES and before.rstrip()[-1:].isalnum()
+        elif _is_power_of_ten(before, text):
+            return self.add(f"^{text}")
         elif _JOINED.search(f"{before}^{text}"):
             return self.add(text)
         else:  # a number that leads into the next word is an isotope's
@@ -104,6 +108,8 @@ class Prose:
     def _add_power(self, text: str) -> None:
         """A superscript in a formula, where one after a name is an allele."""
         before = self._before()
+        if _is_power_of_ten(before, text):
+            return self.add(f"^{text}")
         self._apart = bool(re.search(r"\w{3}$", before)) and not _JOINED.search(f"{before}^{text}")
         self.add(text)
 
@@ -118,21 +124,33 @@ class Prose:
                 self._add_power(power)
 
     def take(self) -> str:
-        text, self._pieces = "".join(self._pieces), []
-        return _tidy(text)
+        if not self.pieces:
+            return ""
+        text, self.pieces = "".join(self.pieces), []
+        return tidy(text)
 
 
 def plain_text(element: Element | None, depth: int = 0) -> str:
     if element is None:
         return ""
     if not len(element):
-        return _tidy(element.text or "")
+        return tidy(element.text or "")
     prose = Prose()
     prose.add_content(element, depth + 1)
     return prose.take()
 
 
-def _tidy(text: str) -> str:
+def _following(element: Element) -> str:
+    after = None if element.tail else element.getnext()
+    return str(after.xpath("string()")) if after is not None and local_name(after) in STYLES else element.tail or ""
+
+
+def _is_power_of_ten(before: str, raised: str) -> bool:
+    """It is written 10^5, since 105 is another number."""
+    return bool(_TEN.search(before) and raised.strip()) and raised != "th"
+
+
+def tidy(text: str) -> str:
     if "\n" in text or "  " in text or "\t" in text or "\r" in text:
         text = _SPACES.sub(" ", text)
     return text.strip(" ")

@@ -20,6 +20,7 @@ from genepipe.formats.limits import MAX_LINE_CHARS, Tally
 from genepipe.formats.writer import CUT_MARK
 
 COMPRESSED_SUFFIXES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+_INFLATER = "isal.igzip"  # over twice as fast as zlib
 _MAGIC = {
     b"\x1f\x8b": "gzip",
     b"\xfd7zXZ\x00": "lzma",
@@ -139,7 +140,7 @@ def wrap_source(name: str, raw: io.RawIOBase, options: ReadOptions | None = None
         start = stream.peek(_BUFFER_BYTES)
         by_name = COMPRESSED_SUFFIXES.get(Path(name).suffix.lower()) if start else None
         if library := next((module for magic, module in _MAGIC.items() if start.startswith(magic)), by_name):
-            unpacked = stack.enter_context(import_module(library).open(stream))
+            unpacked = stack.enter_context(import_module(_INFLATER if library == "gzip" else library).open(stream))
             stream = io.BufferedReader(RawReader(partial(_decompressed, name, unpacked)), _BUFFER_BYTES)
         yield Source(name, stream, options)
 
@@ -163,11 +164,12 @@ def _watched(file: io.FileIO, on_idle: Callable[[], None], buffer: Any) -> int |
 
 def _decompressed(name: str, file: io.BufferedIOBase, buffer: Any) -> int:
     import lzma
-    import zlib
+
+    from isal.igzip_lib import IsalError
 
     try:
         return file.readinto1(buffer)
-    except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
+    except (EOFError, OSError, lzma.LZMAError, IsalError) as error:  # type: ignore[misc]
         if getattr(error, "errno", None):  # the system's complaint, not the decompressor's
             raise
         raise DataError(f"{name}: the compressed data is cut or damaged ({error}); copy it again") from None

@@ -49,14 +49,18 @@ class BaseWriter:
 class DocumentWriter(BaseWriter):
     """A writer that makes text of one document at a time."""
 
-    def format(self, document: Document) -> str:
+    def format(self, document: Document) -> str | bytes:
         raise NotImplementedError
 
     def render(self, documents: Sequence[Document]) -> bytes:
         pieces = []
         for document in documents:
-            with writing(document):
-                pieces.append(self.format(document).encode())
+            try:  # `writing` would cost a tenth of the time
+                piece = self.format(document)
+                pieces.append(piece.encode() if isinstance(piece, str) else piece)
+            except MALFORMED:
+                with writing(document):
+                    raise
         return b"".join(pieces)
 
 

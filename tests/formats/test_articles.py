@@ -1,11 +1,14 @@
 """PubMed and JATS."""
 
+import random
+
 import pytest
 
 from genepipe import formats
 from genepipe.errors import DataError
 from genepipe.formats.citation import FIELDS, field
 from genepipe.formats.grid import Cell
+from genepipe.formats.jsonl import to_record
 
 DOCTYPE = '<?xml version="1.0"?>\n<!DOCTYPE PubmedArticleSet SYSTEM "pubmed.dtd">\n'
 
@@ -216,7 +219,8 @@ def test_jats_blocks_stay_apart_and_sentences_whole(load):
         ("BRAF<sup>V600E</sup>, p53<sup>R172H</sup>, p53<sup>null</sup>", "BRAF V600E, p53 R172H, p53 null"),
         ("<italic>Rb</italic><sup>fl/fl</sup>Apc<sup>Min/+</sup> Myc<sup>−/−</sup>", "Rb fl/fl Apc Min/+ Myc−/−"),
         ("CD4<sup>+</sup>CD44<sup>high</sup> H-2K<sup>b</sup> Ser<sup>473</sup>", "CD4+CD44 high H-2Kb Ser473"),
-        ("10<sup>5</sup> 2<sup>nd</sup> R<sup>2</sup> m<sup>6</sup>A H<sub>2</sub>O", "105 2nd R2 m6A H2O"),
+        ("2x10<sup>−5</sup> 10<sup>th</sup> <math><msup><mn>10</mn><mn>3</mn></msup></math>", "2x10^−5 10th 10^3"),
+        ("10<sup>5</sup> 2<sup>nd</sup> R<sup>2</sup> m<sup>6</sup>A H<sub>2</sub>O", "10^5 2nd R2 m6A H2O"),
         (
             "<math><msup><mi>KRAS</mi> <mi>G12D</mi></msup><mo>,</mo><msup><mi>K</mi><mn>2</mn></msup></math>",
             "KRAS G12D,K2",
@@ -288,3 +292,52 @@ def test_real_samples_keep_their_text_and_sections(shared, through, format):
         assert {name: (d.text, parts(d)) for name, d in back.items()} == {
             name: (d.text, parts(d)) for name, d in documents.items()
         }
+
+
+def both_ways(load, content, format):
+    """Read with the short cuts on its bytes, and from the whole tree, which an explicit encoding asks for."""
+    outcomes = []
+    for options in ({}, {"encoding": "utf-8"}):
+        try:
+            outcomes.append([to_record(document) for document in load(content, format, **options)])
+        except DataError as error:
+            outcomes.append(str(error).partition(":")[0])
+    return outcomes
+
+
+INLINE = [
+    *("p53", "10", " ", " ", "\n", "(", ")", "[", "]", ",", ".", "é", "&amp;", "&alpha;", "<break/>", "<!-- <sup> -->"),
+    *("<italic>Rb</italic>", "<sub>2</sub>", "<sup>3</sup>", "<bold><italic>a</italic></bold>", "<sc\n>x</sc>"),
+    *('<xref ref-type="bibr">12</xref>', '<xref ref-type="bibr">Li, 2001</xref>', '<xref ref-type="fn">a</xref>'),
+    *("<sup>[<xref>1</xref>]</sup>", "<![CDATA[<italic>b</italic><ref-list>x</ref-list>]]>", "<xref>&#49;</xref>"),
+]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_thinned_jats_reads_as_its_whole_tree(load, seed):
+    chance = random.Random(seed)
+    pieces = [*INLINE, "<object-id>\n7</object-id>", "<ref-list><ref-list/><p>no</p>\n</ref-list>"]
+    body = "".join(f"<p>{''.join(chance.choices(pieces, k=8))}</p>" for _ in range(1000))
+    for ending in ("", "<p><italic>a</bold></p>", "<!-- </article> --><p>b</p>"):
+        quick, plain = both_ways(load, f"{DOCTYPE}<article><body>{body}{ending}</body></article>", "jats")
+        assert quick == plain and isinstance(quick, str) == ("bold" in ending)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_scanned_pubmed_reads_as_its_whole_tree(load, seed):
+    chance = random.Random(seed)
+    labels = ["", ' Label="AIM"', " Label='A'", ' Label="A &amp; B"', ' Other="a>b" Label=""']
+
+    def text():
+        return "".join(chance.choices(INLINE, k=chance.randrange(4)))
+
+    def record():
+        abstract = f"<Abstract><AbstractText{chance.choice(labels)}>{text()}</AbstractText><AbstractText/></Abstract>"
+        other = f"<OtherAbstract><AbstractText>{text()}</AbstractText></OtherAbstract>" * (chance.random() < 0.1)
+        whole = citation(f"<ArticleTitle>{text()}</ArticleTitle>{abstract}", other)
+        return whole if "--" in whole or chance.random() < 0.9 else f"<!-- {whole} -->"
+
+    records = [record() for _ in range(1000)]
+    for ending in ("", citation("<ArticleTitle>a</Title>"), citation("<ArticleTitle>&nope;</ArticleTitle>")):
+        quick, plain = both_ways(load, pubmed(*records, ending), "pubmed")
+        assert quick == plain and isinstance(quick, str) == bool(ending)
