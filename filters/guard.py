@@ -25,6 +25,7 @@ _STDIN, _STDOUT = 0, 1
 Identity = tuple[int, int]
 _watched: dict[Identity, str] = {}
 _earlier: set[Identity | None] = set()
+_signed: set[Identity | None] = set()  # listing their folder reads them, to compare them with their receipts
 
 
 @contextmanager
@@ -43,7 +44,8 @@ def guarding(args: argparse.Namespace) -> Iterator[None]:
     outputs: list[str | int] = [*given.values(), *[_STDOUT] * prints]
     try:
         # In an input folder, an output is passed over if an earlier run wrote it, or the shell has just made it.
-        _earlier.update(_identity(path) for path in inside if receipts.is_own(path))
+        _signed.update(_identity(path) for path in inside if receipts.is_own(path))
+        _earlier.update(_signed)
         for output in outputs:
             if identity := _identity(output):
                 _watched[identity] = "standard output" if isinstance(output, int) else output
@@ -56,6 +58,7 @@ def guarding(args: argparse.Namespace) -> Iterator[None]:
     finally:
         _watched.clear()
         _earlier.clear()
+        _signed.clear()
     for path in inside:
         receipts.sign(path)
 
@@ -89,7 +92,7 @@ def is_earlier_output(file: str) -> bool:
 @cache  # a hook cannot be removed, so there is one for all runs
 def _listen() -> None:
     def hook(event: str, details: tuple[Any, ...]) -> None:
-        if event == "open" and details[2] & os.O_ACCMODE == os.O_RDONLY:
+        if event == "open" and details[2] & os.O_ACCMODE == os.O_RDONLY and _identity(details[0]) not in _signed:
             check(details[0])
 
     sys.addaudithook(hook)

@@ -1,16 +1,12 @@
 """Combine the layers of one stream, or the newest layers of several files, into one."""
 
 import argparse
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 
 from genepipe import formats
-from genepipe.core import Document
-from genepipe.core.workers import in_order
 from genepipe.errors import DataError, UsageError
 from genepipe.filters import options
-from genepipe.filters.streaming import Outcome, Queue, run_filter
+from genepipe.filters.streaming import run_filter
 from genepipe.filters.tagging_options import add_choice
 from genepipe.pipeline import Pipeline
 from genepipe.pipeline.components import Merge
@@ -47,8 +43,11 @@ def run(args: argparse.Namespace) -> None:
         raise UsageError("the expression names its layers; leave out --layers")
     rule = _rule(args)
     if args.rule or rule:
-        named = args.types and [name.strip() for name in args.types.split(",") if args.types != "all"]
-        model = Pipeline([Merge(args.rule or AVERAGE, shown=named)])
+        shown = None if args.types is None else Pipeline.load(args.model).showing(args.types)[Merge].shown
+        as_typed = (
+            [name.strip() for name in args.types.split(",")] if shown else []
+        )  # other programs' layers may say so
+        model = Pipeline([Merge(args.rule or AVERAGE, shown=shown and [*shown, *as_typed])])
     else:
         model = Pipeline.load(args.model).showing(args.types).only(Merge)
     chosen = args.expression.names if args.expression else args.layers and args.layers.replace(",", " ").split()
@@ -57,21 +56,12 @@ def run(args: argparse.Namespace) -> None:
     ]
 
     layers = partial(sources.of_files, others=others) if others else sources.of_taggers
-    stage: Callable[[list[Document]], Outcome] = model.changed(
-        Merge, least=args.threshold, rule=rule, layers=partial(layers, chosen=chosen)
-    ).stage
-
-    @contextmanager
-    def runner(deliver: Callable[[Outcome], None]) -> Iterator[Queue]:
-        queue: Queue
-        with in_order(stage, deliver, 1) as queue:
-            yield queue
-        for name, rest in others:
-            if extra := next(rest, None):
-                raise DataError(f"{name}: document {extra.id} is not in {args.files[0]}; merge needs the same in each")
-
+    model = model.changed(Merge, least=args.threshold, rule=rule, layers=partial(layers, chosen=chosen))
     del args.files[1:]
-    run_filter(args, runner=runner)
+    run_filter(args, model.stage)
+    for name, rest in others:
+        if extra := next(rest, None):
+            raise DataError(f"{name}: document {extra.id} is not in {args.files[0]}; merge needs the same in each")
 
 
 def _rule(args: argparse.Namespace) -> Rule | None:

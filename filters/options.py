@@ -3,6 +3,7 @@
 import argparse
 import codecs
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -98,12 +99,18 @@ def add_corpora(parser: argparse.ArgumentParser, flag: str, meaning: str) -> Non
     parser.add_argument(flag, type=Path, default=folder, metavar="DIR", help=f"{meaning} (default: {note})")
 
 
-def add_jobs(parser: argparse.ArgumentParser, default: int = 1) -> None:
-    parser.add_argument("--jobs", "-j", type=positive, default=default, metavar="N", help="default: %(default)s")
+def add_jobs(parser: argparse.ArgumentParser, default: int | None = 1) -> None:
+    note = "default: %(default)s" if default else "default: every core, once the input proves large"
+    parser.add_argument("--jobs", "-j", type=positive, default=default, metavar="N", help=note)
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Those that this process may use. A container may be given less time than its cores have."""
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        count = min(count, -(-quota // period))
+    return count
 
 
 def positive(text: str) -> int:

@@ -16,7 +16,7 @@ _BATCH_CHARS = 80_000  # about 500 sentences: half a second of work for the defa
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_streams(parser)
-    options.add_jobs(parser)
+    options.add_jobs(parser, None)
     parser.add_argument(
         "--model", metavar="NAME|PATH", help=f"default: $GENEPIPE_MODEL if that is a parser, or else {DEFAULT_PARSER}"
     )

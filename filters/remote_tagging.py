@@ -41,7 +41,7 @@ def remote_runner(args: argparse.Namespace) -> Iterator[Runner]:
                 raise UsageError(error.message) from None
             raise
         start = partial(start, columns=taggers[model]["columns"])
-        window = 2 * max(args.jobs if args.jobs > 1 else health["workers"], 1) + 1
+        window = 2 * max(args.jobs if (args.jobs or 1) > 1 else health["workers"], 1) + 1
         yield lambda deliver: nullcontext(InOrder(lambda batch: start(batch).result, deliver, window))
 
 

@@ -3,6 +3,7 @@
 import argparse
 import fcntl
 import gc
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
 from io import BytesIO
@@ -17,7 +18,7 @@ from genepipe.core.workers import InOrder, in_order
 from genepipe.errors import DataError, GenepipeError, UsageError
 from genepipe.filters import guard
 from genepipe.filters.endpoints import input_names, is_endpoint, open_input, open_output, output_file
-from genepipe.filters.options import read_options
+from genepipe.filters.options import cores, read_options
 from genepipe.filters.progress import progress
 from genepipe.formats import BaseWriter
 from genepipe.formats.folders import uncompressed_name
@@ -54,13 +55,21 @@ def run_filter(
     output: Output = args.sink
     output.open(target_format(args, default_target))
     tagged: set[bool] = set()
+    # With no number of jobs, workers start only after the first batch. They inherit what it has taught the caches.
+    workers = (jobs := getattr(args, "jobs", 1)) or cores()
+    chars_here = 0 if runner else math.inf if workers == 1 else 0 if jobs else batch_chars // 2
     with progress(" documents", quiet=output.is_terminal) as advance:
 
         def work(batch: list[Document]) -> Any:
             return output.writer.prepare((stage and stage(batch)) or batch)
 
         def submit(batch: list[Document]) -> None:
-            queue.submit(batch)
+            nonlocal chars_here
+            if chars_here > 0:
+                chars_here -= sum(len(document.text) + 1 for document in batch)
+                output.write((stage and stage(batch)) or batch)
+            else:
+                queue.submit(batch)
             advance(len(batch))
 
         def catch_up() -> None:
@@ -68,7 +77,7 @@ def run_filter(
             queue.drain()
 
         batcher = Batcher(submit, batch_chars)
-        with runner(output.write) if runner else in_order(work, output.finish, getattr(args, "jobs", 1)) as queue:
+        with runner(output.write) if runner else in_order(work, output.finish, workers) as queue:
             try:
                 for name in names:
                     with open_input(args, name, read_options(args, len(names)), catch_up) as source:
@@ -142,7 +151,7 @@ class Output:
             self._send(self.writer.header())
 
     def write(self, documents: Outcome) -> None:
-        self._send(self.writer.render(documents))
+        self.writer.write(documents, self._send)
 
     def finish(self, prepared: Any) -> None:
         self._send(self.writer.finish(prepared))
@@ -155,7 +164,7 @@ class Output:
         for data in chain([writer.header()], map(writer.rows, chunks)):
             self._send(data)
 
-    def _send(self, data: bytes) -> None:
+    def _send(self, data: bytes | bytearray | memoryview) -> None:
         assert self._stream
         view, self._sending = memoryview(data), True
         while view:  # an unbuffered stream may take only a part

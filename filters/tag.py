@@ -14,7 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_streams(parser)
     add_tagging(parser)
     parser.set_defaults(model=os.environ.get("GENEPIPE_MODEL") or None)  # a server has a default of its own
-    options.add_jobs(parser)
+    options.add_jobs(parser, None)
     parser.add_argument("--server", metavar="ENDPOINT", help="let a running genepipe serve do the work")
 
 

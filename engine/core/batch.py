@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, count, pairwise
 from typing import Any, Protocol
 
 import numpy as np
@@ -19,7 +19,7 @@ from genepipe.errors import DataError
 
 
 class ColumnMaker(Protocol):
-    def stream_columns(self, tokens: Tokens) -> Mapping[str, Column]: ...
+    def stream_columns(self, tokens: Tokens) -> Mapping[str, StoredColumn]: ...
 
 
 class LayerTable:
@@ -31,7 +31,8 @@ class LayerTable:
         candidates: CandidateTable | None = None,
         nbest: Sequence[list[list[Solution]]] | None = None,
     ) -> None:
-        self._choose, self.candidates, self._nbest = choose, candidates, nbest
+        self._choose, self.candidates, self.nbest = choose, candidates, nbest
+        self.maker = ""  # as in `Layer`
 
     @cached_property
     def mentions(self) -> MentionTable:
@@ -41,7 +42,7 @@ class LayerTable:
         mentions = self.mentions.objects()
         nothing = [None] * len(mentions)
         candidates = nothing if self.candidates is None else self.candidates.by_text()
-        return [Layer(*fields) for fields in zip(mentions, candidates, self._nbest or nothing, strict=True)]
+        return [Layer(*fields, self.maker) for fields in zip(mentions, candidates, self.nbest or nothing, strict=True)]
 
 
 class Batch(Sequence[Document]):
@@ -90,6 +91,9 @@ class Batch(Sequence[Document]):
         """Columns that came with the documents. `remedy` is for the error if one did not."""
         if not (wanted := list(names)):
             return {}
+        block = columns.whole_block([document.columns for document in self.records])
+        if block and set(wanted) <= set(block.names) and not any(self.tokens.were_cut):
+            return {name: block.stored[name] for name in wanted}
         tables, blocks, bounds = [], set(), self.tokens.document_bounds
         for number, document in enumerate(self.records):
             block = columns.block_of(document.columns)
@@ -126,17 +130,30 @@ class Batch(Sequence[Document]):
             return next(reversed(self.layers.values())).mentions
         return MentionTable.of(self.texts, [document.mentions for document in self.records])
 
-    def documents(self) -> Sequence[Document]:
-        """Move the annotations into the documents, as objects."""
+    @property
+    def predictions(self) -> MentionTable | None:
+        """The layer `found`, if the documents have no other annotations. A writer then needs no objects."""
+        if self._keep_steps or FOUND not in self.layers or self._tokens is None:
+            return None
+        if any(own.layers or own.trees or "deleted" in own.meta for own in self.records):
+            return None
+        return self.layers[FOUND].mentions
+
+    def new_layers(self) -> dict[str, LayerTable]:
+        """Move all else into the documents, and give the layers that they are still to gain."""
         if self._keep_steps and (self._tokens is not None or self.featurizer):
             self._move_tokens()
         else:
             self.keep_sentences()
-        for name, table in self.layers.items():
-            if self._keep_steps or name == FOUND:
-                for document, layer in zip(self.records, table.objects(), strict=True):
-                    document.set_layer(name, layer)
-        self.layers, self.featurizer, self._tokens = {}, None, None
+        self.featurizer = None
+        return {name: table for name, table in self.layers.items() if self._keep_steps or name == FOUND}
+
+    def documents(self) -> Sequence[Document]:
+        """Move the annotations into the documents, as objects."""
+        for name, table in self.new_layers().items():
+            for document, layer in zip(self.records, table.objects(), strict=True):
+                document.set_layer(name, layer)
+        self.layers, self._tokens = {}, None
         return self.records
 
     def keep_sentences(self) -> None:
@@ -150,14 +167,16 @@ class Batch(Sequence[Document]):
     def _move_tokens(self) -> None:
         tokens = self.tokens
         bounds = tokens.document_bounds.tolist()
-        self.keep_sentences()
-        spans = tokens.spans.copy()  # lets go of the tokenizer's spare capacity
-        for number, document in enumerate(self.records):
-            if tokens.were_cut[number]:
+        if any(tokens.were_cut):
+            self.keep_sentences()
+            spans = tokens.spans.copy()  # lets go of the tokenizer's spare capacity
+            for number in compress(count(), tokens.were_cut):
+                document = self.records[number]
                 document.columns = self._inherited_columns(number)
                 document.tokens = spans[bounds[number] : bounds[number + 1]]
         if self.featurizer:
-            added = columns.by_document(self.featurizer.stream_columns(tokens), bounds)
+            stored = self.featurizer.stream_columns(tokens)
+            added = columns.by_document(columns.Block(stored, bounds, stored))
             for document, own in zip(self.records, added, strict=True):
                 document.columns = {**document.columns, **own} if document.columns else own
 

@@ -1,9 +1,9 @@
 """Grouping documents into batches of bounded size."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
-from genepipe.core.columns import StoredColumn, block_of, joined
+from genepipe.core.columns import Block, block_of, joined, whole_block
 from genepipe.core.document import Document
 
 BATCH_CHARS = 500_000
@@ -16,11 +16,13 @@ class Batcher:
     def __init__(self, emit: Callable[[list[Document]], None], size: int = BATCH_CHARS) -> None:
         self._emit, self._size = emit, size
         self._held: list[Document] = []
+        self._block: Block | None = None
         self._chars = 0
 
     def add(self, document: Document) -> None:
-        if self._held and block_of(document.columns) is not block_of(self._held[-1].columns):
+        if (block := block_of(document.columns)) is not self._block:
             self.flush()  # a batch that is just the one that came in can be passed on as it came
+            self._block = block
         self._held.append(document)
         self._chars += len(document.text) + _RECORD_CHARS
         if self._chars >= self._size:
@@ -43,8 +45,11 @@ def batches(documents: Iterable[Document], size: int = BATCH_CHARS) -> Iterator[
     yield from ready
 
 
-def runs_of_columns(documents: Iterable[Document]) -> Iterator[tuple[list[Document], dict[str, StoredColumn]]]:
+def runs_of_columns(documents: Sequence[Document]) -> Iterator[tuple[Sequence[Document], Block]]:
     """The runs of documents that have the same columns, each with those columns end to end."""
+    if block := whole_block([document.columns for document in documents]):
+        yield documents, block
+        return
     for names, same in groupby(documents, key=lambda document: list(document.columns)):
         run = list(same)
-        yield run, joined([document.columns for document in run], names)
+        yield run, Block(names, [], joined([document.columns for document in run], names))

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core import Candidates, Column, Floats, Indices, Layer, Mention, Spans, _spans, as_spans
+from genepipe.core import Candidates, Column, Floats, Indices, Spans, _spans
+from genepipe.core.fields import Fields, joined_candidates
 from genepipe.core.mentions import MentionTable
 from genepipe.core.text.tokenizer import Tokens
 from genepipe.errors import DataError
@@ -40,20 +41,17 @@ class CandidateTable(NamedTuple):
         )
 
     @classmethod
-    def of_layers(cls, texts: list[str], layers: Sequence[Layer]) -> CandidateTable:
+    def of_fields(cls, texts: list[str], layers: Sequence[Fields]) -> CandidateTable:
         """One layer for each text. A layer with no candidates offers its mentions."""
-        parts = [layer.candidates or _as_candidates(layer.mentions) for layer in layers]
-        widths = {part.posteriors.shape[1] for part in parts if len(part.types)} or {parts[0].posteriors.shape[1]}
-        if len(widths) > 1:
+        parts = [own.get("candidates") or _as_candidates(own["mentions"]) for own in layers]
+        if len({taggers for offsets, _, taggers, _ in parts if offsets}) > 1:
             raise DataError("the documents were tagged by different models; merge each model's output by itself")
-        origins = np.cumsum([0, *(len(text) + 1 for text in texts)], dtype=np.int32)
-        offsets = np.concatenate([part.spans for part in parts])
-        offsets += np.repeat(origins[:-1], [len(part.types) for part in parts])[:, None]
-        names, types = Column.of(chain.from_iterable(part.types for part in parts))
-        width = widths.pop()
-        posteriors = np.concatenate([part.posteriors.reshape(len(part.types), width) for part in parts])
+        found, counts = joined_candidates(parts, sizes := [*map(len, texts)])
+        origins = np.cumsum([0, *(size + 1 for size in sizes)], dtype=np.int32)
+        offsets = found.spans + np.repeat(origins[:-1], counts)[:, None]
+        names, types = Column.of(found.types)
         order = np.argsort(offsets[:, 0], kind="stable")
-        return cls(texts, origins, None, np.column_stack([offsets, types])[order], names, posteriors[order])
+        return cls(texts, origins, None, np.column_stack([offsets, types])[order], names, found.posteriors[order])
 
     @classmethod
     def join(cls, tables: Sequence[CandidateTable]) -> CandidateTable:
@@ -105,10 +103,16 @@ class CandidateTable(NamedTuple):
         scores = self.average()
         return self.mentions(self.choose(scores, threshold), scores)
 
-    def by_text(self) -> list[Candidates]:
+    def in_characters(self) -> tuple[Candidates, list[int]]:
+        """Each span in its own text, and where each text's spans begin."""
         spans, bounds = self._in_own_texts(self.spans.copy())
-        offsets, types = spans[:, :2].copy(), Column(self.type_names, spans[:, 2]).cells()
-        return [Candidates(offsets[a:b], types[a:b], self.posteriors[a:b]) for a, b in pairwise(bounds.tolist())]
+        return Candidates(
+            spans[:, :2].copy(), Column(self.type_names, spans[:, 2]).cells(), self.posteriors
+        ), bounds.tolist()
+
+    def by_text(self) -> list[Candidates]:
+        found, bounds = self.in_characters()
+        return [Candidates(found.spans[a:b], found.types[a:b], found.posteriors[a:b]) for a, b in pairwise(bounds)]
 
     def _in_own_texts(self, spans: NDArray[np.int32]) -> tuple[Indices, Indices]:
         """Changes `spans` to count the characters of their own texts. Also gives where each text's spans begin."""
@@ -120,6 +124,6 @@ class CandidateTable(NamedTuple):
         return spans, bounds.astype(np.int32)
 
 
-def _as_candidates(mentions: list[Mention]) -> Candidates:
-    scores = np.array([1.0 if mention.score is None else mention.score for mention in mentions], np.float32)
-    return Candidates(as_spans([(m.start, m.end) for m in mentions]), [m.type for m in mentions], scores[:, None])
+def _as_candidates(rows: list[Sequence[Any]]) -> Sequence[Any]:
+    scores = [1.0 if row[3] is None else min(max(row[3], 0), 1) for row in rows]
+    return [edge for row in rows for edge in row[:2]], [row[2] for row in rows], 1, scores

@@ -7,7 +7,7 @@ array. So a word type's features are stored, sent and scored once.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,6 +44,13 @@ def unpacked(stored: StoredColumn) -> Column:
     return Column(values.split(SEPARATOR) if isinstance(values, str) else values, codes)
 
 
+def distinct(stored: StoredColumn) -> Column:
+    """With each value once. CoNLL's columns have one for each distinct row of cells."""
+    values, codes = unpacked(stored)
+    kept, places = numbered(values)
+    return Column(kept, codes if len(kept) == len(values) else places.take(codes))
+
+
 def packed(values: Values) -> Values:
     """One string is far cheaper to send than many."""
     if isinstance(values, str):
@@ -63,7 +70,11 @@ class Block:
 
     @property
     def stored(self) -> Mapping[str, StoredColumn]:
+        """A stream's own kind of block decodes them only now."""
         return self._stored
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Block, (self.names, self.bounds, self.stored)
 
     def columns(self) -> dict[str, Column]:
         stored = self.stored
@@ -98,20 +109,24 @@ class DocumentColumns(Mapping[str, Column]):
         return len(self.block.names)
 
 
-def by_document(stored: Mapping[str, StoredColumn], bounds: list[int]) -> list[DocumentColumns]:
-    block = Block(stored, bounds, stored)
-    return [DocumentColumns(block, number) for number in range(len(bounds) - 1)]
+def by_document(block: Block) -> list[DocumentColumns]:
+    return [DocumentColumns(block, number) for number in range(len(block.bounds) - 1)]
 
 
 def block_of(table: Mapping[str, Column]) -> Block | None:
     return table.block if type(table) is DocumentColumns else None
 
 
-def joined(tables: Sequence[Mapping[str, Column]], names: Iterable[str]) -> dict[str, StoredColumn]:
-    """The named columns of several documents, end to end. Those of a whole block are given as they are stored."""
+def whole_block(tables: Sequence[Mapping[str, Column]]) -> Block | None:
+    """The block, if these are just its documents, in order."""
     block = block_of(tables[0]) if tables else None
     numbers = [own.number for own in tables if type(own) is DocumentColumns and own.block is block]
-    if block and len(numbers) == len(tables) and numbers == list(range(len(block.bounds) - 1)):
+    return block if block and len(numbers) == len(tables) and numbers == [*range(len(block.bounds) - 1)] else None
+
+
+def joined(tables: Sequence[Mapping[str, Column]], names: Iterable[str]) -> dict[str, StoredColumn]:
+    """The named columns of several documents, end to end. Those of a whole block are given as they are stored."""
+    if block := whole_block(tables):
         return {name: block.stored[name] for name in names}
     return dict(_concatenate(tables, names))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,6 +68,9 @@ class Section:
     name: str = ""
     meta: dict[str, Any] = field(default_factory=dict)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Section, (self.start, self.end, self.name, self.meta)
+
 
 @dataclass(slots=True, eq=False)
 class Candidates:
@@ -89,6 +93,7 @@ class Layer:
     mentions: list[Mention] = field(default_factory=list)
     candidates: Candidates | None = None
     nbest: list[list[Solution]] | None = None  # a list for each sentence, best first
+    maker: str = ""  # tells a network and its options, so that `tag-bwd` need not run it again
 
 
 @dataclass(slots=True)
@@ -119,6 +124,10 @@ class Document:
                 f"document {self.id}: {len(self.text):,} characters is past the limit of {MAX_DOCUMENT_CHARS:,}; "
                 "split it into smaller documents"
             )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Several times as fast as a dataclass's own way, which is what a worker's batch would mostly cost."""
+        return Document, _DOCUMENT_FIELDS(self)
 
     @classmethod
     def from_words(cls, id: str, sentences: Sequence[Sequence[str]]) -> Document:
@@ -169,3 +178,6 @@ class Document:
         if self.sentences is None:
             return [(0, len(units))]
         return [(first, after) for first, after in np.searchsorted(units[:, 0], self.sentences).tolist()]
+
+
+_DOCUMENT_FIELDS = attrgetter(*Document.__slots__)

@@ -1,118 +1,120 @@
-"""A document as plain lists and maps, and back with every offset checked.
-
-Both stream encodings store this, and each stores tokens and columns in its own way.
-"""
+"""A layer as plain lists and maps, and back with every offset checked. Streams and the server's replies hold these."""
 
 import math
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Sequence
+from itertools import chain, pairwise, repeat
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core.document import Candidates, Document, Layer, Mention, Parse, Section, Solution, as_spans
+from genepipe.core.document import Candidates, Document, Layer, Mention, Solution
 from genepipe.core.text import _tokens
+
+if TYPE_CHECKING:
+    from genepipe.core.batch import LayerTable
 
 MAX_TAGGERS = 1000
 UNITS = ("sentences", "words", "tokens")
 _ONE = np.float32(1).view(np.uint32)
-# What `from_fields` raises on a record that this module did not write.
+# What is raised on a record that genepipe did not write.
 MALFORMED = (ValueError, TypeError, KeyError, IndexError, AttributeError, OverflowError, RecursionError)
 
-
-def to_fields(document: Document, layers: Mapping[str, object] | None = None) -> dict[str, Any]:
-    """`layers` takes the place of the layers' own fields."""
-    fields: dict[str, Any] = {"id": document.id, "text": document.text}
-    if document.sections:
-        fields["sections"] = [[s.start, s.end, s.name, s.meta] for s in document.sections]
-    for name, spans in (("sentences", document.sentences), ("words", document.words)):
-        if spans is not None:
-            fields[name] = spans.ravel().tolist()
-    if document.layers:
-        fields["layers"] = layers or {name: layer_fields(layer) for name, layer in document.layers.items()}
-    if document.trees:
-        fields["trees"] = [[parse.tree, parse.words, parse.fallback] for parse in document.trees]
-    if document.meta:
-        fields["meta"] = document.meta
-    return fields
+Fields = dict[str, Any]
 
 
-def mention_rows(mentions: Iterable[Mention]) -> list[list[Any]]:
+def mention_rows(mentions: Iterable[Mention]) -> list[Sequence[Any]]:
     return [
-        [
-            m.start,
-            m.end,
-            m.type,
-            m.score,
-            m.ids,
-            m.symbol,
-            m.meta,
-            *([details] if (details := m.link_details()) else []),
-        ]
+        [m.start, m.end, m.type, m.score, m.ids, m.symbol, m.meta, *([more] if (more := m.link_details()) else [])]
         for m in mentions
     ]
 
 
-def layer_fields(layer: Layer, binary: bool = False) -> dict[str, Any]:
+def layer_fields(layer: Layer, binary: bool = False) -> Fields:
     """With `binary`, the candidates' arrays are little-endian bytes."""
-    fields: dict[str, Any] = {"mentions": mention_rows(layer.mentions)}
+    fields: Fields = {"mentions": mention_rows(layer.mentions)}
     if (found := layer.candidates) is not None:
-        arrays = found.spans.astype("<i4", copy=False), found.posteriors.astype("<f4", copy=False)
-        offsets, posteriors = (array.tobytes() if binary else array.ravel().tolist() for array in arrays)
-        fields["candidates"] = [
-            offsets,
-            found.types[0] if len(set(found.types)) == 1 else found.types,
-            found.posteriors.shape[1],
-            posteriors,
-        ]
+        fields["candidates"] = _split(found, [0, len(found.types)], binary)[0]
     if layer.nbest is not None:
         fields["nbest"] = [[list(solution) for solution in solutions] for solutions in layer.nbest]
-    return fields
+    return fields | {"maker": layer.maker} if layer.maker else fields
 
 
-def from_fields(fields: dict[str, Any]) -> Document:
-    """The caller adds the layers and the tokens, and then calls `check_units`."""
-    document = Document(_typed(fields["id"], str), _typed(fields["text"], str))
-    size = len(document.text)
-    document.meta = _typed(fields.get("meta", {}), dict)
-    document.sections = [
-        Section(*checked_span(start, end, size), _typed(name, str), _typed(meta, dict))
-        for start, end, name, meta in fields.get("sections", ())
+def table_fields(layer: "LayerTable", binary: bool) -> list[Fields]:
+    """Each document's `layer_fields`, with no objects made if the arrays hold all."""
+    table = layer.mentions
+    if layer.nbest or not table.is_plain:
+        return [layer_fields(own, binary) for own in layer.objects()]
+    starts, ends = table.spans.T[:2].tolist()
+    rows = list(zip(starts, ends, table.types(), table.scores.tolist(), repeat(()), repeat(None), repeat(None)))
+    parts: dict[str, Iterable[Any]] = {"mentions": [rows[a:b] for a, b in pairwise(table.bounds.tolist())]}
+    if layer.candidates is not None:
+        parts["candidates"] = _split(*layer.candidates.in_characters(), binary)
+    if layer.maker:
+        parts["maker"] = repeat(layer.maker)
+    return [dict(zip(parts, own, strict=False)) for own in zip(*parts.values(), strict=False)]
+
+
+def _split(found: Candidates, bounds: list[int], binary: bool) -> list[Sequence[Any]]:
+    """The candidates of several texts, as each stores its own."""
+    arrays = found.spans.astype("<i4", copy=False), found.posteriors.astype("<f4", copy=False)
+    offsets, posteriors = (array.tobytes() if binary else array.ravel().tolist() for array in arrays)
+    taggers, unit = found.posteriors.shape[1], 4 if binary else 1
+    pair, row = 2 * unit, taggers * unit
+    types = [found.types[a:b] for a, b in pairwise(bounds)]
+    return [
+        (
+            offsets[pair * a : pair * b],
+            own[0] if own and own.count(own[0]) == b - a else own,
+            taggers,
+            posteriors[row * a : row * b],
+        )
+        for (a, b), own in zip(pairwise(bounds), types, strict=True)
     ]
-    if "sentences" in fields:
-        document.sentences = as_spans(fields["sentences"])
-    if "words" in fields:
-        document.words = as_spans(fields["words"])
-    document.trees = [
-        Parse(_typed(tree, str), [checked_span(start, end, size) for start, end in words], bool(fallback))
-        for tree, words, fallback in fields.get("trees", ())
-    ]
-    return document
 
 
-def layer_from(fields: dict[str, Any], text: str) -> Layer:
+def joined_candidates(stored: Sequence[Sequence[Any]], sizes: Sequence[int]) -> tuple[Candidates, list[int]]:
+    """The inverse of `_split`, for texts of these sizes and one number of taggers. Also gives how many each has."""
+    offsets, types, taggers, posteriors = zip(*stored, strict=True)
+    spans, counts = _array(offsets, "<i4", 2)
+    width = next((own for own, count in zip(taggers, counts, strict=True) if count), taggers[0])
+    if type(width) is not int or not 0 < width <= MAX_TAGGERS:
+        raise ValueError("the candidates lack their posteriors")
+    table, rows = _array(posteriors, "<f4", width)
+    named = [[own] * count if type(own) is str else own for own, count in zip(types, counts, strict=True)]
+    names = list(chain.from_iterable(named))
+    if not counts == rows == [*map(len, named)] or not set(map(type, set(names))) <= {str}:
+        raise ValueError("the candidates lack their types or their posteriors")
+    if ((spans[:, 0] < 0) | (spans[:, 0] > spans[:, 1]) | (spans[:, 1] > np.repeat(sizes, counts))).any():
+        raise ValueError("a candidate lies outside the text")
+    if (table.view(np.uint32) > _ONE).any():  # as are the bits of NaN, or of −p
+        raise ValueError("a posterior is no probability")
+    return Candidates(spans, names, table), counts
+
+
+def _array(parts: Sequence[Any], dtype: str, width: int) -> tuple[NDArray[Any], list[int]]:
+    """Each part is bytes or a list of numbers. Also gives the rows of each."""
+    parts = [own if type(own) is bytes else np.array(_typed(own, list), dtype).tobytes() for own in parts]
+    counts, rests = np.divmod([*map(len, parts)], 4 * width)
+    if rests.any():
+        raise ValueError("the candidates lack their offsets or their posteriors")
+    return np.frombuffer(b"".join(parts), dtype).reshape(-1, width), counts.tolist()
+
+
+def layer_from(fields: Fields, text: str) -> Layer:
     size = len(text)
-    layer = Layer()
+    layer = Layer(maker=_typed(fields.get("maker", ""), str))
     for start, end, kind, score, ids, symbol, meta, *details in fields["mentions"]:
         checked_span(start, end, size)
         confidence = None if score is None else float(score)
-        names = tuple([_typed(name, str) for name in _typed(ids, list)]) if ids else ()
+        names = tuple([_typed(name, str) for name in _typed(ids, list | tuple)]) if ids else ()
         if symbol is not None or meta is not None:
             _typed(symbol, str | None), _typed(meta, dict | None)
         layer.mentions.append(Mention(start, end, text[start:end], _typed(kind, str), confidence, names, symbol, meta))
         if details:
             layer.mentions[-1].take_link_details(_typed(details[0], dict))
     if "candidates" in fields:
-        offsets, types, taggers, posteriors = fields["candidates"]
-        spans = _array(offsets, "<i4", (-1, 2))
-        types = [types] * len(spans) if isinstance(types, str) else [_typed(name, str) for name in types]
-        if np.count_nonzero(spans.view(np.uint32) > size) or np.count_nonzero(spans[:, 0] > spans[:, 1]):
-            raise ValueError("a candidate lies outside the text")  # unsigned, a negative offset is a huge one
-        if not 0 < taggers <= MAX_TAGGERS or len(types) != len(spans):
-            raise ValueError("the candidates lack their types or their posteriors")
-        layer.candidates = Candidates(spans, types, _array(posteriors, "<f4", (len(types), taggers)))
-        if np.count_nonzero(layer.candidates.posteriors.view(np.uint32) > _ONE):  # as are the bits of NaN, or of −p
-            raise ValueError("a posterior is no probability")
+        layer.candidates = joined_candidates([fields["candidates"]], [size])[0]
     if "nbest" in fields:
         layer.nbest = [
             [
@@ -124,14 +126,11 @@ def layer_from(fields: dict[str, Any], text: str) -> Layer:
     return layer
 
 
-def _array(stored: bytes | list[float], dtype: str, shape: tuple[int, int]) -> NDArray[Any]:
-    return (np.frombuffer(stored, dtype) if isinstance(stored, bytes) else np.array(stored, dtype)).reshape(shape)
-
-
 def check_units(document: Document) -> None:
     """Sentences, words and tokens each follow one another inside the text, and the last two lie in sentences."""
-    for units in (document.words, document.tokens):
-        _tokens.check(len(document.text), document.sentences, units)
+    _tokens.check(len(document.text), document.sentences, document.tokens)
+    if document.words is not None:
+        _tokens.check(len(document.text), document.sentences, document.words)
 
 
 def _finite(number: Any) -> float:

@@ -34,13 +34,13 @@ def token_spans(tokens: Spans, mentions: Iterable[Mention]) -> list[tuple[int, i
 def iob2_labels(tokens: Spans, mentions: Iterable[Mention]) -> list[str]:
     labels = ["O"] * len(tokens)
     for first, after, kind in token_spans(tokens, mentions):
-        labels[first], inside = _labels_of(kind)
+        labels[first], inside = labels_of(kind)
         if after > first + 1:
             labels[first + 1 : after] = [inside] * (after - first - 1)
     return labels
 
 
 @lru_cache(1024)
-def _labels_of(kind: str) -> tuple[str, str]:
+def labels_of(kind: str) -> tuple[str, str]:
     name = "_".join(_CONTROL.sub("_", kind).split())
     return f"B-{name}", f"I-{name}"

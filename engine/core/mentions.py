@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from genepipe.core import Column, Indices, Mention, _spans
 from genepipe.core.columns import numbered
+
+Value = TypeVar("Value")
 
 
 class Concept(NamedTuple):
@@ -23,6 +26,10 @@ class Concept(NamedTuple):
     taxon: int | None = None
     family: bool = False
     gene: str | None = None
+
+    def mention(self, type: str) -> Mention:
+        """One with no text, to ask a format how it spells this concept."""
+        return Mention(0, 0, "", type, **self._asdict())
 
 
 NO_CONCEPT = Concept()
@@ -61,6 +68,22 @@ class MentionTable:
     def names(self) -> list[str]:
         """The text of each mention."""
         return _spans.slices(self.texts, self.bounds, self.spans)
+
+    def types(self) -> Iterator[str]:
+        return map(self.type_names.__getitem__, self.spans[:, 2].tolist())
+
+    def cells(self, field: str) -> Iterator[Any]:
+        """One field of each row's concept."""
+        return map([*map(attrgetter(field), self.labels)].__getitem__, self.concepts.tolist())
+
+    def by_concept(self, describe: Callable[[str, Concept], Value]) -> Iterator[Value]:
+        """Of each row's type and concept. `describe` should have a cache."""
+        return map(describe, self.types(), map(self.labels.__getitem__, self.concepts.tolist()))
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether its arrays hold all that is known of its mentions."""
+        return self._objects is None and self.labels == [NO_CONCEPT]
 
     def identify(self, rows: Indices, concepts: Indices, labels: Sequence[Concept], id_scores: ArrayLike) -> None:
         """Give each of `rows` its concept, which is a place in `labels`."""

@@ -44,7 +44,7 @@ class Pool:
         poller: tuple[Any, int, int] | None = None,
         warn: Callable[[str], None] | None = None,
     ) -> None:
-        self._work, self._size, self._take, self._deadline, self._warn = work, size, take, deadline, warn
+        self._work, self.size, self._take, self._deadline, self._warn = work, size, take, deadline, warn
         self._poller: Any
         self._poller, self._readable, self._writable = poller or (select.poll(), select.POLLIN, select.POLLOUT)
         self._workers: dict[int, Worker] = {}  # by descriptor
@@ -121,7 +121,7 @@ class Pool:
             self._remove(worker)
 
     def _fill(self) -> None:
-        while len(self._workers) < self._size and time.monotonic() >= self._next_fork:
+        while len(self._workers) < self.size and time.monotonic() >= self._next_fork:
             try:
                 worker = Worker(self._work, self._deadline)
             except OSError as error:

@@ -54,6 +54,9 @@ def in_order(
         done: list[Any] = []
         waiting.append(Job(item, done.append))
         pool.turn(wait=False)
+        if waiting and pool.size < jobs:  # a worker is started only when the others are busy
+            pool.size += 1
+            pool.turn(wait=False)
 
         def result() -> Any:
             while not done:
@@ -66,7 +69,7 @@ def in_order(
 
         return result
 
-    with closing(Pool(attempt, jobs, lambda: waiting.popleft() if waiting else None)) as pool:
+    with closing(Pool(attempt, 1, lambda: waiting.popleft() if waiting else None)) as pool:
         yield InOrder(start, deliver, 2 * jobs + 1)
 
 

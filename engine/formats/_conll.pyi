@@ -1,31 +1,33 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 _Ints = NDArray[np.int32]
-_Longs = NDArray[np.int64]
 
 class CellTable:
-    columns: list[bytearray]
-    def __init__(self, width: int) -> None: ...
+    cells: bytearray
+    starts: bytearray
+    def __init__(self, width: int, respell: Callable[[bytes], list[bytes]]) -> None: ...
 
 class RowReader:
-    labels: list[list[str]]
+    tokens: bytearray
+    codes: bytearray
+    labels: list[bytearray]
     lines: int
     def __init__(self, text: str, table: CellTable, layers: int, unescape: Callable[[str], str]) -> None: ...
-    def rows(self) -> _Ints: ...
     def read(self, data: bytes, place: int, lines: int) -> int: ...
 
+class RowWriter:
+    def __init__(
+        self,
+        groups: list[tuple[bytes, NDArray[np.int64], _Ints]],
+        escape: Callable[[str], str],
+        send: Callable[[memoryview], object],
+    ) -> None: ...
+    def write(self, comments: bytes, text: str, tokens: _Ints, sentences: _Ints, labels: list[bytearray]) -> None: ...
+    def flush(self) -> None: ...
+
 def needs_escapes(packed: str) -> bool: ...
-def join_cells(columns: list[bytes], count: int) -> tuple[bytes, _Longs]: ...
-def write_rows(
-    text: str,
-    tokens: _Ints,
-    sentences: _Ints,
-    groups: list[tuple[bytes, _Longs, _Ints]],
-    origin: int,
-    labels: list[list[str]],
-    escape: Callable[[str], str],
-    write: Callable[[bytearray], object],
-) -> None: ...
+def label_series(tokens: _Ints, rows: list[Sequence[Any]], labels_of: Callable[[str], Sequence[str]]) -> bytearray: ...

@@ -1,15 +1,13 @@
-"""The rows of a CoNLL stream, to and from bytes. Cells are split or joined once for each distinct row of them."""
+"""The rows of a CoNLL stream, to and from bytes. Cells are looked at once for each distinct row of them."""
 
 cimport cython
-from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from cpython.bytes cimport PyBytes_AS_STRING
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_DecodeUTF8
 from libc.string cimport memchr, memcpy
 
-import numpy as np
-
 from genepipe.core._hashing cimport *
 from genepipe.core.text.characters cimport *
-from genepipe.formats.output cimport *
+from genepipe.core.output cimport *
 
 cdef enum:
     FLUSH_BYTES = 1 << 18
@@ -42,42 +40,55 @@ cdef inline bint is_plain(Text text, Py_ssize_t start, Py_ssize_t end) noexcept:
 
 
 cdef uint64_t hash_bytes(const char *p, Py_ssize_t size) noexcept:
-    cdef uint64_t state = absorb(HASH_SEED, size), piece = 0
-    while size >= 8:
-        memcpy(&piece, p, 8)
-        state, p, size = absorb(state, piece), p + 8, size - 8
-    memcpy(&piece, p, size)
-    return absorb(state, piece)
+    """In two chains, which the CPU works on side by side."""
+    cdef uint64_t even = absorb(HASH_SEED, size), odd = HASH_SEED
+    cdef uint64_t pieces[2]
+    cdef const char *last = p + size - 16
+    if size < 16:
+        pieces[0] = pieces[1] = 0
+        memcpy(pieces, p, size)
+    else:
+        while p < last:
+            memcpy(pieces, p, 16)
+            even, odd, p = absorb(even, pieces[0]), absorb(odd, pieces[1]), p + 16
+        memcpy(pieces, last, 16)
+    return absorb(absorb(absorb(even, pieces[0]), HASH_SEED), absorb(odd, pieces[1]))
 
 
 @cython.final
 cdef class CellTable:
-    """The distinct rows of feature cells that have been read, as a NUL-terminated series for each column."""
+    """The distinct rows of feature cells that have been read, as they are to be written: with a tab after each cell."""
 
     cdef Numbering numbering
-    cdef readonly list columns
+    cdef Py_ssize_t width
+    cdef object respell
+    cdef readonly bytearray cells, starts
 
-    def __init__(self, Py_ssize_t width):
-        self.numbering, self.columns = Numbering(), [bytearray() for _ in range(width)]
+    def __init__(self, Py_ssize_t width, respell):
+        """`respell` splits a row that is not plain ASCII with single tabs."""
+        self.numbering, self.width, self.respell, self.cells, self.starts = Numbering(), width, respell, bytearray(), bytearray(8)
 
     cdef int code(self, const char *p, const char *end) except -2:
         """-1 if the number of cells is wrong."""
         cdef uint64_t key = hash_bytes(p, end - p)
-        cdef int number = slot_of(self.numbering, key).number
-        cdef const char *cell = p
-        cdef Py_ssize_t cells = 0
+        cdef int number = slot_of(self.numbering, key).number, tabs = 0
+        cdef uint8_t odd = 0
+        cdef int64_t i
         if number:
             return number - 1
-        while cell < end:
-            cell, cells = past(past(cell, end, False), end, True), cells + 1
-        if cells != len(self.columns):
+        for i in range(end - p):  # a byte follows the last
+            tabs += p[i] == 9
+            odd |= ((p[i] < 33) & (p[i] != 9)) | (p[i] == 127) | ((p[i] == 9) & (p[i + 1] == 9))
+        if odd:
+            cells = self.respell(p[:end - p])
+            tabs, row = len(cells) - 1, b"\t".join(cells)
+            p = row
+            end = p + len(row)
+        if (tabs + 1 if p < end else 0) != self.width:
             return -1
-        if "\0" in PyUnicode_DecodeUTF8(p, end - p, NULL):
-            raise ValueError("a cell holds a NUL character")
-        for column in self.columns:
-            cell = past(p, end, False)
-            put(column, p, cell - p, 0)
-            p = past(cell, end, True)
+        put(self.cells, p, end - p, 9)
+        i = len(self.cells)
+        append(self.starts, <const char *> &i, 8)
         return insert(self.numbering, key).number - 1
 
 
@@ -88,16 +99,13 @@ cdef class RowReader:
     cdef str text
     cdef CellTable table
     cdef object unescape
-    cdef bytearray numbers  # for each row: start, end, the code of its cells, and its line
-    cdef readonly list labels  # a list for each layer
+    cdef readonly bytearray tokens, codes  # as int32: the start and end of each row, and the code of its cells
+    cdef readonly list labels  # for each layer, with a tab after each
     cdef readonly Py_ssize_t lines
 
     def __init__(self, str text not None, CellTable table not None, Py_ssize_t layers, unescape):
         self.text, self.table, self.unescape = text, table, unescape
-        self.numbers, self.labels = bytearray(), [[] for _ in range(layers)]
-
-    def rows(self):
-        return np.frombuffer(self.numbers, np.int32).reshape(-1, 4)
+        self.tokens, self.codes, self.labels = bytearray(), bytearray(), [bytearray() for _ in range(layers)]
 
     def read(self, bytes data not None, Py_ssize_t place, Py_ssize_t lines):
         """Read from `place`, which follows that many `lines`, up to a comment. Returns where that is."""
@@ -119,8 +127,9 @@ cdef class RowReader:
         cdef const char *word_end = past(word, end, False)
         cdef const char *p = word_end
         cdef const char *cell
-        cdef int32_t row[4]
-        cdef Py_ssize_t k, used = len(self.numbers)
+        cdef const char *wrong = NULL
+        cdef int32_t row[3]
+        cdef Py_ssize_t k
         cdef bint sound = True
         if word >= end:
             return 0
@@ -133,18 +142,22 @@ cdef class RowReader:
         for k in range(len(self.labels) - 1, -1, -1):
             cell = before(p, end, False)
             sound &= cell < end
-            (<list> self.labels[k]).append("O" if end - cell == 1 and cell[0] == 79 else PyUnicode_DecodeUTF8(cell, end - cell, NULL))
+            if wrong == NULL and not (end - cell == 1 and cell[0] == 79 or is_label(cell, end)):
+                wrong = cell
+            put(<bytearray> self.labels[k], cell, end - cell, 9)
             end = before(p, cell, True)
-        row[2] = self.table.code(past(p, end, True), end) if sound else -1
+        p = past(p, end, True)
+        row[2] = -1 if not sound else self.table.code(p, end) if self.table.width else -(p < end)
         if row[2] < 0:
-            count, width = len(word[:line_end - word].split()), 3 + len(self.table.columns) + len(self.labels)
+            count, width = len(word[:line_end - word].split()), 3 + self.table.width + len(self.labels)
             raise ValueError(f"{count} columns, where '# columns' names {width}" if count != width else "an offset is no whole number")
-        if not row[0] <= row[1] <= len(self.text) or used > <Py_ssize_t> sizeof(row) * len(self.text):
+        if not row[0] <= row[1] <= len(self.text) or len(self.codes) > 4 * len(self.text):
             raise ValueError("offsets overlap or lie outside the text")
         self.check_word(word, word_end - word, row[0], row[1])
-        row[3] = min(self.lines + 1, 0x7FFFFFFF)
-        PyByteArray_Resize(self.numbers, used + sizeof(row))
-        memcpy(PyByteArray_AS_STRING(self.numbers) + used, row, sizeof(row))
+        if wrong:
+            raise ValueError(f"malformed label {wrong[:past(wrong, line_end, False) - wrong].decode()!r}; write O, B-type or I-type")
+        append(self.tokens, <const char *> row, 8)
+        append(self.codes, <const char *> &row[2], 4)
         return 0
 
     cdef int check_word(self, const char *word, Py_ssize_t size, Py_ssize_t start, Py_ssize_t end) except -1:
@@ -156,6 +169,18 @@ cdef class RowReader:
         if i < size and self.unescape(written := PyUnicode_DecodeUTF8(word, size, NULL)) != self.text[start:end]:
             raise ValueError(f"the word is {written!r}, but the text has {self.text[start:end]!r} at its offsets")
         return 0
+
+
+cdef bint is_label(const char *p, const char *end) except -1:
+    """As in IOB2, IOBES or BILOU. A type may be the empty string."""
+    cdef Py_ssize_t i
+    for i in range(2, end - p):
+        if p[i] < 33:  # beyond ASCII too
+            spelled = p[:end - p].decode()
+            if "\0" in spelled or spelled.split() != [spelled]:
+                return False
+            break
+    return p < end and p[0] in b"BIESLU" and (end - p == 1 or p[1] == 45 and (end - p > 2 or p[0] in b"BI"))
 
 
 cdef inline bint is_comment(const char *p, const char *end) noexcept:
@@ -191,26 +216,44 @@ def needs_escapes(str packed not None):
     return False
 
 
-def join_cells(list columns, Py_ssize_t count):
-    """The first `count` rows of some columns, each a NUL-terminated series, and where each row starts."""
-    cdef Py_ssize_t row, k, size, width = len(columns)
-    cdef int64_t[::1] starts = np.zeros(count + 1, np.int64), places = np.zeros(width, np.int64)
-    cdef bytes joined = PyBytes_FromStringAndSize(NULL, sum(map(len, columns))), column
-    cdef char *out = PyBytes_AS_STRING(joined)
-    cdef const char *cell
-    for row in range(count):
-        starts[row + 1] = starts[row]
-        for k in range(width):
-            column = columns[k]
-            cell = PyBytes_AS_STRING(column) + places[k]
-            size = len(cell)
-            if places[k] + size >= len(column):
-                raise ValueError("a column lacks values")
-            memcpy(out + starts[row + 1], cell, size)
-            out[starts[row + 1] + size] = 9
-            starts[row + 1] += size + 1
-            places[k] += size + 1
-    return joined, starts.base
+def label_series(const int32_t[:, ::1] tokens, list rows, labels_of):
+    """The IOB2 labels of a layer's mention rows, with a tab after each. Of mentions that share a token, the first and
+    longest stays. `labels_of` gives a type's two labels."""
+    cdef Py_ssize_t start = -1, end, first, t = 0, count = tokens.shape[0]
+    cdef bytearray out = bytearray()
+    cdef dict known = {}
+    cdef bytes label
+    for row in rows:
+        if row[0] <= start:
+            rows = sorted(rows, key=by_edges)
+            break
+        start = row[0]
+    for row in rows:
+        start, end, first = row[0], row[1], t
+        while first < count and tokens[first, 1] <= start:
+            first += 1
+        if t and start < tokens[t - 1, 1] or first == count or tokens[first, 0] >= end:
+            continue
+        outside(out, first - t)
+        labels, t = known.get(row[2]) or known.setdefault(row[2], [own.encode() for own in labels_of(row[2])]), first
+        while t < count and tokens[t, 0] < end:
+            label = (<list> labels)[t > first]
+            put(out, label, len(label), 9)
+            t += 1
+    outside(out, count - t)
+    return out
+
+
+def by_edges(row):
+    return row[0], -row[1]
+
+
+cdef int outside(bytearray out, Py_ssize_t count) except -1:
+    cdef char *p = room(out, 2 * count)
+    cdef Py_ssize_t i
+    for i in range(count):
+        p[2 * i], p[2 * i + 1] = 79, 9
+    return 0
 
 
 cdef struct Group:  # columns that share their codes
@@ -219,53 +262,85 @@ cdef struct Group:  # columns that share their codes
     const int32_t *codes
 
 
-def write_rows(
-    str text not None, const int32_t[:, ::1] tokens, const int32_t[:, ::1] sentences, list groups, Py_ssize_t origin,
-    list labels, escape, write,
-):
-    """A group is what `join_cells` gave, and the codes, among which this document's begin at `origin`."""
-    cdef Py_ssize_t t, k, size, s = 0, count = tokens.shape[0], width = len(groups)
-    cdef uint8_t[::1] memory = bytearray((width + 1) * sizeof(Group))
-    cdef Group *own = <Group *> &memory[0]
-    cdef const int64_t[::1] starts
-    cdef const int32_t[::1] codes
-    cdef bytearray out = bytearray()
-    cdef Text units = view(text)
-    cdef char row[96]
-    cdef char *first
-    cdef const char *data
-    for k in range(width if count else 0):
-        cells, starts, codes = groups[k]
-        if origin + count > codes.shape[0]:
+@cython.final
+cdef class RowWriter:
+    """A group is some rows of cells, where each starts, and the row of each token, for one document after another."""
+
+    cdef object groups, escape, send
+    cdef bytearray own, out
+    cdef Py_ssize_t origin, tokens, used
+
+    def __init__(self, list groups, escape, send):
+        cdef const int64_t[::1] starts
+        cdef const int32_t[::1] codes
+        cdef Group group
+        self.groups, self.escape, self.send, self.own, self.out = groups, escape, send, bytearray(), bytearray()
+        self.tokens = min([len(own[2]) for own in groups], default=1 << 60)
+        for cells, starts, codes in groups if self.tokens else ():
+            group = Group(cells, &starts[0], &codes[0])
+            append(self.own, <const char *> &group, sizeof(Group))
+
+    def flush(self):
+        self.send(memoryview(self.out)[:self.used])
+        self.used = 0
+
+    cdef inline int put(self, const char *data, Py_ssize_t size) except -1:
+        if self.used + size > len(self.out):
+            self.out = self.out[:self.used] + bytes(self.used + size + 4096)
+        memcpy(PyByteArray_AS_STRING(self.out) + self.used, data, size)
+        self.used += size
+        return 0
+
+    def write(
+        self, bytes comments not None, str text not None, const int32_t[:, ::1] tokens, const int32_t[:, ::1] sentences, list labels
+    ):
+        """`labels` has a series for each layer."""
+        cdef Py_ssize_t t, k, size, s = 0, count = tokens.shape[0], width = len(self.own) // sizeof(Group)
+        cdef const Group *own = <Group *> PyByteArray_AS_STRING(self.own)
+        cdef bytearray places = bytearray(len(labels) * sizeof(char *))
+        cdef const char **label = <const char **> PyByteArray_AS_STRING(places)
+        cdef Text units = view(text)
+        cdef char row[96]
+        cdef char *first
+        cdef const char *data
+        cdef const int64_t *start
+        if self.origin + count > self.tokens:
             raise ValueError("a column does not fit the tokens")
-        own[k] = Group(PyBytes_AS_STRING(cells), &starts[0], &codes[origin])
-    for t in range(count):
-        # The word and its offsets are put together backwards, so that `out` grows once for the three.
-        first = digits_before(&row[96], tokens[t, 1], 1) - 1
-        first[0] = 9
-        first = digits_before(first, tokens[t, 0], 1)
-        size = tokens[t, 1] - tokens[t, 0]
-        if size <= 64 and 0 <= tokens[t, 0] <= tokens[t, 1] <= units.size and is_plain(units, tokens[t, 0], tokens[t, 1]):
-            first -= size + 1
-            for k in range(size):
-                first[k] = at(units, tokens[t, 0] + k)
-            first[size] = 9
-        else:
-            cell = escape(text[tokens[t, 0]:tokens[t, 1]])
-            data = PyUnicode_AsUTF8AndSize(cell, &size)
-            put(out, data, size, 9)
-        put(out, first, &row[96] - first, 9)
-        for k in range(width):
-            data, size = own[k].cells + own[k].starts[own[k].codes[t]], own[k].starts[own[k].codes[t] + 1]
-            put(out, data, own[k].cells + size - 1 - data, 9)
-        for layer in labels:
-            data = PyUnicode_AsUTF8AndSize((<list> layer)[t], &size)
-            put(out, data, size, 9)
-        PyByteArray_AS_STRING(out)[len(out) - 1] = 10
-        while s < sentences.shape[0] and sentences[s, 1] <= tokens[t, 0]:
-            s += 1
-        if t + 1 == count or s < sentences.shape[0] and sentences[s, 1] <= tokens[t + 1, 0]:
-            put(out, NULL, 0, 10)
-        if t + 1 == count or len(out) > FLUSH_BYTES:
-            write(out)
-            out = bytearray()
+        for k in range(len(labels)):
+            label[k] = PyByteArray_AS_STRING(<bytearray?> labels[k])
+        self.put(comments, len(comments))
+        for t in range(count):
+            # The word and its offsets are put together backwards.
+            first = digits_before(&row[95], tokens[t, 1], 1) - 1
+            row[95] = first[0] = 9
+            first = digits_before(first, tokens[t, 0], 1) - 1
+            first[0] = 9
+            size = tokens[t, 1] - tokens[t, 0]
+            if size <= 64 and 0 <= tokens[t, 0] <= tokens[t, 1] <= units.size and is_plain(units, tokens[t, 0], tokens[t, 1]):
+                first -= size
+                for k in range(size):
+                    first[k] = at(units, tokens[t, 0] + k)
+            else:
+                cell = self.escape(text[tokens[t, 0]:tokens[t, 1]])
+                data = PyUnicode_AsUTF8AndSize(cell, &size)
+                self.put(data, size)
+            self.put(first, &row[96] - first)
+            for k in range(width):
+                start = own[k].starts + own[k].codes[self.origin + t]
+                self.put(own[k].cells + start[0], start[1] - start[0])
+            for k in range(len(labels)):
+                size = 0
+                while label[k][size] and label[k][size] != 9:
+                    size += 1
+                if not label[k][size]:
+                    raise ValueError("a layer does not fit the tokens")
+                self.put(label[k], size + 1)
+                label[k] += size + 1
+            PyByteArray_AS_STRING(self.out)[self.used - 1] = 10
+            while s < sentences.shape[0] and sentences[s, 1] <= tokens[t, 0]:
+                s += 1
+            if t + 1 == count or s < sentences.shape[0] and sentences[s, 1] <= tokens[t + 1, 0]:
+                self.put(b"\n", 1)
+            if self.used > FLUSH_BYTES:
+                self.flush()
+        self.origin += count

@@ -4,7 +4,7 @@ cimport cython
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.string cimport memchr, memcmp
 
-from genepipe.formats.output cimport append
+from genepipe.core.output cimport append
 
 cdef enum:
     MAX_DEPTH = 32

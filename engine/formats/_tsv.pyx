@@ -4,7 +4,7 @@ from cpython.long cimport PyLong_AsLongAndOverflow
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.math cimport fabs, rint
 
-from genepipe.formats.output cimport put, put_number
+from genepipe.core.output cimport put, put_number
 
 
 def rows(list columns, char separator, escape):

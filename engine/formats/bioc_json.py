@@ -8,13 +8,15 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from msgspec import Raw
+
 from genepipe.core import Document
 from genepipe.errors import DataError
 from genepipe.formats.bioc_reading import Node, to_document
-from genepipe.formats.bioc_writing import CollectionWriter, from_document
+from genepipe.formats.bioc_writing import CollectionWriter
 from genepipe.formats.detection import failed_request
-from genepipe.formats.jsonl import TOO_DEEP, check_nesting, check_unicode, dumps, text_sizes
-from genepipe.formats.limits import MAX_LINE_CHARS, Tally
+from genepipe.formats.jsonl import check_unicode, dumps, encoded, text_sizes
+from genepipe.formats.limits import MAX_LINE_CHARS, TOO_DEEP, Tally, check_nesting
 from genepipe.formats.source import Source
 
 _TOKEN = re.compile(r"\S")
@@ -133,11 +135,19 @@ def _object(source: Source, scanner: _Scanner) -> Iterator[Document]:
 
 
 class Writer(CollectionWriter):
-    def format(self, document: Document) -> str:
-        return (self._opening(document) or ",\n") + dumps(from_document(document))
+    between, between_documents = ", ", b",\n"
+
+    def serialized(self, name: str, node: Node) -> str:
+        return dumps(node)
+
+    def escaped(self, text: str) -> str:
+        return encoded(text, compact=True, metas=None)[1:-1].decode()
+
+    def raw(self, written: str) -> Raw:
+        return Raw(written)
+
+    def opening(self, collection: Node) -> str:
+        return dumps(collection)[:-1] + ', "documents": [\n'
 
     def footer(self) -> bytes:
-        return f"{self._opening(None)}\n]}}\n".encode()
-
-    def _opening(self, document: Document | None) -> str:
-        return dumps(fields)[:-1] + ', "documents": [\n' if (fields := self.collection(document)) else ""
+        return super().footer() + b"\n]}\n"

@@ -14,7 +14,7 @@ from genepipe.core.fields import MALFORMED
 from genepipe.errors import DataError
 from genepipe.formats import annotations
 from genepipe.formats.annotations import ANNOTATOR, byte_offsets
-from genepipe.formats.jsonl import check_nesting
+from genepipe.formats.limits import check_nesting
 from genepipe.formats.sections import separator
 from genepipe.formats.source import Source
 

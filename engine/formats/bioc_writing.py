@@ -1,32 +1,118 @@
 """A record as a BioC document, in the shape of BioC JSON: the inverse of `bioc_reading`."""
 
 import json
-from bisect import bisect_right
-from itertools import count
-from typing import Any
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import count, pairwise, starmap
+from math import isnan
+from typing import Any, ClassVar
+
+import numpy as np
 
 from genepipe.core import Document, Mention, Section
+from genepipe.core.batch import Batch
+from genepipe.core.mentions import Concept, MentionTable
 from genepipe.formats import annotations, citation
 from genepipe.formats.annotations import ANNOTATOR, byte_offsets
 from genepipe.formats.bioc_reading import GENE_ID_INFONS, UNTYPED, Node, Piece
 from genepipe.formats.grid import Cell
-from genepipe.formats.writer import DocumentWriter
+from genepipe.formats.writer import DocumentWriter, writing
 
 _OTHER_FORMATS = ("pubtator", "brat")
 _TYPED = {*citation.FIELDS, *Cell._fields}  # our own numbers and lists; an infon is a string
+# Numbers that mark the places in a template. JSON writes them with quotes or without, as it will the real values.
+_SLOTS = range(918_273_645_546_370, 918_273_645_546_376)
 
 
 class CollectionWriter(DocumentWriter):
-    stateless = False  # the first document brings the collection's fields
-    _begun = False
+    """A prediction's annotation is made by filling in a template, which is the serialization of a model of it."""
 
-    def collection(self, document: Document | None) -> Node | None:
-        """The collection's fields, on the first call only. Ours has no date, so equal input gives equal bytes."""
-        if self._begun:
-            return None
-        self._begun = True
-        came = _own(document.meta).get("collection", {}) if document else {}
-        return {"source": ANNOTATOR, "date": "", "key": "", "infons": {}, **came}
+    between: ClassVar[str]  # two annotations
+    between_documents: ClassVar[bytes]
+
+    def __init__(self) -> None:
+        self._begun, self._templates = False, lru_cache(1 << 15)(self._annotation_templates)
+        bare = Document(str(_SLOTS[0]), str(_SLOTS[1]))
+        self._bare = _template(self.serialized("document", from_document(bare, lambda *_: [self.raw(str(_SLOTS[2]))])))
+
+    def serialized(self, name: str, node: Node) -> str:
+        raise NotImplementedError
+
+    def escaped(self, text: str) -> str:
+        raise NotImplementedError
+
+    def raw(self, written: str) -> Any:
+        """An item of a node's list that `serialized` passes on as it is."""
+        return written
+
+    def opening(self, collection: Node) -> str:
+        raise NotImplementedError
+
+    def format(self, document: Document) -> str:
+        return self.serialized("document", from_document(document))
+
+    def _annotation_templates(self, type: str, concept: Concept) -> list[str]:
+        """Without an id_score, and with one."""
+        name, offset, length, text, score, id_score = _SLOTS
+        model = replace(concept.mention(type), text=str(text), score=score)
+        nodes = (
+            _annotation(replace(model, id_score=own), str(name), True, [(offset, length)]) for own in (None, id_score)
+        )
+        return [_template(self.serialized("annotation", node)) for node in nodes]
+
+    def format_predictions(self, batch: Batch, table: MentionTable) -> list[bytes] | None:
+        bounds, (starts, ends) = table.bounds.tolist(), table.spans.T[:2].tolist()
+        numbers = np.arange(1, len(starts) + 1) - np.repeat(bounds[:-1], np.diff(bounds))
+        cells = numbers.tolist(), starts, ends, table.names, table.scores.tolist(), table.id_scores.tolist()
+        written = [
+            templates[not isnan(id_score)].format(number, start, end - start, self.escaped(text), score, id_score)
+            for templates, number, start, end, text, score, id_score in zip(
+                table.by_concept(self._templates), *cells, strict=True
+            )
+        ]
+        parts = zip(batch.records, pairwise(bounds), strict=True)
+        return [self._with(document, starts[a:b], written[a:b]).encode() for document, (a, b) in parts]
+
+    def _with(self, document: Document, starts: list[int], written: list[str]) -> str:
+        if not (document.meta or document.sections):
+            return self._bare.format(self.escaped(document.id), self.escaped(document.text), self.between.join(written))
+        if "bioc" in document.meta or "relations" in document.meta or any("bioc" in s.meta for s in document.sections):
+            raise ValueError("its own offsets or ids need the objects")
+
+        def inside(start: int, end: int) -> list[Any]:
+            return [*map(self.raw, written[bisect_left(starts, start) : bisect_left(starts, end)])]
+
+        return self.serialized("document", from_document(document, inside))
+
+    def prepare(self, documents: Sequence[Document]) -> tuple[bytes, bytes]:
+        """The first document brings the collection's fields. Ours has no date, so equal input gives equal bytes."""
+        fields: Node = {"source": ANNOTATOR, "date": "", "key": "", "infons": {}}
+        for first in Batch.of(documents).records[:1]:
+            with writing(first):
+                opening = self.opening({**fields, **_own(first.meta).get("collection", {})}).encode()
+                return opening, self.between_documents.join(self.pieces(documents))
+        return self.opening(fields).encode(), b""
+
+    def finish(self, prepared: tuple[bytes, bytes]) -> bytes:
+        opening, body = prepared
+        lead = self.between_documents if self._begun else opening
+        self._begun |= bool(body)
+        return body and lead + body
+
+    def render(self, documents: Sequence[Document]) -> bytes:
+        return self.finish(self.prepare(documents))
+
+    def footer(self) -> bytes:
+        return b"" if self._begun else self.prepare([])[0]
+
+
+def _template(written: str) -> str:
+    written = written.replace("{", "{{").replace("}", "}}")
+    for number, slot in enumerate(_SLOTS):
+        written = written.replace(str(slot), f"{{{number}}}")
+    return written
 
 
 def _own(meta: dict[str, Any] | None) -> Node:
@@ -36,7 +122,9 @@ def _own(meta: dict[str, Any] | None) -> Node:
 
 def _infons(meta: dict[str, Any], *written_elsewhere: str) -> Node:
     """What other formats need for their way back travels in one infon, as JSON."""
-    infons = {key: value for key, value in meta.items() if key not in ("bioc", *written_elsewhere)}
+    infons = dict(meta)
+    for key in ("bioc", *written_elsewhere):
+        infons.pop(key, None)
     for key in _TYPED.intersection(infons):
         infons[key] = citation.as_text(infons[key])
     if carried := {key: infons.pop(key) for key in _OTHER_FORMATS if key in infons}:
@@ -44,7 +132,8 @@ def _infons(meta: dict[str, Any], *written_elsewhere: str) -> Node:
     return infons
 
 
-def from_document(document: Document) -> Node:
+def from_document(document: Document, inside: Callable[[int, int], list[Any]] | None = None) -> Node:
+    """`inside` gives the annotations between two offsets, in place of the document's layers."""
     own, relations = _own(document.meta), annotations.relations_of(document)
     infons = _infons(document.meta, *(["relations"] if relations else []))
     if annotations.is_deletion(document):
@@ -53,7 +142,12 @@ def from_document(document: Document) -> Node:
         infons["tagged_by"] = ANNOTATOR
     pieces: list[Piece] = []
     passages = [_passage(document.text, section, pieces) for section in _cover(document)]
-    _add_annotations(document, pieces, bool(own.get("bytes")))
+    if inside:
+        edges = pairwise([0, *(piece.start for piece in pieces[1:]), len(document.text)])
+        for passage, (start, end) in zip(passages, edges, strict=True):
+            passage["annotations"] = inside(start, end)
+    else:
+        _add_annotations(document, pieces, bool(own.get("bytes")))
     node = {"id": document.id, "infons": infons, "passages": passages}
     return node | {"annotations": own.get("annotations", []), "relations": relations, **own.get("extra", {})}
 
@@ -103,23 +197,26 @@ def _add_annotations(document: Document, pieces: list[Piece], in_bytes: bool) ->
     def piece_at(position: int) -> Piece:
         return pieces[max(bisect_right(starts, position) - 1, 0)]
 
-    def location(start: int, end: int) -> Node:
+    def location(start: int, end: int) -> tuple[int, int]:
         piece = piece_at(start)
-        return {
-            "offset": piece.offset + int(units[start] - units[piece.start]),
-            "length": int(units[end] - units[start]),
-        }
+        return piece.offset + int(units[start] - units[piece.start]), int(units[end] - units[start])
 
     for mentions, signed in ((document.given, False), (document.found, True)):
         for mention in mentions:
-            own = _own(mention.meta)
-            annotation = {
-                "id": own.get("id") or next(fresh),
-                "infons": _mention_infons(mention, signed),
-                "text": own.get("text", mention.text),
-                "locations": [location(*span) for span in annotations.fragments(mention)],
-            }
-            piece_at(mention.start).node["annotations"].append(annotation)
+            name, places = (
+                _own(mention.meta).get("id") or next(fresh),
+                starmap(location, annotations.fragments(mention)),
+            )
+            piece_at(mention.start).node["annotations"].append(_annotation(mention, name, signed, places))
+
+
+def _annotation(mention: Mention, name: str, signed: bool, places: Iterable[tuple[int, int]]) -> Node:
+    return {
+        "id": name,
+        "infons": _mention_infons(mention, signed),
+        "text": _own(mention.meta).get("text", mention.text),
+        "locations": [{"offset": offset, "length": length} for offset, length in places],
+    }
 
 
 def _mention_infons(mention: Mention, signed: bool) -> Node:

@@ -3,13 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
-from lxml import etree
-
 from genepipe.core import Document
+from genepipe.formats._characters import is_tame
 from genepipe.formats.bioc_reading import Node, to_document
-from genepipe.formats.bioc_writing import CollectionWriter, from_document
+from genepipe.formats.bioc_writing import CollectionWriter
 from genepipe.formats.markup import Element, check_depth, documents, exact_text, local_name
 from genepipe.formats.source import Source
 
@@ -26,6 +26,10 @@ _SHAPES = {
     "location": (("offset", "length"), ()),
     "node": (("refid", "role"), ()),
 }
+_CHILDREN = {name: [(child, f"{child}s") for child in children] for name, (_, children) in _SHAPES.items()}
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;", "\t": "&#9;"}
+_IN_ATTRIBUTES = "".join(_ENTITIES)
+_OBEYED = re.compile("[\r\x7f-\x9f]")  # by a parser or a terminal
 _NOT_XML = re.compile("[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]")
 
 
@@ -62,43 +66,65 @@ def _node(children: Element | list[Element], depth: int = 0) -> Node:
     return node
 
 
-def _string(value: Any) -> str:
+def _escaped(value: Any, special: str = "&<>") -> str:
     """XML cannot hold most control characters. A space in the place of each keeps the offsets."""
-    return _NOT_XML.sub(" ", value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+    text = (
+        value if isinstance(value, str) else str(value) if type(value) is int else json.dumps(value, ensure_ascii=False)
+    )
+    for character in special:
+        if character in text:
+            text = text.replace(character, _ENTITIES[character])
+    return text if is_tame(text) else _OBEYED.sub(lambda control: f"&#{ord(control[0])};", _NOT_XML.sub(" ", text))
 
 
-def _fill(element: Element, node: Node) -> Element:
-    attributes, children = _SHAPES[element.tag]
-    for key in attributes:
-        if key in node:
-            element.set(key, _string(node[key]))
-    for name in children:
-        if name == "infon":
-            for key, value in (node.get("infons") or {}).items():
-                etree.SubElement(element, name, key=_string(key)).text = _string(value)
-        elif name in _LISTS:
-            for item in node.get(f"{name}s") or ():
-                _fill(etree.SubElement(element, name), item)
-        elif name != "text" or not node.get("sentences"):
-            etree.SubElement(element, name).text = _string(node.get(name, ""))
-    return element
+@lru_cache(1024)
+def _infon_tag(key: str) -> str:
+    return f'<infon key="{_escaped(key, _IN_ATTRIBUTES)}">'
 
 
-def _serialized(element: Element) -> str:
-    written = etree.tostring(element, encoding="unicode", pretty_print=True)
-    return re.sub("[\x7f-\x9f]", lambda control: f"&#{ord(control[0])};", written)  # a terminal would obey them
+def _content(name: str, node: Node, indent: str) -> str:
+    pieces = []
+    for child, plural in _CHILDREN[name]:
+        if child == "infon":
+            for key, value in (node.get(plural) or {}).items():
+                pieces.append(f"{indent}{_infon_tag(key)}{_escaped(value)}</infon>\n")
+        elif child in _SHAPES:
+            for item in node.get(plural) or ():
+                pieces.append(item if type(item) is _Written else _element(child, item, indent))
+        elif child != "text" or not node.get("sentences"):
+            pieces.append(f"{indent}<{child}>{_escaped(node.get(child, ''))}</{child}>\n")
+    return "".join(pieces)
+
+
+def _element(name: str, node: Node, indent: str) -> str:
+    tag = name
+    for key in _SHAPES[name][0]:
+        tag += f' {key}="{_escaped(node[key], _IN_ATTRIBUTES)}"' if key in node else ""
+    content = _content(name, node, indent + "  ")
+    return f"{indent}<{tag}>\n{content}{indent}</{name}>\n" if content else f"{indent}<{tag}/>\n"
+
+
+class _Written(str):
+    __slots__ = ()
 
 
 class Writer(CollectionWriter):
+    between, between_documents = "", b""
+
     def header(self) -> bytes:
         return b'<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE collection SYSTEM "BioC.dtd">\n<collection>\n'
 
-    def format(self, document: Document) -> str:
-        return self._opening(document) + _serialized(_fill(etree.Element("document"), from_document(document)))
+    def serialized(self, name: str, node: Node) -> str:
+        return _element(name, node, "    " * (name == "annotation"))
+
+    def escaped(self, text: str) -> str:
+        return _escaped(text)
+
+    def raw(self, written: str) -> str:
+        return _Written(written)
+
+    def opening(self, collection: Node) -> str:
+        return _content("collection", collection, "")
 
     def footer(self) -> bytes:
-        return f"{self._opening(None)}</collection>\n".encode()
-
-    def _opening(self, document: Document | None) -> str:
-        fields = self.collection(document)
-        return "".join(map(_serialized, _fill(etree.Element("collection"), fields))) if fields else ""
+        return super().footer() + b"</collection>\n"

@@ -4,41 +4,49 @@ A row is the word, its offsets, the columns, and an IOB2 label for each layer. T
 mentions; if its labels were edited on the way, the labels win.
 """
 
-import io
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from functools import lru_cache
 from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
+from msgspec import Raw
 
-from genepipe.core import Document, Indices, Layer, Spans
-from genepipe.core.batching import BATCH_CHARS, runs_of_columns
+from genepipe.core import Document, Indices, Spans, _columns
+from genepipe.core.batching import BATCH_CHARS
 from genepipe.core.columns import SEPARATOR, Block, DocumentColumns, StoredColumn, Values, packed
-from genepipe.core.fields import MALFORMED, check_units, from_fields, layer_fields, layer_from, to_fields
-from genepipe.core.labels import SPAN_LABEL, iob2_labels, spans_from_labels
-from genepipe.core.packed_layers import PackedLayers, still_packed
+from genepipe.core.fields import MALFORMED, Fields, check_units, layer_fields
+from genepipe.core.labels import labels_of, spans_from_labels
+from genepipe.core.packed_layers import PackedLayers
 from genepipe.core.text.tokenizer import cut_tokens, sentence_spans
-from genepipe.errors import DataError
 from genepipe.formats import _conll
-from genepipe.formats.jsonl import check_nesting, check_unicode, dumps, encoded, text_sizes
+from genepipe.formats.jsonl import check_unicode, encoded, metas_of, text_sizes
 from genepipe.formats.limits import MAX_LINE_CHARS, Tally
 from genepipe.formats.source import UTF8, Source
-from genepipe.formats.writer import BaseWriter, writing
+from genepipe.formats.stream_record import Record, checked_layer, from_record, runs, to_record
+from genepipe.formats.writer import Send, StreamWriter, misfit
 
 VERSION = 1
 _START, _DOCUMENT, _COLUMNS, _END = "# genepipe = ", "# document = ", "# columns = ", "# end"
-_FIXED = ["word", "start", "end"]
+_FIXED = ("word", "start", "end")
 _NEEDS_ESCAPE = re.compile(r"[\s\\\0-\x1f\x7f-\x9f]")
 _ESCAPED = re.compile(r"\\(\\|e|u(?!d[89a-f])[0-9a-f]{4})")
-_LABEL = re.compile(f"{SPAN_LABEL.pattern}|[BI]-")  # a type may be the empty string
 _BLOCK_CHARS = BATCH_CHARS * 3 // 4  # of text: a block of columns ends before its batch would
 _READ_BYTES = 1 << 20
-_split_object = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+_META = itemgetter(6)  # of a mention's row
 _NOT_TEXT = "a byte does not decode; a stream is UTF-8, unless --encoding says otherwise"
+
+
+class _Record(Record, omit_defaults=True, gc=False):
+    layers: dict[str, Raw] = {}  # noqa: RUF012
+    untokenized: bool = False
+
+
+_decode = msgspec.json.Decoder(_Record).decode
 
 
 def _escape(cell: str) -> str:
@@ -58,82 +66,106 @@ def _series(values: Values) -> bytes:
     return f"{whole}{SEPARATOR}".encode()
 
 
-def _values(series: bytearray) -> Values:
-    whole = series[:-1].decode()
-    return list(map(_unescape, whole.split(SEPARATOR))) if "\\" in whole else whole
+def _respelled(row: bytes) -> list[bytes]:
+    if b"\0" in row:
+        raise ValueError("a cell holds a NUL character")
+    return [_escape(_unescape(cell.decode())).encode() for cell in row.split()]
 
 
 class _Unread(NamedTuple):
     """A layer as it came: its part of the comment, and its labels on the tokens that it came with."""
 
-    written: str
-    labels: list[str]
+    written: bytes
+    labels: bytearray
     tokens: Spans
+    sentences: Spans | None
 
 
-def _members(written: str) -> dict[str, str]:
-    """A JSON object's values, not parsed."""
+def _parsed(written: bytes | str) -> Any:
     try:
-        return {name: bytes(value).decode() for name, value in _split_object(written).items()}
+        return msgspec.json.decode(written)
     except msgspec.DecodeError:  # `meta` may hold Python's NaN and Infinity; a real fault is raised again
-        return {name: dumps(value, compact=True) for name, value in _parsed(written).items()}
+        text = written if isinstance(written, str) else written.decode()
+        check_unicode(value := json.loads(text), text)
+        return value
 
 
-def _parsed(written: str) -> Any:
-    check_unicode(value := json.loads(written), written)
-    return value
+def _parse_record(comment: str) -> _Record:
+    try:
+        return _decode(comment)
+    except msgspec.DecodeError:
+        fields = _parsed(comment)
+        layers = {name: Raw(encoded(own, compact=True)) for name, own in fields.pop("layers", {}).items()}
+        return msgspec.structs.replace(msgspec.convert(fields, _Record), layers=layers)
 
 
-def _tokens(documents: list[Document]) -> Iterator[Spans]:
+def _parse_layer(unread: _Unread) -> Fields:
+    written, series, tokens, sentences = unread
+    fields = checked_layer(_parsed(written))
+    if series == _conll.label_series(tokens, fields["mentions"], labels_of):
+        return fields
+    # An I- at the start of a sentence opens a mention of its own.
+    edges = [] if sentences is None else tokens[:, 0].searchsorted(sentences.ravel()).tolist()
+    labels, cuts = series.decode().split("\t"), sorted({0, len(tokens), *edges})
+    chunks = [(a + i, a + j, kind) for a, b in pairwise(cuts) for i, j, kind in spans_from_labels(labels[a:b])]
+    known, offsets = {tuple(row[:3]): row for row in fields["mentions"]}, tokens.tolist()
+    spans = [(offsets[first][0], offsets[after - 1][1], kind) for first, after, kind in chunks]
+    return {"mentions": [known.get(span, (*span, None, (), None, None)) for span in spans]}
+
+
+def _tokens(documents: Sequence[Document]) -> Iterator[Spans]:
     """Each document's own, or else some that are only for show."""
-    bare = [document for document in documents if document.tokens is None]
-    cut = cut_tokens(bare)
+    cut = cut_tokens([document for document in documents if document.tokens is None])
     shown = (cut.spans[first:after] for first, after in pairwise(cut.document_bounds.tolist()))
     return (next(shown) if document.tokens is None else document.tokens for document in documents)
 
 
-def _write_comments(document: Document, tokens: Spans, names: str, out: io.BytesIO) -> list[list[str]]:
-    """Returns each layer's labels."""
-    layers = {name: still_packed(document.layers, name) for name in document.layers}
+def _comment(document: Document, tokens: Spans, layers: dict[str, Any]) -> tuple[bytes, list[bytearray]]:
+    """And each layer's labels."""
+    labels = []
     for name, own in layers.items():
-        if type(own) is not _Unread or own.tokens is not tokens:
-            layer = document.layers[name]
-            written = dumps(layer_fields(layer), compact=True, has_meta=any(m.meta for m in layer.mentions))
-            layers[name] = _Unread(written, iob2_labels(tokens, layer.mentions), tokens)
-    fields = to_fields(document, {"": 0}) | ({"untokenized": True} if document.tokens is None else {})
-    fields.pop("layers", None)  # they are written already
-    comment = encoded(fields, compact=True)
-    if layers:
-        members = ",".join([f"{dumps(name)}:{own.written}" for name, own in layers.items()])
-        comment = b'%s,"layers":{%s}}' % (comment[:-1], members.encode())
-    out.write(
-        b"".join([_DOCUMENT.encode(), comment, f"\n{_COLUMNS}{' '.join([names, *map(_escape, layers)])}\n".encode()])
-    )
-    return [own.labels for own in layers.values()]
+        if type(own) is _Unread and own.tokens is tokens:
+            layers[name] = Raw(own.written)
+            labels.append(own.labels)
+        else:
+            fields = own if type(own) is dict else layer_fields(document.layers[name])
+            labels.append(_conll.label_series(tokens, fields["mentions"], labels_of))
+            layers[name] = Raw(encoded(fields, compact=True, metas=[*filter(None, map(_META, fields["mentions"]))]))
+    record = to_record(_Record, document, layers, document.tokens is None)
+    return encoded(record, compact=True, metas=metas_of(record)), labels
 
 
-class Writer(BaseWriter):
+@lru_cache(16)
+def _columns_line(*names: str) -> bytes:
+    return f"\n{_COLUMNS}{' '.join(map(_escape, (*_FIXED, *names)))}\n".encode()
+
+
+def _groups(block: Block) -> Iterator[tuple[bytes, Any, Indices]]:
+    """The columns that share their codes, as rows of cells."""
+    if type(block) is _GrowingBlock:
+        yield bytes(block.table.cells), np.frombuffer(bytes(block.table.starts), np.int64), block.codes()
+        return
+    for _, same in groupby(block.stored.values(), key=lambda column: id(column[1])):
+        values, (codes, *_) = zip(*same, strict=True)
+        yield *_columns.rows_of([*map(_series, values)], int(codes.max(initial=-1)) + 1), codes
+
+
+class Writer(StreamWriter):
     def header(self) -> bytes:
         return f"{_START}{VERSION}\n".encode()
 
-    def render(self, documents: Sequence[Document]) -> bytes:
-        out = io.BytesIO()
-        for run, table in runs_of_columns(documents):
-            groups, origin = [], 0
-            for _, same in groupby(table.values(), key=lambda column: id(column[1])):
-                columns = list(same)
-                codes = columns[0][1]
-                rows = _conll.join_cells([_series(values) for values, _ in columns], int(codes.max(initial=-1)) + 1)
-                groups.append((*rows, codes))
-            names = " ".join(map(_escape, [*_FIXED, *table]))
-            for document, tokens in zip(run, _tokens(run), strict=True):
-                with writing(document):
-                    labels = _write_comments(document, tokens, names, out)
-                _conll.write_rows(
-                    document.text, tokens, sentence_spans(document), groups, origin, labels, _escape, out.write
-                )
-                origin += len(tokens)
-        return out.getvalue()
+    def write(self, documents: Sequence[Document], send: Send) -> None:
+        for run, block, layers in runs(documents, binary=False):
+            rows = _conll.RowWriter(list(_groups(block)), _escape, send)
+            for document, tokens, own in zip(run, _tokens(run), layers, strict=True):
+                try:
+                    comment, labels = _comment(document, tokens, own)
+                except MALFORMED as error:
+                    raise misfit(document, error) from error
+                comments = b"# document = %s%s" % (comment, _columns_line(*block.names, *own))
+                sentences = sentence_spans(document) if document.sentences is None else document.sentences
+                rows.write(comments, document.text, tokens, np.ascontiguousarray(sentences, np.int32), labels)
+            rows.flush()
 
     def footer(self) -> bytes:
         return f"{_END}\n".encode()
@@ -142,30 +174,31 @@ class Writer(BaseWriter):
 class _GrowingBlock(Block):
     """The columns of the documents read so far. The cells are decoded when somebody asks for them."""
 
-    def __init__(self, names: list[str]) -> None:
+    def __init__(self, names: Sequence[str]) -> None:
         super().__init__(names, [0], {})
-        self.cells, self.chars = _conll.CellTable(len(names)), 0
-        self._codes: list[Indices] = []
+        self.table, self.chars, self._codes = _conll.CellTable(len(names), _respelled), 0, bytearray()
         self.was_read = False
 
-    def add(self, document: Document, codes: Indices) -> DocumentColumns:
+    def add(self, document: Document, codes: bytearray) -> DocumentColumns:
         self._stored, self._columns = {}, {}
-        self._codes.append(codes)
-        self.bounds.append(self.bounds[-1] + len(codes))
+        self._codes += codes
+        self.bounds.append(len(self._codes) // 4)
         self.chars += len(document.text)
-        return DocumentColumns(self, len(self._codes) - 1)
+        return DocumentColumns(self, len(self.bounds) - 2)
+
+    def codes(self) -> Indices:
+        self.was_read = True
+        return np.frombuffer(self._codes, np.int32).copy()
 
     @property
     def stored(self) -> Mapping[str, StoredColumn]:
         if not self._stored:
-            codes, self.was_read = np.concatenate(self._codes), True
+            codes, columns = self.codes(), _columns.columns_of(bytes(self.table.cells), len(self.names), ord("\t"))
             self._stored = {
-                name: (_values(own), codes) for name, own in zip(self.names, self.cells.columns, strict=True)
+                name: ([*map(_unescape, own.split(SEPARATOR))] if "\\" in own else own, codes)
+                for name, own in zip(self.names, columns, strict=True)
             }
         return self._stored
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Block, (self.names, self.bounds, self.stored)
 
 
 def _whole_lines(source: Source) -> Iterator[bytes]:
@@ -187,7 +220,9 @@ def read(source: Source) -> Iterator[Document]:
     inside, number = False, 0
     pending: _Pending | None = None
     block: _GrowingBlock | None = None
-    loose = _conll.RowReader("", _conll.CellTable(0), 0, _unescape)  # passes over blank lines, and takes no row
+    loose = _conll.RowReader(
+        "", _conll.CellTable(0, _respelled), 0, _unescape
+    )  # passes over blank lines, and takes no row
     for data in _whole_lines(source):
         place = 0
         while place < len(data):
@@ -221,6 +256,14 @@ def read(source: Source) -> Iterator[Document]:
         raise source.error("the stream is cut: it has no '# end' line; an earlier stage or a copy failed", number)
 
 
+@lru_cache(16)
+def _own_columns(listed: str, *layers: str) -> list[str] | None:
+    """None if the list is wrong."""
+    names = [*map(_unescape, listed.split())]
+    own = list(dict.fromkeys(names[3 : len(names) - len(layers)]))
+    return own if names == [*_FIXED, *own, *layers] else None
+
+
 class _Pending:
     """The document that is being read."""
 
@@ -228,11 +271,8 @@ class _Pending:
         self._source, self._line = source, line
         self.rows: _conll.RowReader | None = None
         try:
-            parts = _members(comment)
-            self._layers = _members(parts.pop("layers", "{}"))
-            fields = {name: _parsed(value) for name, value in parts.items()}
-            self._document, self._is_tokenized = from_fields(fields), not fields.get("untokenized")
-            check_nesting(self._document)
+            self._record = _parse_record(comment)
+            self._document = from_record(self._record)
         except MALFORMED as error:
             raise self._damaged(error) from None
 
@@ -241,56 +281,31 @@ class _Pending:
 
     def expect(self, listed: str, block: _GrowingBlock | None) -> _GrowingBlock:
         """Take the names of the columns. Returns the block that their cells go into: the last one, if it has room."""
-        names, layers = [_unescape(name) if "\\" in name else name for name in listed.split()], list(self._layers)
-        own = list(dict.fromkeys(names[3 : len(names) - len(layers)]))
-        if self.rows or names != _FIXED + own + layers:
+        layers = self._record.layers
+        if self.rows or (own := _own_columns(listed, *layers)) is None:
             raise self._damaged("its columns must start with word, start and end, and end with its layers")
         if block is None or block.names != own or block.was_read or block.chars >= _BLOCK_CHARS:
             block = _GrowingBlock(own)
-        self._block, self.rows = block, _conll.RowReader(self._document.text, block.cells, len(layers), _unescape)
+        self._block, self.rows = block, _conll.RowReader(self._document.text, block.table, len(layers), _unescape)
         return block
 
     def finished(self) -> Document:
-        document = self._document
+        document, layers = self._document, self._record.layers
         if not self.rows:
             raise self._damaged("it has no '# columns' line")
-        rows = self.rows.rows()
-        document.tokens = tokens = rows[:, :2].copy()
+        document.tokens = tokens = np.frombuffer(self.rows.tokens, np.int32).reshape(-1, 2)
         try:
             check_units(document)
         except ValueError as error:
             raise self._damaged(error) from None
-        unread = {}
-        for (name, written), labels in zip(self._layers.items(), self.rows.labels, strict=True):
-            if wrong := [label for label in set(labels) if not _LABEL.fullmatch(label)]:
-                place = min(map(labels.index, wrong))
-                raise self._source.error(
-                    f"malformed label {labels[place]!r}; write O, B-type or I-type", rows[place, 3]
-                )
-            unread[name] = _Unread(written, labels, tokens)
-        if unread:
-            bare = Document(document.id, document.text, sentences=document.sentences)  # a cycle would stay in memory
-            document.layers = PackedLayers(unread, partial(_unpack, f"{self._source.name}, line {self._line}", bare))
+        if layers:
+            pairs = zip(layers.items(), self.rows.labels, strict=True)
+            unread = {name: _Unread(bytes(own), labels, tokens, document.sentences) for (name, own), labels in pairs}
+            document.layers = PackedLayers(
+                unread, _parse_layer, document.text, f"{self._source.name}, line {self._line}"
+            )
         if self._block.names:
-            document.columns = self._block.add(document, rows[:, 2])
-        elif not self._is_tokenized:
+            document.columns = self._block.add(document, self.rows.codes)
+        elif self._record.untokenized:
             document.tokens = None
         return document
-
-
-def _unpack(place: str, document: Document, unread: _Unread) -> Layer:
-    written, labels, tokens = unread
-    try:
-        layer = layer_from(_parsed(written), document.text)
-        check_nesting([mention.meta for mention in layer.mentions if mention.meta])
-    except MALFORMED as error:
-        raise DataError(f"{place}: the document that starts here is damaged ({error})") from None
-    if labels == iob2_labels(tokens, layer.mentions):
-        return layer
-    # An I- at the start of a sentence opens a mention of its own.
-    cuts = sorted({0, len(tokens), *(edge for pair in document.sentence_ranges(tokens) for edge in pair)})
-    chunks = [(a + i, a + j, kind) for a, b in pairwise(cuts) for i, j, kind in spans_from_labels(labels[a:b])]
-    known = {(mention.start, mention.end, mention.type): mention for mention in layer.mentions}
-    offsets = tokens.tolist()
-    spans = [(offsets[first][0], offsets[after - 1][1], kind) for first, after, kind in chunks]
-    return Layer([known.get(span) or document.mention(*span) for span in spans])

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from genepipe.core import receipts
 from genepipe.errors import DataError
 from genepipe.formats.source import COMPRESSED_SUFFIXES
 
@@ -23,7 +24,7 @@ _COMPANIONS = re.compile(
 def files_in(folder: Path, on_error: Callable[[OSError], None] | None = None, skip: Path | None = None) -> list[Path]:
     """Every input below `folder`, in natural order. A brat document counts once, as its .ann file.
 
-    What a batch has written there is left out, unless there is nothing else.
+    What genepipe has written there is left out, unless there is nothing else.
     """
     seen = {skip} if skip else set()
     outputs: set[Path] = set()
@@ -46,6 +47,7 @@ def files_in(folder: Path, on_error: Callable[[OSError], None] | None = None, sk
                 elif _COMPANIONS.fullmatch(name):
                     left_out.append(name)
                 elif not (path.suffix == ".txt" and f"{path.stem}.ann" in names):
+                    outputs.update([path] * (f".{name}.sha256" in names and receipts.is_own(path)))
                     yield path
             except OSError as error:
                 if on_error is None:

@@ -4,15 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import chain, groupby, pairwise
-from operator import attrgetter
-from typing import Any
+from itertools import chain, groupby, pairwise, zip_longest
 
 from genepipe.core import Document, Mention, Section
+from genepipe.core.batch import Batch
+from genepipe.core.fields import MALFORMED
+from genepipe.core.mentions import MentionTable
 from genepipe.formats import citation, page
 from genepipe.formats.annotations import is_deletion
 from genepipe.formats.grid import MAX_SPAN, Cell, Grid
-from genepipe.formats.writer import BaseWriter, writing
+from genepipe.formats.writer import BaseWriter, misfit
 
 TOP_ROWS = 25
 DOUBTFUL = 0.7  # a mention below this confidence has no fill
@@ -54,7 +55,9 @@ aside tr > :first-child { width: 100%; padding-left: 0; text-align: left; overfl
 _SWITCHED = """body:has(#{0}:checked) .{0} {{ --hue: {1}; --on: 1; --note: inline-block; --list: block; }}
 body:has(#{0}:checked) .given-{0} {{ --given: {1}; --given-on: 1; }}
 """
-_SIGHTING = attrgetter("type", "ids", "symbol", "text")
+Sighting = tuple[str, tuple[str, ...], str | None, str]  # type, ids, symbol and text
+Name = tuple[str, str, str]  # a kind, and an id or else a spelling
+Marked = tuple[int, int, str]  # start, end and markup
 _CLASSES = ("title", "heading", "caption", "footnote", "label")
 
 
@@ -82,12 +85,20 @@ def _mark(text: str, found: list[Mention], given: list[Mention], ending: list[Me
     return f'<mark class="{names}" title="{"; ".join(tips)}"{noted}>{page.text(text)}</mark>'
 
 
-@lru_cache(1 << 14)
-def _lone_mark(type: str, ids: tuple[str, ...], symbol: str | None, text: str) -> tuple[str, str, str]:
+@lru_cache(1 << 15)
+def _lone_mark(sighting: Sighting) -> tuple[str, str, str]:
     """The mark of a mention that touches no other, cut where its confidence shows: in the class, and in the tip."""
+    type, ids, symbol, text = sighting
     mention = Mention(0, len(text), text, type, None, ids, symbol)
     start, classes, title, tip, rest = _mark(text, [mention], [], [mention]).split('"', 4)
     return f'{start}"{classes}', f'"{title}"{tip}', f'"{rest}'
+
+
+def _lone_marks(table: MentionTable) -> list[list[Marked]]:
+    parts = zip(map(_lone_mark, _sightings(table)), table.scores.tolist(), strict=True)
+    marks = [f"{classes}{' low' * (score < DOUBTFUL)}{tip} {score:.2f}{rest}" for (classes, tip, rest), score in parts]
+    rows = list(zip(*table.spans.T[:2].tolist(), marks, strict=True))
+    return [rows[a:b] for a, b in pairwise(table.bounds.tolist())]
 
 
 def _innermost(opened: list[Mention], at: int) -> list[Mention]:
@@ -100,23 +111,20 @@ def _innermost(opened: list[Mention], at: int) -> list[Mention]:
     return shown
 
 
-def _plain_paragraphs(document: Document) -> list[tuple[Cell | None, str]] | None:
+def _plain_paragraphs(document: Document, marks: list[Marked]) -> list[tuple[Cell | None, str]] | None:
     """What `_paragraphs` gives, if predictions follow one another and each lies in one section. Most do."""
-    text, mentions, at = document.text, document.found[::-1], 0
+    text, waiting, at, paragraphs = document.text, marks[::-1], 0, []
     opening, breaks = _breaks(document)
     escape = page.text if page.text(text) != text else str
-    paragraphs = []
     for first, after in pairwise(sorted(breaks)):
         pieces = []
-        while mentions and mentions[-1].start < after:
-            m = mentions.pop()
-            if not at <= m.start < m.end <= after:
+        while waiting and waiting[-1][0] < after:
+            start, end, mark = waiting.pop()
+            if not at <= start < end <= after:
                 return None
-            classes, tip, rest = _lone_mark(m.type, m.ids, m.symbol, m.text)
-            low, score = ("", "") if m.score is None else (" low" * (m.score < DOUBTFUL), f" {m.score:.2f}")
-            pieces.append(f"{escape(text[at : m.start])}{classes}{low}{tip}{score}{rest}")
-            at = m.end
-        if text[first:after].strip():
+            pieces += [escape(text[at:start]), mark]
+            at = end
+        if not text[first:after].isspace():
             paragraphs.append(_paragraph(opening.get(first), "".join(pieces) + escape(text[at:after])))
         at = after
     return paragraphs
@@ -181,12 +189,13 @@ def _grid(paragraphs: Iterable[tuple[Cell | None, str]]) -> Iterator[str]:
     yield "</table>\n"
 
 
-def _article(document: Document) -> Iterator[str]:
+def _article(document: Document, plain: list[tuple[Cell | None, str]] | None) -> Iterator[str]:
     yield f"<article>\n<h2>{_heading(document)}</h2>\n"
     if is_deletion(document):
         yield '<p class="faint">Deleted.</p>\n'
-    plain = None if document.given else _plain_paragraphs(document)
-    for table, paragraphs in groupby(plain or _paragraphs(document), key=lambda pair: pair[0] and pair[0].table):
+    for table, paragraphs in groupby(
+        _paragraphs(document) if plain is None else plain, key=lambda pair: pair[0] and pair[0].table
+    ):
         run = list(paragraphs)
         yield from _grid(run) if table else (written for _, written in run)
     yield "</article>\n"
@@ -203,40 +212,53 @@ def _heading(document: Document) -> str:
     return page.paper_link(document.id, pmid, doi) + f" <span>{source}</span>" * bool(source) + warning
 
 
-Name = tuple[str, str, str]  # a kind, and an id or else a spelling
+def _sightings(table: MentionTable) -> Iterator[Sighting]:
+    return zip(table.types(), table.cells("ids"), table.cells("symbol"), table.names, strict=True)
+
+
+@lru_cache(1 << 15)
+def _names(sighting: Sighting) -> list[Name]:
+    type, ids, symbol, text = sighting
+    kind = page.kind_of(type)
+    return [(kind, id, "") for id in ids] or [(kind, "", symbol or " ".join(text.split()))]
 
 
 @dataclass(slots=True)
 class _Tally:
     """Linked mentions count under their id, whatever their spelling."""
 
-    totals: Counter[str] = field(default_factory=Counter)  # the mentions of each kind
-    mentions: Counter[Name] = field(default_factory=Counter)
+    sightings: Counter[Sighting] = field(default_factory=Counter)
     documents: Counter[Name] = field(default_factory=Counter)
-    labels: dict[Name, str] = field(default_factory=dict)
     given: set[str] = field(default_factory=set)  # kinds
     size: int = 0
 
-    def count(self, documents: Sequence[Document]) -> None:
-        sightings = [[*map(_SIGHTING, document.mentions)] for document in documents]
-        names: dict[Any, list[Name]] = {}
-        for sighting, times in Counter(chain.from_iterable(sightings)).items():
-            type, ids, symbol, text = sighting
-            kind, official = page.kind_of(type), symbol if len(ids) < 2 else None
-            label = official or " ".join(text.split())
-            self.totals[kind] += times
-            for name in names.setdefault(sighting, [(kind, id, "") for id in ids] or [(kind, "", label)]):
-                self.mentions[name] = self.mentions.get(name, 0) + times
-                if official or name not in self.labels:
-                    self.labels[name] = label
-        self.size += len(documents)
-        self.documents.update(
-            chain.from_iterable({*chain.from_iterable(map(names.__getitem__, own))} for own in sightings)
-        )
-        self.given.update(page.kind_of(mention.type) for document in documents for mention in document.given)
+    @classmethod
+    def of(cls, documents: Sequence[Document], table: MentionTable) -> "_Tally":
+        seen = list(_sightings(table))
+        names = [*map(_names, seen)]
+        each = ({*chain.from_iterable(names[a:b])} for a, b in pairwise(table.bounds.tolist()) if a < b)
+        given = {page.kind_of(mention.type) for document in documents if document.layers for mention in document.given}
+        return cls(Counter(seen), Counter(chain.from_iterable(each)), given, len(documents))
+
+    def add(self, other: "_Tally") -> None:
+        self.sightings.update(other.sightings)
+        self.documents.update(other.documents)
+        self.given, self.size = self.given | other.given, self.size + other.size
+
+    def totals(self) -> Counter[str]:
+        totals = Counter[str]()
+        for (type, *_), times in self.sightings.items():
+            totals[page.kind_of(type)] += times
+        return totals
 
     def table(self, kind: str) -> str:
-        ranked = sorted((-count, self.labels[name], name) for name, count in self.mentions.items() if name[0] == kind)
+        mentions, labels = Counter[Name](), dict[Name, str]()
+        for sighting, times in self.sightings.items():
+            type, ids, symbol, text = sighting
+            for name in _names(sighting) if page.kind_of(type) == kind else ():
+                mentions[name] += times
+                labels[name] = symbol if symbol and len(ids) < 2 else labels.get(name) or " ".join(text.split())
+        ranked = sorted((-count, labels[name], name) for name, count in mentions.items())
         rows = [
             f"<tr><td>{page.text(label)} {page.id_link(name[1])}</td>"
             f"<td>{-count:,}</td><td>{self.documents[name]:,}</td></tr>\n"
@@ -252,33 +274,42 @@ def _switch(name: str, label: str) -> str:
 
 
 class Writer(BaseWriter):
-    stateless = False
-
     def __init__(self) -> None:
         self._tally = _Tally()
 
     def header(self) -> bytes:
         return f"{page.head('Mentions', _STYLE)}<main>\n".encode()
 
+    def prepare(self, documents: Sequence[Document]) -> tuple[bytes, _Tally]:
+        batch, pieces = Batch.of(documents), list[str]()
+        table, plain = batch.mentions, []
+        if batch.predictions:
+            plain = [*map(_plain_paragraphs, batch.records, _lone_marks(table))]
+        try:
+            for document, own in zip_longest(batch if None in plain or not plain else batch.records, plain):
+                pieces += _article(document, own)
+        except MALFORMED as error:
+            raise misfit(document, error) from error
+        return "".join(pieces).encode(), _Tally.of(batch.records, table)
+
+    def finish(self, prepared: tuple[bytes, _Tally]) -> bytes:
+        self._tally.add(prepared[1])
+        return prepared[0]
+
     def render(self, documents: Sequence[Document]) -> bytes:
-        pieces: list[str] = []
-        self._tally.count(documents)
-        for document in documents:
-            with writing(document):
-                pieces += _article(document)
-        return "".join(pieces).encode()
+        return self.finish(self.prepare(documents))
 
     def footer(self) -> bytes:
-        tally = self._tally
-        hues = page.hues([*tally.totals, *tally.given])
+        tally, totals = self._tally, self._tally.totals()
+        hues = page.hues([*totals, *tally.given])
         style = "".join(_SWITCHED.format(page.css_class(kind), hue) for kind, hue in hues.items())
-        switches = [_switch(page.css_class(kind), f"{page.name_of(kind)} {tally.totals[kind]:,}") for kind in hues]
-        summary = f"{page.counted(tally.totals.total(), 'mention')} in {page.counted(tally.size, 'document')}."
+        switches = [_switch(page.css_class(kind), f"{page.name_of(kind)} {totals[kind]:,}") for kind in hues]
+        summary = f"{page.counted(totals.total(), 'mention')} in {page.counted(tally.size, 'document')}."
         summary += f" A dashed frame marks a confidence below {DOUBTFUL}."
         summary += " The input's own annotations are underlined." * bool(tally.given)
         return (
             f'</main>\n<header>\n<h1>Mentions</h1>\n<p class="faint">{summary}</p>\n</header>\n'
             f"<style>\n{style}</style>\n"
             f'<aside>\n<div class="switches">\n{"".join(switches)}{_switch("symbols", "Symbols")}</div>\n'
-            f"{''.join(tally.table(kind) for kind in hues if kind in tally.totals)}</aside>\n</body>\n</html>\n"
+            f"{''.join(tally.table(kind) for kind in hues if kind in totals)}</aside>\n</body>\n</html>\n"
         ).encode()

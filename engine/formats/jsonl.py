@@ -4,16 +4,19 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise, repeat
 from typing import Any, TypeVar
 
 import msgspec
+import numpy as np
 
 from genepipe.core import GIVEN, Document, Mention, Parse, Section, as_spans
+from genepipe.core.batch import Batch
 from genepipe.core.fields import MALFORMED, UNITS, check_units, checked_span
+from genepipe.core.mentions import Concept, MentionTable
 from genepipe.errors import DataError
-from genepipe.formats._records import mention_records
 from genepipe.formats.annotations import is_deletion, is_tagged, set_layers
-from genepipe.formats.limits import MAX_DEPTH, MAX_LINE_CHARS, Tally
+from genepipe.formats.limits import MAX_LINE_CHARS, TOO_DEEP, Tally, check_nesting
 from genepipe.formats.source import Source
 from genepipe.formats.writer import DocumentWriter
 
@@ -24,12 +27,11 @@ _CUT = {"error": "genepipe failed here; this output is incomplete"}
 _TEXT = re.compile(r'"text"\s*:\s*"((?:[^"\\]+|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])*+)')
 # Legal in JSON, but they break lines or drive a terminal. Each starts with one byte, which is quick to find.
 _UNSAFE = re.compile(b"\xc2[\x80-\x9f]"), re.compile(b"\xe2\x80[\xa8\xa9]")
-TOO_DEEP = f"lists and maps are nested past the limit of {MAX_DEPTH}; flatten them"
 
 Value = TypeVar("Value")
 
 
-class _Prediction(msgspec.Struct, forbid_unknown_fields=True, gc=False):
+class _Prediction(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
     """The fields of `Mention`, in their order."""
 
     start: int
@@ -46,7 +48,7 @@ class _Prediction(msgspec.Struct, forbid_unknown_fields=True, gc=False):
     gene: str | None = None
 
 
-class _Tagged(msgspec.Struct, forbid_unknown_fields=True):
+class _Tagged(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     """A record as `tag` writes it. Nearly all are, and msgspec checks their kinds many times as fast."""
 
     id: str
@@ -57,18 +59,19 @@ class _Tagged(msgspec.Struct, forbid_unknown_fields=True):
     meta: dict[str, Any] = {}
 
 
+_encode = msgspec.json.Encoder().encode
 _decode_tagged = msgspec.json.Decoder(_Tagged).decode
 
 
 def to_record(document: Document) -> dict[str, Any]:
     mentions, tagged = document.mentions, is_tagged(document)
-    record: dict[str, Any] = {"id": document.id, "text": document.text, "mentions": mention_records(mentions)}
+    record: dict[str, Any] = {"id": document.id, "text": document.text, "mentions": [*map(_mention_record, mentions)]}
     if tagged and (GIVEN in document.layers or any(mention.score is None for mention in mentions)):
-        record["annotations"] = mention_records(document.given)
+        record["annotations"] = [*map(_mention_record, document.given)]
     elif document.layers and not tagged:
         record["given"] = True
     if document.sections:
-        record["sections"] = [*map(section_record, document.sections)]
+        record["sections"] = _sections(document)
     if document.trees:
         record["trees"] = [
             {"tree": parse.tree, "words": [*map(list, parse.words)], "fallback": parse.fallback}
@@ -85,6 +88,52 @@ def to_record(document: Document) -> dict[str, Any]:
     if meta:
         record["meta"] = meta
     return record
+
+
+def _mention_record(mention: Mention) -> dict[str, Any]:
+    record = {
+        "start": mention.start,
+        "end": mention.end,
+        "text": mention.text,
+        "type": mention.type,
+        "score": mention.score,
+        "ids": list(mention.ids),
+    }
+    if mention.symbol is not None:
+        record["symbol"] = mention.symbol
+    record |= mention.link_details()
+    if mention.meta:
+        record["meta"] = mention.meta
+    return record
+
+
+def prediction_records(batch: Batch, table: MentionTable) -> list[Any]:
+    """What `to_record` gives, for msgspec to encode. It takes `Batch.predictions`, and makes no `Mention`."""
+    starts, ends = table.spans.T[:2].tolist()
+    ids, symbols, *details = map(table.cells, Concept._fields)
+    id_scores = np.where(np.isnan(table.id_scores), np.array(None), table.id_scores).tolist()
+    fields = (
+        starts,
+        ends,
+        table.names,
+        table.types(),
+        table.scores.tolist(),
+        ids,
+        symbols,
+        repeat(None),
+        id_scores,
+        *details,
+    )
+    mentions, sentences = [*map(_Prediction, *fields)], batch.tokens.sentences.tolist()
+    edges = pairwise(table.bounds.tolist()), pairwise(batch.tokens.document_sentences.tolist())
+    return [
+        _Tagged(own.id, own.text, mentions[a:b], own.sections and _sections(own), sentences[s:t], own.meta)
+        for own, (a, b), (s, t) in zip(batch.records, *edges, strict=True)
+    ]
+
+
+def _sections(document: Document) -> list[Any]:
+    return [*map(section_record, document.sections)]
 
 
 def section_record(section: Section) -> dict[str, Any]:
@@ -213,40 +262,39 @@ def check_unicode(value: Any, written: str) -> None:
             raise ValueError("a \\u escape is half of a surrogate pair; was a string cut?") from None
 
 
-def check_nesting(value: Any) -> None:
-    """Deeper values could not be sent to a worker. Of a document the metas count, which every format nests alike."""
-    level = [value]
-    if isinstance(value, Document):
-        mentions = (mention for layer in value.layers.values() for mention in layer.mentions)
-        level = [value.meta, *(section.meta for section in value.sections), *(mention.meta for mention in mentions)]
-    for _ in range(MAX_DEPTH):
-        held = (item.values() if isinstance(item, dict) else item for item in level if item)
-        if not (level := [inner for items in held for inner in items if isinstance(inner, dict | list)]):
-            return
-    raise ValueError(TOO_DEEP)
-
-
 def text_sizes(written: str) -> Iterator[int]:
     """The length of each "text" in JSON that may be unfinished."""
     return (len(json.loads(f'"{text[1]}"', strict=False)) for text in _TEXT.finditer(written))
 
 
-def encoded(value: Any, compact: bool = False, has_meta: bool = True) -> bytes:
+def encoded(value: Any, compact: bool = False, metas: Any = ...) -> bytes:
+    """`metas` are the parts of `value` that may hold NaN or Infinity, which only Python's own JSON can spell."""
     try:
-        data = msgspec.json.encode(value)
-    except (TypeError, ValueError, OverflowError):  # such as a float of numpy's
-        data = b""
-    if not data or (has_meta and b"null" in data):  # msgspec writes that for NaN too, which `meta` passes on
-        data = json.dumps(value, ensure_ascii=False, separators=(",", ":") if compact else None).encode()
-    elif not compact:
-        data = msgspec.json.format(data, indent=0)
+        data = _encode(value)
+        if metas and b"null" in (data if metas is ... else _encode(metas)):
+            raise ValueError
+        data = data if compact else msgspec.json.format(data, indent=0)
+    except (TypeError, ValueError, OverflowError):  # also for a float of numpy's
+        data = json.dumps(
+            value, ensure_ascii=False, separators=(",", ":") if compact else None, default=_plain
+        ).encode()
     for unsafe in () if data.isascii() else _UNSAFE:
         data = unsafe.sub(lambda found: b"\\u%04x" % ord(found[0].decode()), data)
     return data
 
 
-def dumps(value: Any, compact: bool = False, has_meta: bool = True) -> str:
-    return encoded(value, compact, has_meta).decode()
+def metas_of(record: Any) -> Any:
+    return (record.meta or record.sections) and (record.meta, record.sections)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, msgspec.Struct):
+        return msgspec.to_builtins(value, enc_hook=_plain)
+    return json.loads(bytes(value)) if isinstance(value, msgspec.Raw) else float.__float__(value)
+
+
+def dumps(value: Any) -> str:
+    return encoded(value).decode()
 
 
 def _lines(source: Source) -> Iterator[tuple[int, str]]:
@@ -290,3 +338,7 @@ class Writer(DocumentWriter):
 
     def format(self, document: Document) -> bytes:
         return encoded(to_record(document)) + b"\n"
+
+    def format_predictions(self, batch: Batch, table: MentionTable) -> list[bytes]:
+        records = prediction_records(batch, table)
+        return [encoded(own, metas=metas_of(own)) + b"\n" for own in records]

@@ -1,144 +1,188 @@
 """`msgpack`: a header, batches of documents with their columns as packed arrays, and an end marker."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
-import msgpack
+import msgspec
 import numpy as np
+from msgspec import Raw
+from msgspec.msgpack import Decoder, Encoder, decode
 
-from genepipe.core import Document, Layer, columns
-from genepipe.core.batching import runs_of_columns
-from genepipe.core.columns import StoredColumn
-from genepipe.core.fields import MALFORMED, check_units, from_fields, layer_fields, layer_from, to_fields
-from genepipe.core.packed_layers import PackedLayers, still_packed
+from genepipe.core import Document, columns
+from genepipe.core.columns import Block, StoredColumn, Values
+from genepipe.core.fields import MALFORMED, Fields, check_units, layer_fields
+from genepipe.core.packed_layers import PackedLayers
 from genepipe.errors import DataError
-from genepipe.formats.jsonl import check_nesting
+from genepipe.formats import _framing
 from genepipe.formats.source import Source
-from genepipe.formats.writer import BaseWriter
+from genepipe.formats.stream_record import Record, checked_layer, from_record, runs, to_record
+from genepipe.formats.writer import Send, StreamWriter
 
 VERSION = 1
-_END = {"end": True}
 _MAX_BATCH_BYTES = 2**31 - 1
-_MAX_ITEMS = 2**26  # msgpack allocates an array from its declared length
+_READ_BYTES = 1 << 20
+
+
+class _Record(Record, omit_defaults=True, gc=False):
+    layers: dict[str, bytes] = {}  # noqa: RUF012
+    tokens: memoryview | None = None
+
+
+class _Message(msgspec.Struct, omit_defaults=True):
+    """The header, a batch or the end."""
+
+    genepipe: Any = None
+    documents: list[_Record] | None = None
+    codes: list[memoryview] | None = None
+    columns: list[tuple[str, Raw, int]] | None = None
+    end: bool = False
+
+
+_decode = Decoder(_Message).decode
+_ENCODER = Encoder(enc_hook=lambda value: value.item())  # numpy's numbers
+
+
+class _UnreadBlock(Block):
+    """Its values are decoded and checked only if somebody reads them."""
+
+    def __init__(self, place: str, message: _Message, bounds: list[int]) -> None:
+        self.place, self.codes, self.listed = place, message.codes or [], message.columns or []
+        super().__init__(dict.fromkeys(name for name, _, _ in self.listed), bounds, {})
+        if any(len(own) != 4 * bounds[-1] for own in self.codes):
+            raise ValueError("a column does not fit the tokens")
+
+    @property
+    def stored(self) -> Mapping[str, StoredColumn]:
+        try:
+            self._stored = self._stored or dict(self._checked())
+        except MALFORMED as error:
+            raise DataError(f"{self.place}: the msgpack stream is damaged ({error})") from None
+        return self._stored
+
+    def _checked(self) -> Iterator[tuple[str, StoredColumn]]:
+        arrays = [np.frombuffer(packed, "<i4").copy() for packed in self.codes]  # the copy is aligned
+        needed = [int(codes.view(np.uint32).max()) + 1 if len(codes) else 0 for codes in arrays]
+        for name, packed, which in self.listed:
+            values: Values = decode(packed, type=Values)
+            count = values.count(columns.SEPARATOR) + 1 if isinstance(values, str) else len(values)
+            if count < needed[which] or which < 0:
+                raise ValueError(f"column {name} lacks values")
+            yield name, (values, arrays[which])
+
+
+def _values(source: Source) -> Iterator[memoryview | None]:
+    """Each whole value in bytes of its own, which what is decoded may go on using. None stands for one that is cut."""
+    data, size, at, due = np.empty(0, np.uint8).data, 0, 0, 1
+    while True:
+        at, due = _framing.skip(data[:size], at, due)
+        if not due and at <= size:
+            yield data[:at].toreadonly()
+            data, size, last, at, due = data[at:], size - at, at, 0, 1
+            room = last + last // 4 + _READ_BYTES  # the next is likely to be much the same
+        elif size == len(data):
+            room = 2 * size + _READ_BYTES
+        elif size > _MAX_BATCH_BYTES or not (count := source.stream.readinto1(data[size:])):
+            yield from [None] * bool(size)
+            return
+        else:
+            size, room = size + count, 0
+        if room - _READ_BYTES // 2 > len(data):
+            held, data = data[:size], np.empty(room, np.uint8).data
+            data[:size] = held
 
 
 def read(source: Source) -> Iterator[Document]:
-    inside, consumed = False, 0
-    unpacker = msgpack.Unpacker(max_buffer_size=_MAX_BATCH_BYTES, max_array_len=_MAX_ITEMS, max_map_len=_MAX_ITEMS)
-    fed = number = 0
-    while chunk := source.stream.read1(1 << 20):
-        fed += len(chunk)
+    inside, number, consumed = False, 0, 0
+    for data in _values(source):
+        if inside := inside or data is None:
+            if data is None:
+                break
+        else:  # streams may follow each other, as `cat` leaves them
+            _check_header(source, data)
         try:
-            unpacker.feed(chunk)
-            for message in unpacker:
-                number, consumed = number + 1, unpacker.tell()
-                if not inside:  # streams may follow each other, as `cat` leaves them
-                    _check_header(source, message)
-                    inside = True
-                elif message == _END:
-                    inside = False
-                elif "genepipe" in message:
-                    raise source.error(f"record {number}: a stream starts before the last one ended, which was cut")
-                else:
-                    yield from _documents(source.name, message)
-        except (*MALFORMED, msgpack.UnpackException) as error:
+            message, number = _decode(data), number + 1
+            if inside and message.genepipe is not None:
+                raise source.error(f"record {number}: a stream starts before the last one ended, which was cut")
+            documents = _documents(source.name, message) if inside and not message.end else []
+        except MALFORMED as error:
             raise source.error(f"the msgpack stream is damaged near byte {consumed} ({error})") from None
-    if inside or consumed != fed:
+        inside, consumed = not message.end, consumed + len(data)
+        yield from documents
+    if inside:
         raise source.error(f"the stream is cut after record {number}; an earlier stage or a copy failed")
 
 
-def _check_header(source: Source, message: Any) -> None:
-    if not isinstance(message, dict) or "genepipe" not in message:
-        raise source.error("not a genepipe msgpack stream; check --from")
-    if message["genepipe"] != VERSION:
-        raise source.error(f"stream format {message['genepipe']} is newer than this genepipe reads; upgrade genepipe")
-
-
-def _unpack_layer(place: str, text: str, packed: bytes) -> Layer:
+def _check_header(source: Source, data: memoryview) -> None:
     try:
-        layer = layer_from(msgpack.unpackb(packed), text)
-        check_nesting([mention.meta for mention in layer.mentions if mention.meta])
-        return layer
-    except (*MALFORMED, msgpack.UnpackException) as error:
-        raise DataError(f"{place}: the msgpack stream is damaged in a layer ({error})") from None
+        version = decode(data)["genepipe"]
+    except MALFORMED:
+        raise source.error("not a genepipe msgpack stream; check --from") from None
+    if version != VERSION:
+        raise source.error(f"stream format {version} is newer than this genepipe reads; upgrade genepipe")
 
 
-def _document(source_name: str, fields: dict[str, Any]) -> Document:
-    layers = fields.pop("layers", None)
-    document = from_fields(fields)
-    check_nesting(document)
-    if layers:
-        if not all(type(name) is str and type(packed) is bytes for name, packed in layers.items()):
-            raise ValueError("a layer is not packed")
-        unpack = partial(_unpack_layer, f"{source_name}, document {document.id}", document.text)
-        document.layers = PackedLayers(layers, unpack)
-    return document
+def _parse_layer(packed: bytes) -> Fields:
+    if not _framing.is_whole(packed):  # a list is allocated from the length that it declares
+        raise ValueError("it is cut")
+    return checked_layer(decode(packed))
 
 
-def _documents(source_name: str, message: dict[str, Any]) -> list[Document]:
-    documents = [_document(source_name, fields) for fields in message["documents"]]
-    bounds = [0]
-    for document, fields in zip(documents, message["documents"], strict=True):
-        if "tokens" in fields:
-            document.tokens = np.frombuffer(fields["tokens"], "<i4").reshape(-1, 2)
+def _documents(source_name: str, message: _Message) -> list[Document]:
+    if message.documents is None:
+        raise ValueError("a batch has no documents")
+    sizes = [len(record.tokens or b"") for record in message.documents]
+    if any(size % 8 for size in sizes):
+        raise ValueError("a token has no end")
+    bounds = [0, *accumulate(size // 8 for size in sizes)]
+    tokens = np.frombuffer(b"".join([record.tokens or b"" for record in message.documents]), "<i4").reshape(-1, 2)
+    block = _UnreadBlock(source_name, message, bounds)
+    documents = [*map(from_record, message.documents)]
+    for number, (document, record) in enumerate(zip(documents, message.documents, strict=True)):
+        if record.tokens is not None:
+            document.tokens = tokens[bounds[number] : bounds[number + 1]]
         check_units(document)
-        bounds.append(bounds[-1] + (0 if document.tokens is None else len(document.tokens)))
-    arrays = [np.frombuffer(packed, "<i4") for packed in message["codes"]]
-    if any(len(codes) != bounds[-1] or codes.min(initial=0) < 0 for codes in arrays):
-        raise ValueError("a column does not fit the tokens")
-    needed = [int(codes.max(initial=-1)) + 1 for codes in arrays]
-    table = {}
-    for name, values, which in message["columns"]:
-        if isinstance(values, str):
-            count = values.count(columns.SEPARATOR) + 1
-        else:
-            count = len(values) if isinstance(values, list) and set(map(type, values)) <= {str} else -1
-        if count < needed[which] or which < 0:
-            raise ValueError(f"column {name} lacks values")
-        table[str(name)] = values, arrays[which]
-    if table:
-        if any(document.tokens is None for document in documents):
-            raise ValueError("a document has columns, but no tokens")
-        for document, own in zip(documents, columns.by_document(table, bounds), strict=True):
-            document.columns = own
+        if record.layers:
+            place = f"{source_name}, document {record.id}"
+            document.layers = PackedLayers(record.layers, _parse_layer, record.text, place)
+        if block.names:
+            if record.tokens is None:
+                raise ValueError("a document has columns, but no tokens")
+            document.columns = columns.DocumentColumns(block, number)
     return documents
 
 
-class Writer(BaseWriter):
-    def header(self) -> bytes:
-        return bytes(msgpack.packb({"genepipe": VERSION}))
+class Writer(StreamWriter):
+    def __init__(self) -> None:
+        self._buffer = bytearray()  # fresh memory for each batch would cost more than filling it
 
-    def render(self, documents: Sequence[Document]) -> bytes:
-        try:
-            return b"".join(msgpack.packb(_batch(run, table)) for run, table in runs_of_columns(documents))
-        except (OverflowError, ValueError) as error:
-            cause = f"the meta of document {documents[0].id} or one after it does not fit msgpack ({error})"
-            raise DataError(f"{cause}; use --to conll") from None
+    def header(self) -> bytes:
+        return _ENCODER.encode(_Message(VERSION))
+
+    def write(self, documents: Sequence[Document], send: Send) -> None:
+        for run, block, layers in runs(documents, binary=True):
+            try:
+                _ENCODER.encode_into(_Message(None, [*map(_record, run, layers)], *_columns(block)), self._buffer)
+            except MALFORMED as error:
+                cause = f"the meta of document {run[0].id} or one after it does not fit msgpack ({error})"
+                raise DataError(f"{cause}; use --to conll") from None
+            send(self._buffer)
 
     def footer(self) -> bytes:
-        return bytes(msgpack.packb(_END))
+        return _ENCODER.encode(_Message(end=True))
 
 
-def _packed_layers(document: Document, packer: msgpack.Packer) -> dict[str, bytes]:
-    packed = {name: still_packed(document.layers, name) for name in document.layers}
-    return {
-        name: own if type(own) is bytes else packer.pack(layer_fields(document.layers[name], binary=True))
-        for name, own in packed.items()
-    }
+def _record(document: Document, layers: dict[str, Any]) -> _Record:
+    for name, own in layers.items():
+        if type(own) is not bytes:
+            layers[name] = _ENCODER.encode(own if type(own) is dict else layer_fields(document.layers[name], True))
+    tokens = None if document.tokens is None else document.tokens.astype("<i4", copy=False).tobytes()
+    return to_record(_Record, document, layers, tokens)
 
 
-def _batch(documents: list[Document], table: dict[str, StoredColumn]) -> dict[str, Any]:
-    packer = msgpack.Packer()
-    records = [to_fields(document, _packed_layers(document, packer)) for document in documents]
-    for document, fields in zip(documents, records, strict=True):
-        if document.tokens is not None:
-            fields["tokens"] = document.tokens.astype("<i4", copy=False).tobytes()
-    arrays = {id(codes): codes for _, codes in table.values()}
-    return {
-        "documents": records,
-        "codes": [codes.astype("<i4", copy=False).tobytes() for codes in arrays.values()],
-        "columns": [
-            [name, columns.packed(values), list(arrays).index(id(codes))] for name, (values, codes) in table.items()
-        ],
-    }
+def _columns(block: Block) -> tuple[list[Any], list[Any]]:
+    if type(block) is _UnreadBlock:
+        return block.codes, block.listed
+    arrays = {id(codes): codes for _, codes in block.stored.values()}
+    listed = [(name, columns.packed(own), list(arrays).index(id(codes))) for name, (own, codes) in block.stored.items()]
+    return [codes.astype("<i4", copy=False).tobytes() for codes in arrays.values()], listed

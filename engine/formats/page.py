@@ -9,6 +9,7 @@ from itertools import cycle
 from urllib.parse import quote
 
 from genepipe.entities import ENTITY_TYPES, canonical
+from genepipe.formats._characters import is_tame
 
 _HUES = {"gene": 135, "chemical": 215, "disease": 0, "species": 46, "variant": 275, "cell_line": 183}
 _MORE_HUES = (320, 24, 85, 245, 160)
@@ -49,7 +50,7 @@ def head(title: str, style: str) -> str:
 
 
 def text(value: str) -> str:
-    return escape(value if value.isprintable() else _CONTROL.sub(" ", value))
+    return escape(value if is_tame(value) else _CONTROL.sub(" ", value))
 
 
 def counted(number: int, noun: str) -> str:

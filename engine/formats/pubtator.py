@@ -9,9 +9,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from genepipe.core import GIVEN, Document, Mention
+from genepipe.core.batch import Batch
+from genepipe.core.mentions import Concept, MentionTable
 from genepipe.formats import annotations
 from genepipe.formats.annotations import ANNOTATOR
 from genepipe.formats.limits import Tally
@@ -189,15 +193,32 @@ def _concept(role: Any) -> Any:
     return role.get("identifier") or "-" if isinstance(role, dict) else str(role).split("|", 1)[-1]
 
 
+def _opening(document: Document) -> tuple[str, str]:
+    """The id as it is written, and the two lines of text."""
+    name, text, end = flat(document.id).replace("|", "_").strip() or "_", flat(document.text), _title_end(document)
+    return name, f"{name}|t|{text[:end]}\n{name}|a|{text[end + 1 :]}\n"
+
+
+@lru_cache(1 << 15)
+def _type_and_ids(type: str, concept: Concept) -> str:
+    return "\t".join(_cells(concept.mention(type), annotations.to_ncbi_type(type))[3:])
+
+
 class Writer(DocumentWriter):
     def format(self, document: Document) -> str:
-        name = flat(document.id).replace("|", "_").strip() or "_"
         rows = [_given_cells(document, mention) for mention in document.given]
         if annotations.is_tagged(document):
             rows += _prediction_rows(document)
         if document.meta:
             rows += _relation_rows(annotations.relations_of(document))
             rows += [[_DELETED]] if annotations.is_deletion(document) else []
-        text, end = flat(document.text), _title_end(document)
-        lines = [f"{name}|t|{text[:end]}", f"{name}|a|{text[end + 1 :]}", *("\t".join([name, *row]) for row in rows)]
-        return "\n".join(lines) + "\n\n"
+        name, opening = _opening(document)
+        return opening + "".join(["\t".join([name, *row]) + "\n" for row in rows]) + "\n"
+
+    def format_predictions(self, batch: Batch, table: MentionTable) -> list[bytes] | None:
+        if any("relations" in document.meta for document in batch.records):
+            return None
+        cells = zip(*table.spans.T[:2].tolist(), map(flat, table.names), table.by_concept(_type_and_ids), strict=True)
+        rows = [f"\t{start}\t{end}\t{text}\t{rest}\n" for start, end, text, rest in cells]
+        parts = zip(map(_opening, batch.records), pairwise(table.bounds.tolist()), strict=True)
+        return [f"{name.join([opening, *rows[a:b]])}\n".encode() for (name, opening), (a, b) in parts]

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import msgpack
+import msgspec
 
 from genepipe.errors import GenepipeError
 
@@ -67,7 +68,7 @@ class Reply(NamedTuple):
 
 
 def success(fields: Message, documents: int = 0) -> Reply:
-    return Reply(msgpack.packb({"ok": True, **fields}), documents=documents)
+    return Reply(msgspec.msgpack.encode({"ok": True, **fields}), documents=documents)
 
 
 def failure(code: str, message: str) -> Reply:

@@ -2,7 +2,7 @@
 
 import logging
 import traceback
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,9 +11,9 @@ import msgpack
 
 from genepipe import formats
 from genepipe.core import MAX_DOCUMENT_CHARS, Document
+from genepipe.core.batching import batches
 from genepipe.core.model_file import ModelFile
 from genepipe.errors import DataError, ModelError, UsageError
-from genepipe.formats.jsonl import to_record
 from genepipe.linking.index import Index
 from genepipe.parsing import Parser
 from genepipe.parsing.sentence import KIND as PARSER
@@ -102,14 +102,19 @@ class Service:
         if format is not None and format not in MEDIA_TYPES:
             raise UsageError(f'"to" can be {", ".join(MEDIA_TYPES)}, and not {format[:40]!r}')
         documents = [_document(record, number, compact) for number, record in enumerate(request["documents"], 1)]
-        engine.annotate(documents)
+        if isinstance(engine, Parser):
+            engine.annotate(documents)
+            parts: Iterable[Sequence[Document]] = [documents]
+        else:
+            parts = map(engine.pipeline.run, batches(documents))
         if format:
-            output = formats.writer(format).dumps(documents)
+            writer = formats.writer(format)
+            output = b"".join([writer.header(), *map(writer.render, parts), writer.footer()])
             return protocol.success({"format": format, "output": output}, len(documents))
-        records = [wire.to_result(document, op) if compact else to_record(document) for document in documents]
+        records = [record for part in parts for record in wire.to_results(part, op, compact)]
         try:
             return protocol.success({"documents": records}, len(records))
-        except ValueError:
+        except (ValueError, RecursionError):
             raise DataError("a document's fields are nested too deeply to be sent back") from None
 
     def _engine(self, request: Message) -> Tagger | Parser:

@@ -1,15 +1,16 @@
 """Documents as they travel. The Python clients send only what a model reads, and take back only what it adds."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 
 from genepipe.core import FOUND, Column, Document, Parse
+from genepipe.core.batch import Batch
 from genepipe.core.fields import MALFORMED, UNITS, check_units, layer_from, mention_rows
 from genepipe.core.text.tokenizer import sentence_spans
 from genepipe.errors import DataError
-from genepipe.formats.jsonl import from_record
+from genepipe.formats.jsonl import from_record, prediction_records, to_record
 from genepipe.serving.protocol import Message
 
 
@@ -57,10 +58,13 @@ def _unpack(document: Document, packed: Message) -> None:
         document.columns = {**document.columns, name: Column.of(cells)}
 
 
-def to_result(document: Document, op: str) -> list[Any]:
+def to_results(documents: Sequence[Document], op: str, compact: bool) -> list[Any]:
+    if not compact:
+        batch = Batch.of(documents)
+        return prediction_records(batch, table) if (table := batch.predictions) else [*map(to_record, documents)]
     if op == "parse":
-        return [(parse.tree, parse.words, parse.fallback) for parse in document.trees]
-    return mention_rows(document.mentions)
+        return [[(parse.tree, parse.words, parse.fallback) for parse in document.trees] for document in documents]
+    return [mention_rows(own) for own in Batch.of(documents).mentions.objects()]
 
 
 def add_result(document: Document, op: str, rows: list[Any]) -> None:

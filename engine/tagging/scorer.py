@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genepipe.core import Column, Floats, Indices, _hashing
-from genepipe.core.columns import StoredColumn, unpacked
+from genepipe.core.columns import StoredColumn, distinct
 from genepipe.core.text.normalize import normalize_all
 from genepipe.core.text.tokenizer import Tokens
 from genepipe.core.text.type_cache import TypeCache
@@ -98,7 +98,7 @@ class Scorer:
         numbers, known = self._stream_cache.of_keys(
             words.keys, lambda rows: self._sum_words(words.cells(rows), len(rows))
         )
-        others = {name: unpacked(column) for name, column in stored.items() if name not in by_word}
+        others = {name: distinct(column) for name, column in stored.items() if name not in by_word}
         return self._sum(bounds, numbers[words.types], known, others)
 
     def _describe(self, words: list[str]) -> dict[str, NDArray[Any]]:

@@ -214,3 +214,11 @@ def test_a_closed_stream_fails_only_where_it_is_needed(line, status, message):
     done = shell(line)
     assert done.returncode == status and message in done.stderr and done.stderr.count("\n") == bool(message)
     assert "absent" not in done.stdout
+
+
+def test_an_output_in_a_folder_is_no_input_of_a_later_run_until_it_is_changed():
+    alone = output("tag", "folder")
+    output("tag", "folder", "-o", "folder/o.jsonl")
+    assert output("tag", "folder") == alone
+    Path("folder/o.jsonl").write_text('{"text": "MDM2 binds p53."}\n')
+    assert b"MDM2" in output("tag", "folder")

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from genepipe.core import Candidates, Column, Document, Layer, Mention, Parse, Section, Solution, as_spans
 from genepipe.core.batch import tokenize
-from genepipe.core.fields import to_fields
+from genepipe.core.fields import layer_fields
 from genepipe.errors import DataError
+from genepipe.formats import _framing
 
 texts = st.text("ab1#\\eu0.-= \t\n\r\0α𝛽\xa0\x1c\u2028\ufeff", max_size=20)
 scores = st.floats(0, 1, width=32)
@@ -51,7 +52,9 @@ def documents(draw):
 def contents(document):
     tokens = None if document.tokens is None else document.tokens.tolist()
     columns = [(name, column.cells()) for name, column in document.columns.items()]
-    return to_fields(document), list(document.layers), tokens, columns
+    units = [None if spans is None else spans.tolist() for spans in (document.sentences, document.words)]
+    layers = [(name, layer_fields(layer)) for name, layer in document.layers.items()]
+    return document.id, document.text, document.sections, document.trees, document.meta, units, layers, tokens, columns
 
 
 @pytest.mark.parametrize("route", [("conll", "msgpack"), ("msgpack", "conll")])
@@ -116,3 +119,29 @@ def test_edited_labels_win_and_stop_at_sentence_ends(load, dump):
 def test_a_wrong_edit_is_refused_by_line(load, dump, old, new, message):
     with pytest.raises(DataError, match=message):
         load(dump([tagged()], "conll").replace(old, new))
+
+
+@given(
+    st.recursive(
+        st.none()
+        | st.booleans()
+        | st.integers(-(2**63), 2**63)
+        | st.floats()
+        | st.text()
+        | st.binary()
+        | st.sampled_from([0, 1, 2, 4, 8, 16, 17, 300, 70_000]).flatmap(
+            lambda size: st.sampled_from(
+                [msgpack.ExtType(1, b"a" * size), "a" * size, b"a" * size, [0] * size, dict.fromkeys(range(size))]
+            )
+        ),
+        lambda inner: st.lists(inner) | st.dictionaries(texts, inner),
+        max_leaves=5,
+    ),
+    st.booleans(),
+    st.integers(0),
+)
+def test_the_end_of_a_value_is_found_however_it_arrives(value, single, cut):
+    data = msgpack.packb(value, use_single_float=single and "e+" not in repr(value))
+    at, due = _framing.skip(memoryview(data)[: cut % len(data)], 0, 1)
+    assert due or at > cut % len(data)
+    assert _framing.skip(memoryview(data + b"\0"), at, due) == (len(data), 0)

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from genepipe.core.process import exit_with_parent
 from genepipe.filters.cli import main
-from genepipe.pipeline import Tagger
+from genepipe.pipeline import Pipeline
 
-annotate = Tagger.annotate
+run = Pipeline.run
 
 
-def obey(tagger, documents):
+def obey(pipeline, documents):
     for document in documents:
         order, _, gate = document.id.partition(" ")
         if order == "crash":
@@ -24,9 +24,9 @@ def obey(tagger, documents):
             Path(f"{gate}.{os.getpid()}").touch()
             while not Path(gate).exists():
                 time.sleep(0.01)
-    annotate(tagger, documents)
+    return run(pipeline, documents)
 
 
-Tagger.annotate = obey
+Pipeline.run = obey
 exit_with_parent(os.getppid())  # even if the tests are killed
 sys.exit(main())

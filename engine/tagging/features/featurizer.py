@@ -11,17 +11,20 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core import Column, Indices
+from genepipe.core import Column, Indices, _columns
 from genepipe.core.batch import Batch
-from genepipe.core.columns import StoredColumn, unpacked
+from genepipe.core.columns import SEPARATOR, StoredColumn, unpacked
 from genepipe.core.model_file import Arrays, Stored, nested, part
 from genepipe.core.text.normalize import normalize_all
 from genepipe.core.text.tokenizer import Tokens
+from genepipe.core.text.type_cache import TypeCache
 from genepipe.tagging.features.context_attributes import CONTEXT_ATTRIBUTES, ContextAttribute
 from genepipe.tagging.features.feature_set import FeatureSet
 from genepipe.tagging.features.word_attributes import WORD_ATTRIBUTES, WordAttribute, matching
 
 WORD = "word"  # the normalised word; in a stream it is the column `norm`, beside the word as written
+_CELLS, _HAS_SEPARATOR = " cells", " spoiled"  # no column can have these names
+_CACHE_BYTES = 24 << 20  # the rows of bytes take twice as much besides
 _RESOURCE_CLASSES = {
     "Lexicon": "genepipe.tagging.features.lexicon",
     "WordTable": "genepipe.tagging.features.word_table",
@@ -63,6 +66,7 @@ class Featurizer:
         self.word_attributes = {name: by_word[name] for name in names if name in by_word}
         self.context_attributes = {name: by_context[name] for name in names if name in by_context.keys() - by_word}
         self.input_columns = [name for name in names if name not in by_word and name not in by_context]
+        self._spelled = TypeCache(_CACHE_BYTES)
 
     @classmethod
     def restore(cls, settings: dict[str, Any], arrays: Arrays) -> Featurizer:
@@ -96,8 +100,24 @@ class Featurizer:
     def given_columns(self, batch: Batch) -> dict[str, Column]:
         return {name: unpacked(own) for name, own in batch.columns(self.input_columns, self.NO_INPUT_COLUMN).items()}
 
-    def stream_columns(self, tokens: Tokens) -> dict[str, Column]:
-        return {self.stream_names[name]: column for name, column in self.columns(tokens).items()}
+    def stream_columns(self, tokens: Tokens) -> dict[str, StoredColumn]:
+        """`columns`, packed. A word type's cells are spelled once, and kept as one row of bytes."""
+        rows, known = self._spelled.of_keys(tokens.type_keys, lambda new: self._spell(tokens.spellings(new)))
+        series, names = b"".join(known[_CELLS].take(rows).tolist()), self.word_attributes
+        columns: Mapping[str, StoredColumn]
+        if not series or known[_HAS_SEPARATOR].take(rows).any():
+            columns = self.columns(tokens)
+        else:
+            packed = zip(names, _columns.columns_of(series, len(names), ord(SEPARATOR)), strict=True)
+            by_context = self.context_columns(tokens, rows.take(tokens.types), known)
+            columns = {**{name: (own, tokens.types) for name, own in packed}, **by_context}
+        return {self.stream_names[name]: column for name, column in columns.items()}
+
+    def _spell(self, words: list[str]) -> dict[str, NDArray[Any]]:
+        cells, facts = self.describe_words(normalize_all(words))
+        rows = [SEPARATOR.join(row).encode() for row in zip(*cells.values(), [""] * len(words), strict=True)]
+        spoiled = np.array([row.count(0) != len(cells) for row in rows], np.bool_)
+        return facts | {_CELLS: np.array(rows, object), _HAS_SEPARATOR: spoiled}
 
     def read_columns(self, batch: Batch) -> dict[str, StoredColumn]:
         """The columns as a stream has them."""

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from genepipe.core import FOUND, GIVEN, Document, Layer
 from genepipe.core.batch import Batch, LayerTable
 from genepipe.core.candidates import UNSHOWN, CandidateTable
+from genepipe.core.fields import MALFORMED
+from genepipe.core.packed_layers import fields_of
 from genepipe.errors import DataError, UsageError
 
 DIRECTIONS = ("fwd", "bwd")  # the layers of the forward and the backward taggers
@@ -15,14 +17,18 @@ class GivenLayers(NamedTuple):
     """A layer of each document, offered as a `LayerTable` is."""
 
     texts: list[str]
-    layers: list[Layer]
+    places: list[tuple[Mapping[str, Layer], str]]  # each document's layers, and a name among them
 
     @property
     def candidates(self) -> CandidateTable:
-        return CandidateTable.of_layers(self.texts, self.layers)
+        try:
+            return CandidateTable.of_fields(self.texts, [fields_of(*place) for place in self.places])
+        except MALFORMED as error:
+            self.objects()  # tells which document it is
+            raise DataError(f"a layer is damaged ({error})") from None
 
     def objects(self) -> list[Layer]:
-        return self.layers
+        return [layers[name] for layers, name in self.places]
 
 
 Sources = Mapping[str, LayerTable | GivenLayers]
@@ -49,7 +55,7 @@ def of_taggers(batch: Batch, chosen: Sequence[str] | None = None) -> Sources:
         if missing := [name for name in names.values() if name not in document.layers]:
             remedy = f"it has {', '.join(document.layers)}" if added else "run tag-fwd or tag-bwd before merge"
             raise DataError(f"document {document.id} has no layer {missing[0]}; {remedy}")
-    return {name: GivenLayers(batch.texts, [d.layers[own] for d in batch.records]) for name, own in names.items()}
+    return {name: GivenLayers(batch.texts, [(d.layers, own) for d in batch.records]) for name, own in names.items()}
 
 
 def of_files(batch: Batch, chosen: Sequence[str] | None, others: Sequence[tuple[str, Iterator[Document]]]) -> Sources:
@@ -63,7 +69,7 @@ def of_files(batch: Batch, chosen: Sequence[str] | None, others: Sequence[tuple[
                 raise DataError(f"{name}: document {document.id} is missing or differs; merge needs the same in each")
             versions[-1].append(twin)
     layers = {
-        f"m{number}": GivenLayers(batch.texts, [document.layers.get(document.newest, Layer()) for document in version])
+        f"m{number}": GivenLayers(batch.texts, [(d.layers or {GIVEN: Layer()}, d.newest) for d in version])
         for number, version in enumerate(versions, 1)
     }
     if unknown := [name for name in chosen or [] if name not in layers]:
