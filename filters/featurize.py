@@ -6,7 +6,6 @@ from genepipe.filters import options
 from genepipe.filters.streaming import run_filter
 from genepipe.pipeline import Pipeline
 from genepipe.pipeline.components import Featurize
-from genepipe.pipeline.resources import featurizer_for
 from genepipe.tagging.features.feature_set import FeatureSet, named_sets
 
 
@@ -17,5 +16,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    own = args.features and Pipeline([Featurize(featurizer_for(FeatureSet.load(args.features)))])
-    run_filter(args, (own or Pipeline.load(args.model)).only(Featurize).stage)
+    if args.features:
+        from genepipe.pipeline.resources import featurizer_for
+
+        model = Pipeline([Featurize(featurizer_for(FeatureSet.load(args.features)))])
+    else:
+        model = Pipeline.load(args.model).only(Featurize)
+    run_filter(args, model.stage)

@@ -107,12 +107,12 @@ cdef class RowReader:
         self.text, self.table, self.unescape = text, table, unescape
         self.tokens, self.codes, self.labels = bytearray(), bytearray(), [bytearray() for _ in range(layers)]
 
-    def read(self, bytes data not None, Py_ssize_t place, Py_ssize_t lines):
-        """Read from `place`, which follows that many `lines`, up to a comment. Returns where that is."""
+    def read(self, bytes data not None, Py_ssize_t place, Py_ssize_t stop, Py_ssize_t lines):
+        """Read from `place`, which follows that many `lines`, up to a comment or `stop`. Returns where that is."""
         self.lines = lines
         cdef const char *start = PyBytes_AS_STRING(data)
         cdef const char *p = start + place
-        cdef const char *last = start + len(data)
+        cdef const char *last = start + min(stop, len(data))
         cdef const char *end
         while p < last and not is_comment(p, last):
             end = <const char *> memchr(p, 10, last - p)

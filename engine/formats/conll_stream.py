@@ -4,10 +4,11 @@ A row is the word, its offsets, the columns, and an IOB2 label for each layer. T
 mentions; if its labels were edited on the way, the labels win.
 """
 
+import codecs
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -36,7 +37,7 @@ _FIXED = ("word", "start", "end")
 _NEEDS_ESCAPE = re.compile(r"[\s\\\0-\x1f\x7f-\x9f]")
 _ESCAPED = re.compile(r"\\(\\|e|u(?!d[89a-f])[0-9a-f]{4})")
 _BLOCK_CHARS = BATCH_CHARS * 3 // 4  # of text: a block of columns ends before its batch would
-_READ_BYTES = 1 << 20
+_READ_BYTES = 1 << 18  # they stay in the cache
 _META = itemgetter(6)  # of a mention's row
 _NOT_TEXT = "a byte does not decode; a stream is UTF-8, unless --encoding says otherwise"
 
@@ -201,19 +202,27 @@ class _GrowingBlock(Block):
         return self._stored
 
 
-def _whole_lines(source: Source) -> Iterator[bytes]:
-    """Whatever has come, in UTF-8, up to the end of a line. A line may be only as long as its text explains."""
-    while data := source.stream.read1(_READ_BYTES):
-        while not data.endswith(b"\n") and (rest := source.stream.readline(MAX_LINE_CHARS)):
-            data += rest
-            if len(data) > MAX_LINE_CHARS + _READ_BYTES:
-                line, tally = data[data.rfind(b"\n", 0, -1) + 1 :].decode(errors="ignore"), Tally(source.error)
+def _whole_lines(source: Source) -> Iterator[tuple[bytes, int, int]]:
+    """Whatever has come, in UTF-8, and where its whole lines lie. A line may be only as long as its text explains."""
+    chunks: Iterator[bytes] = iter(partial(source.stream.read1, _READ_BYTES), b"")
+    if source.options.encoding != UTF8:
+        chunks = map(str.encode, codecs.iterdecode(chunks, source.options.encoding))
+    held, checked = bytearray(), 0
+    try:
+        for data in chunks:
+            first, after = data.find(b"\n") + 1, data.rfind(b"\n") + 1
+            if after:
+                yield bytes(held) + data[:first], 0, len(held) + first
+                yield data, first, after
+                held, checked = bytearray(), 0
+            held += data[after:]
+            if len(held) > checked + MAX_LINE_CHARS:
+                line, tally, checked = held.decode(errors="ignore"), Tally(source.error), len(held)
                 tally.allow(next(text_sizes(line), 0))
                 tally.add(len(line))
-        try:
-            yield data if source.options.encoding == UTF8 else data.decode(source.options.encoding).encode()
-        except UnicodeError:
-            raise source.error(_NOT_TEXT) from None
+    except UnicodeError:
+        raise source.error(_NOT_TEXT) from None
+    yield bytes(held), 0, len(held)
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -223,13 +232,12 @@ def read(source: Source) -> Iterator[Document]:
     loose = _conll.RowReader(
         "", _conll.CellTable(0, _respelled), 0, _unescape
     )  # passes over blank lines, and takes no row
-    for data in _whole_lines(source):
-        place = 0
-        while place < len(data):
+    for data, place, stop in _whole_lines(source):
+        while place < stop:
             rows = (pending and pending.rows) or loose
             try:
-                place = rows.read(data, place, number)
-                end = data.find(b"\n", place) + 1 or len(data)
+                place = rows.read(data, place, stop, number)
+                end = data.find(b"\n", place, stop) + 1 or stop
                 line, place = data[place:end].decode().removeprefix("\ufeff").rstrip("\r\n"), end
             except UnicodeError:
                 raise source.error(_NOT_TEXT, rows.lines + 1) from None

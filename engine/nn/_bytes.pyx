@@ -13,8 +13,7 @@ cdef extern from "nn/byte_products.h" nogil:
         const int32_t *offsets
         long depth, padded, width
         Tile *tile
-    Tile *plain_tile
-    Tile *fastest_tile()
+    Tile *fastest_tile(int rank)
     void byte_product(float *out, const float *bias, const float *a, const long long *order, long rows,
                       const Bytes *matrix, uint8_t *work)
 
@@ -23,7 +22,7 @@ cdef extern from "nn/recurrent.h" nogil:
 
 
 cdef class ByteMatrix:
-    """Rounds each column and each input row to about seven bits. `plain` uses no special instructions."""
+    """Rounds each column and each input row to about seven bits. `rank` 1 forgoes AVX-512, and 2 all special instructions."""
 
     cdef Bytes bytes
     cdef int8_t[::1] panels
@@ -31,7 +30,7 @@ cdef class ByteMatrix:
     cdef int32_t[::1] offsets
     cdef long columns
 
-    def __init__(self, matrix, bias, plain=False):
+    def __init__(self, matrix, bias, rank=0):
         depth, self.columns = matrix.shape
         padded, width = (depth + RUN - 1) // RUN * RUN, (self.columns + COLUMNS - 1) // COLUMNS * COLUMNS
         full, biases = np.zeros((padded, width), np.float32), np.zeros(width, np.float32)
@@ -44,9 +43,7 @@ cdef class ByteMatrix:
         whole = np.rint(full / scales).astype(np.int8)
         self.scales, self.bias, self.offsets = scales, biases, whole.sum(axis=0, dtype=np.int32) * np.int32(MIDDLE)
         self.panels = _aligned(whole.reshape(-1, 4, width // COLUMNS, COLUMNS).transpose(2, 0, 3, 1))
-        self.bytes = Bytes(&self.panels[0], &self.scales[0], &self.offsets[0], depth, padded, width, fastest_tile())
-        if plain:
-            self.bytes.tile = plain_tile
+        self.bytes = Bytes(&self.panels[0], &self.scales[0], &self.offsets[0], depth, padded, width, fastest_tile(rank))
 
     def apply(self, const float[:, ::1] inputs):
         """inputs · matrix + bias"""

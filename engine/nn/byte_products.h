@@ -58,7 +58,25 @@ __attribute__((target("avx2"))) static void avx2_tile(int32_t *sums, const uint8
     }
 }
 
-static Tile *fastest_tile(void) { return __builtin_cpu_supports("avx2") ? avx2_tile : plain_tile; }
+/* Two sums for each row, so that no product waits for the one before. */
+__attribute__((target("avx512vnni"))) static void vnni_tile(int32_t *sums, const uint8_t *inputs, const int8_t *panel,
+                                                            long depth) {
+    __m512i totals[2 * TILE] = {{0}};
+    for (long k = 0; k < depth; k += 8)
+        _Pragma("GCC unroll 10") for (int t = 0; t < 2 * TILE; t++) {
+            int32_t four;
+            memcpy(&four, inputs + t / 2 * depth + k + t % 2 * 4, 4);
+            __m512i weights = _mm512_loadu_si512(panel + (k + t % 2 * 4) * COLUMNS);
+            totals[t] = _mm512_dpbusd_epi32(totals[t], _mm512_set1_epi32(four), weights);
+        }
+    for (int r = 0; r < TILE; r++)
+        _mm512_storeu_si512(sums + r * COLUMNS, _mm512_add_epi32(totals[2 * r], totals[2 * r + 1]));
+}
+
+static Tile *fastest_tile(int rank) {
+    if (rank < 1 && __builtin_cpu_supports("avx512vnni")) return vnni_tile;
+    return rank < 2 && __builtin_cpu_supports("avx2") ? avx2_tile : plain_tile;
+}
 
 #elif defined(__aarch64__)
 #include <arm_neon.h>
@@ -81,10 +99,10 @@ static void neon_tile(int32_t *sums, const uint8_t *inputs, const int8_t *panel,
     for (int t = 0; t < 4 * TILE; t++) vst1q_s32(sums + 4 * t, totals[t]);
 }
 
-static Tile *fastest_tile(void) { return HAS_DOT_PRODUCT ? neon_tile : plain_tile; }
+static Tile *fastest_tile(int rank) { return rank < 2 && HAS_DOT_PRODUCT ? neon_tile : plain_tile; }
 
 #else
-static Tile *fastest_tile(void) { return plain_tile; }
+static Tile *fastest_tile(int rank) { return plain_tile; }
 #endif
 
 /* Scale a row to whole numbers within MIDDLE ± MIDDLE, and return what one of them is worth. */

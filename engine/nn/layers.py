@@ -1,5 +1,7 @@
 """A network's building blocks. Each gives its output, and a function that takes a gradient back through it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 

@@ -171,7 +171,7 @@ class Merge(Component):
         thresholds = defaultdict(lambda: least, self.thresholds if self.least is None else {})
         shown: Container[str] | None = self.shown or None
         if rule := self.rule or SET_RULES.get(self.merge):
-            found = combine(rule, batch, [layer.objects() for layer in layers.values()], self.least or 0)
+            found = combine(rule, batch, layers, self.least or 0)
         else:
             table, asked = sources.candidates(layers)
             shown = asked if self.shown is None else shown

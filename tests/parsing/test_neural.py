@@ -74,7 +74,7 @@ def test_the_8_bit_product_is_near_the_true_one_and_the_same_on_any_cpu(rows, de
         for mean, shape in [(abs(shift), (rows, depth)), (shift, (depth, width)), (0, width)]
     )
     found = ByteMatrix(matrix, bias).apply(inputs)
-    assert np.array_equal(found, ByteMatrix(matrix, bias, plain=True).apply(inputs))
+    assert all(np.array_equal(found, ByteMatrix(matrix, bias, rank).apply(inputs)) for rank in (1, 2))
     assert np.array_equal(found[-1:], ByteMatrix(matrix, bias).apply(inputs[-1:]))
     norms = np.outer(np.linalg.norm(inputs, axis=1), np.linalg.norm(matrix, axis=0))
     assert (np.abs(found - inputs @ matrix - bias) <= 0.04 * norms + 1e-6).all()

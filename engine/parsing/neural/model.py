@@ -22,6 +22,7 @@ MAX_WORDS = 300
 # A bracket raises the expected F if its posterior is above about half of that F.
 THRESHOLD = 0.4
 _BATCH_WORDS = 1_000
+_KEPT_BYTES = 16 << 20
 _FORBIDDEN = -1e4
 
 
@@ -33,6 +34,8 @@ class SpanModel:
     ) -> None:
         self.sizes, self.inputs, self.tags, self.chains = sizes, inputs, tags, chains
         self._layers = Layers(weights)
+        # Once glibc has freed a block this large, it keeps smaller ones for reuse, and a batch costs no page faults.
+        np.empty(_KEPT_BYTES, np.uint8)
         # The second NP over a span is another bracket than the first.
         brackets = [{(label, chain[:place].count(label)) for place, label in enumerate(chain)} for chain in chains]
         kinds = sorted(set().union(*brackets))

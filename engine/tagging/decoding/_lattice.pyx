@@ -29,6 +29,7 @@ cdef extern from "lattice.h" nogil:
     int64_t likely_spans(
         const Chain *, const float *, int64_t, int64_t, float, int32_t, const Work *, Span *, int64_t
     )
+    void best_path(const double *, const float *, int64_t, int64_t, int, double *, int32_t *)
 
 
 cdef extern from "roles.h" nogil:
@@ -88,7 +89,7 @@ def expectations(
 
 cdef listed(Chain *chain, Work *work, float *by_role, int types, const float[:, :] scores, const int32_t[::1] bounds, float floor):
     """Rows of first token, token after, type, and the bits of the float32 posterior. Without a chain, by role."""
-    cdef Py_ssize_t s, size, count, stride = scores.strides[0] // 4, room = scores.shape[0] // 2 + 64
+    cdef Py_ssize_t s, size, count, stride = scores.strides[0] // 4, room = 2 * scores.shape[0] + 64
     cdef int32_t[:, ::1] out
     cdef const float *own
     cdef Span *free
@@ -117,6 +118,17 @@ def spans(weights, members, const float[:, :] scores, const int32_t[::1] bounds,
 def spans_by_role(const float[:, :] scores, const int32_t[::1] bounds, int types, float floor):
     cdef float[::1] work = np.empty((longest(bounds) + 1) * (5 * scores.shape[1] // 4 + 3), np.float32)
     return listed(NULL, NULL, &work[0], types, scores, bounds, floor)
+
+
+def viterbi(const double[:, ::1] moves, const float[:, :] scores, const int32_t[::1] bounds):
+    cdef int32_t[::1] path = np.zeros(scores.shape[0], np.int32)
+    cdef double[::1] best = np.empty(longest(bounds) * scores.shape[1])
+    cdef Py_ssize_t s, size
+    with nogil:
+        for s in range(bounds.shape[0] - 1):
+            if (size := bounds[s + 1] - bounds[s]) > 0:
+                best_path(&moves[0, 0], &scores[bounds[s], 0], scores.strides[0] // 4, size, scores.shape[1], &best[0], &path[bounds[s]])
+    return path.base
 
 
 def best_paths(const float[:, ::1] transitions, const float[:, :] scores, const int32_t[::1] bounds, int k):

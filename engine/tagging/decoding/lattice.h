@@ -153,6 +153,7 @@ INLINE int64_t list_spans(const Chain *chain, const float *scores, int64_t strid
         else memcpy(opening, chain->cut + S * P, P * sizeof(float));
         product(opening, emission + first * P, work->scale[first], opening, P);
         for (int type = 0; type < chain->types; type++) {
+            if (chain->types == S && opening[type] * beta[first * P + type] < floor) continue; /* a type is a state */
             /* `inside` is alpha, kept to the paths on which a mention opened at `first` and is still open. */
             product(opening, chain->members + type * P, 1, inside, P);
             for (int64_t t = first; dot(inside, beta + t * P, P) >= floor; t++) {
@@ -182,4 +183,28 @@ VECTORISED static int64_t likely_spans(const Chain *chain, const float *scores, 
     if (chain->P > LANES) return LIST(chain->S, chain->P);
     return chain->S == 5 ? LIST(5, LANES) : chain->S == 6 ? LIST(6, LANES) : LIST(chain->S, LANES);
 #undef LIST
+}
+
+/* The best path through S states, from moves[S + 1][S + 1]. `best` is [n][S]. Only the scores are kept on the way
+   forward, which vectorises, and each step back looks for the state that gave one. */
+VECTORISED static void best_path(const double *restrict moves, const float *scores, int64_t stride, int64_t n, int S,
+                                 double *restrict best, int32_t *path) {
+    for (int s = 0; s < S; s++) best[s] = moves[S * (S + 1) + s] + scores[s];
+    for (int64_t t = 1; t < n; t++) {
+        double *restrict now = best + t * S;
+        for (int s = 0; s < S; s++) now[s] = -INFINITY;
+        for (int from = 0; from < S; from++) {
+            const double before = best[(t - 1) * S + from], *restrict move = moves + from * (S + 1);
+            for (int s = 0; s < S; s++) now[s] = before + move[s] > now[s] ? before + move[s] : now[s];
+        }
+        for (int s = 0; s < S; s++) now[s] += scores[t * stride + s];
+    }
+    for (int64_t t = n - 1, to = S; t >= 0; to = path[t--]) {
+        double top = -INFINITY;
+        path[t] = 0;
+        for (int from = 0; from < S; from++) {
+            double offer = best[t * S + from] + moves[from * (S + 1) + to];
+            if (offer > top) top = offer, path[t] = from;
+        }
+    }
 }

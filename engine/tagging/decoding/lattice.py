@@ -63,8 +63,7 @@ class Lattice:
             raise ValueError("the sentences do not fit the emissions")
 
     def viterbi(self) -> Indices:
-        path: Indices = _lattice.best_paths(self.chain.transitions, self.emissions, self.bounds, 1)[0][0]
-        return path
+        return _lattice.viterbi(self.chain.transitions.astype(np.float64, order="C"), self.emissions, self.bounds)
 
     def nbest(self, count: int) -> tuple[Indices, Doubles]:
         """The best paths (count, tokens) and their costs −log p (count, sentences); inf where there are fewer."""

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from genepipe.core import Document, Layer, Mention
-from genepipe.core.batch import Batch
+from genepipe.core.batch import Batch, LayerTable
 from genepipe.core.candidates import SCORE_DIGITS
 from genepipe.core.mentions import MentionTable
+from genepipe.tagging.merging.sources import Sources
 
 AVERAGE = "average"  # the one rule that works on candidates
 Key = tuple[int, int, str]
@@ -49,7 +50,10 @@ def of_layers(function: Callable[[Sequence[Layer]], list[Mention]]) -> Rule:
 SET_RULES = {"union": of_layers(union), "intersection": of_layers(intersection), "vote": of_layers(vote)}
 
 
-def combine(rule: Rule, batch: Batch, sources: Sequence[Sequence[Layer]], threshold: float) -> MentionTable:
-    """Apply a rule to every document. Each of `sources` has a layer for each."""
-    merged = map(rule, batch.records, zip(*sources, strict=True))
+def combine(rule: Rule, batch: Batch, sources: Sources, threshold: float) -> MentionTable:
+    """Apply a rule to every document."""
+    first, *others = sources.values()
+    if isinstance(first, LayerTable) and not others and not threshold and rule in SET_RULES.values():
+        return first.mentions  # one tagger agrees with itself
+    merged = map(rule, batch.records, zip(*(source.objects() for source in sources.values()), strict=True))
     return MentionTable.of(batch.texts, [[m for m in own if m.score is None or m.score >= threshold] for own in merged])
