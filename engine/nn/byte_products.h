@@ -62,12 +62,12 @@ __attribute__((target("avx2"))) static void avx2_tile(int32_t *sums, const uint8
 __attribute__((target("avx512vnni"))) static void vnni_tile(int32_t *sums, const uint8_t *inputs, const int8_t *panel,
                                                             long depth) {
     __m512i totals[2 * TILE] = {{0}};
-    for (long k = 0; k < depth; k += 8)
-        _Pragma("GCC unroll 10") for (int t = 0; t < 2 * TILE; t++) {
+    for (long run = 0; run < depth; run += RUN)
+        _Pragma("GCC unroll 40") for (int step = 0; step < RUN / 4 * TILE; step++) {
+            long k = run + step / TILE * 4, r = step % TILE, t = 2 * r + step / TILE % 2;
             int32_t four;
-            memcpy(&four, inputs + t / 2 * depth + k + t % 2 * 4, 4);
-            __m512i weights = _mm512_loadu_si512(panel + (k + t % 2 * 4) * COLUMNS);
-            totals[t] = _mm512_dpbusd_epi32(totals[t], _mm512_set1_epi32(four), weights);
+            memcpy(&four, inputs + r * depth + k, 4);
+            totals[t] = _mm512_dpbusd_epi32(totals[t], _mm512_set1_epi32(four), _mm512_loadu_si512(panel + k * COLUMNS));
         }
     for (int r = 0; r < TILE; r++)
         _mm512_storeu_si512(sums + r * COLUMNS, _mm512_add_epi32(totals[2 * r], totals[2 * r + 1]));
