@@ -69,7 +69,7 @@ def rows() -> Iterator[Row]:
         yield Row(f"The pipe in {encoding}, `{model}`, a 3 MB book", book, 400, MEGABYTES, "book.txt")
     yield Row("Two cores, lines", "genepipe tag --from lines {elife.txt}", 1.8, SPEED_UP, "elife.txt")
     yield Row("Two cores, one `.xml.gz`", "genepipe tag {records.xml.gz}", 1.8, SPEED_UP, "records.txt")
-    serve, dealer = 'genepipe serve --workers 1 --bind "ipc://$OUT"', Path(__file__).with_name("dealer.py")
+    serve, dealer = 'genepipe serve --model gene --workers 1 --bind "ipc://$OUT"', Path(__file__).with_name("dealer.py")
     yield Row("`serve`, a plain DEALER", serve, 0.9, client=f'python {dealer} "ipc://$OUT" < {{abstracts.txt}}')
     yield Row("`serve`, `tag --server`", serve, client=f'genepipe tag --server "ipc://$OUT" {LINES}')
     parse = "genepipe parse-cky --jobs 1 --from lines {sentences.txt}"

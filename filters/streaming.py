@@ -24,6 +24,7 @@ from genepipe.formats import BaseWriter
 from genepipe.formats.folders import uncompressed_name
 from genepipe.formats.rows import Cells, TableWriter
 from genepipe.formats.sink import open_folder
+from genepipe.formats.source import Deferred
 
 Stage = Callable[[list[Document]], Sequence[Document] | None]  # returns the result, or changes its input in place
 Outcome = Sequence[Document]
@@ -55,44 +56,89 @@ def run_filter(
     output: Output = args.sink
     output.open(target_format(args, default_target))
     tagged: set[bool] = set()
-    # With no number of jobs, workers start only after the first batch. They inherit what it has taught the caches.
-    workers = (jobs := getattr(args, "jobs", 1)) or cores()
-    chars_here = 0 if runner else math.inf if workers == 1 else 0 if jobs else batch_chars // 2
-    with progress(" documents", quiet=output.is_terminal) as advance:
-
-        def work(batch: list[Document]) -> Any:
-            return output.writer.prepare((stage and stage(batch)) or batch)
-
-        def submit(batch: list[Document]) -> None:
-            nonlocal chars_here
-            if chars_here > 0:
-                chars_here -= sum(len(document.text) + 1 for document in batch)
-                output.write((stage and stage(batch)) or batch)
-            else:
-                queue.submit(batch)
-            advance(len(batch))
-
-        def catch_up() -> None:
-            batcher.flush()
-            queue.drain()
-
-        batcher = Batcher(submit, batch_chars)
-        with runner(output.write) if runner else in_order(work, output.finish, workers) as queue:
-            try:
-                for name in names:
-                    with open_input(args, name, read_options(args, len(names)), catch_up) as source:
-                        source_format = args.source_format or formats.format_of(source, default_source)
-                        output.begin(source_format if source_format in formats.STREAM_MARKS else plain_target)
-                        for document in formats.reader(source_format)(source):
-                            tagged.add(bool(document.layers) or source_format in formats.MAY_OMIT_MENTIONS)
-                            batcher.add(document)
-            except DataError:
-                catch_up()  # what came before the fault is still good
-                raise
-            catch_up()
+    with progress(" documents", quiet=output.is_terminal) as advance, ExitStack() as stack:
+        work = _Work(stage, output, advance, getattr(args, "jobs", 1), batch_chars)
+        work.start(stack, runner)
+        try:
+            for name in names:
+                with open_input(args, name, read_options(args, len(names)), work.catch_up) as source:
+                    source_format = args.source_format or formats.format_of(source, default_source)
+                    output.begin(source_format if source_format in formats.STREAM_MARKS else plain_target)
+                    # Slower work leaves the reader time enough, and a pipe's records must not be held back.
+                    is_quick = batch_chars == BATCH_CHARS and "needs_mentions" not in args and not runner
+                    may_defer = is_quick and source.path and source.path.is_file()
+                    for document in formats.reader(source_format)(source):
+                        tagged.add(bool(document.layers) or source_format in formats.MAY_OMIT_MENTIONS)
+                        work.batcher.add(document)
+                        if may_defer and work.is_spread:
+                            source.defer = work.defer
+        except DataError:
+            work.catch_up()  # what came before the fault is still good
+            raise
+        work.catch_up()
         output.begin(plain_target)  # an empty folder has no file to begin with
     if "needs_mentions" in args and tagged == {False}:
         raise DataError(f"read as {source_format}, the input has no mentions to work on; for bare text, use tag")
+
+
+class _Work:
+    """With no number of `jobs`, workers start only after the first batch. They inherit what it taught the caches."""
+
+    def __init__(
+        self, stage: Stage | None, output: "Output", advance: Callable[[int], object], jobs: int | None, chars: int
+    ) -> None:
+        self._stage, self._output, self._advance, self._workers = stage, output, advance, jobs or cores()
+        self._chars_here = math.inf if self._workers == 1 else 0 if jobs else chars // 2
+        self.batcher, self._has_failed = Batcher(self._submit, chars), False
+
+    def start(self, stack: ExitStack, runner: Runner | None) -> None:
+        self._chars_here = 0 if runner else self._chars_here
+        queue = runner(self._write) if runner else in_order(self._prepare, self._finish, self._workers)
+        self._queue: InOrder[Any, Any] = stack.enter_context(queue)
+
+    @property
+    def is_spread(self) -> bool:
+        return self._chars_here <= 0
+
+    def defer(self, part: Deferred) -> None:
+        self.batcher.flush()
+        self._queue.submit(part)
+
+    def catch_up(self) -> None:
+        if not self._has_failed:
+            self.batcher.flush()
+            self._queue.drain()
+
+    def _submit(self, batch: list[Document]) -> None:
+        if self.is_spread:
+            self._queue.submit(batch)
+        else:
+            self._chars_here -= sum(len(document.text) + 1 for document in batch)
+            self._write(self._run(batch))
+
+    def _run(self, batch: list[Document]) -> Outcome:
+        return (self._stage and batch and self._stage(batch)) or batch
+
+    def _write(self, documents: Outcome) -> None:
+        self._output.write(documents)
+        self._advance(len(documents))
+
+    def _prepare(self, job: list[Document] | Deferred) -> tuple[Any, int, DataError | None]:
+        """In a worker. A fault in a deferred part is raised after the documents before it are written."""
+        batch, fault = list[Document](), None
+        try:
+            batch += formats.reader(job.format)(job.source()) if isinstance(job, Deferred) else job
+        except DataError as error:
+            fault = error
+        return self._output.writer.prepare(self._run(batch)), len(batch), fault
+
+    def _finish(self, outcome: tuple[Any, int, DataError | None]) -> None:
+        prepared, count, fault = outcome
+        self._output.finish(prepared)
+        self._advance(count)
+        if fault:
+            self._has_failed = True
+            raise fault
 
 
 def input_files(args: argparse.Namespace) -> list[str]:

@@ -127,7 +127,9 @@ class Document:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Several times as fast as a dataclass's own way, which is what a worker's batch would mostly cost."""
-        return Document, _DOCUMENT_FIELDS(self)
+        is_cut = self.sentences is not None or self.words is not None or self.tokens is not None
+        is_bare = not (is_cut or self.sections or self.meta or self.columns or self.layers or self.trees)
+        return Document, (self.id, self.text) if is_bare else _DOCUMENT_FIELDS(self)
 
     @classmethod
     def from_words(cls, id: str, sentences: Sequence[Sequence[str]]) -> Document:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from genepipe.core.memory import keep_freed_memory
 from genepipe.core.process import Worker
 
 _ATTEMPTS = 2
@@ -54,6 +55,7 @@ class Pool:
         self._retries: deque[Job] = deque()
         self._next_fork = 0.0
         self.restarts = 0
+        keep_freed_memory()
 
     @property
     def pids(self) -> list[int]:

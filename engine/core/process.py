@@ -4,6 +4,7 @@ A plain socket shows at once that its other end died, and needs no thread in bet
 """
 
 import gc
+import io
 import math
 import os
 import pickle
@@ -18,6 +19,7 @@ from typing import Any, NoReturn
 
 _SIZE = struct.Struct("<Q")
 _READ_BYTES = 1 << 18
+_ROOM_BYTES = 1 << 20
 _ORPHAN_SECONDS = 10
 
 
@@ -27,6 +29,8 @@ class Worker:
     def __init__(self, work: Callable[[Any], Any], deadline: float) -> None:
         self._socket, theirs = socket.socketpair()
         with theirs:
+            for end in (self._socket, theirs):  # with more room, the two seldom wait in turn
+                end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _ROOM_BYTES)
             parent = os.getpid()
             self.pid = os.fork()
             if not self.pid:
@@ -41,7 +45,7 @@ class Worker:
         return bool(self._unsent)
 
     def begin(self, job: object) -> None:
-        self._unsent = memoryview(_framed(job))
+        self._unsent = _framed(job)
         self.send()
 
     def send(self) -> None:
@@ -75,9 +79,12 @@ class Worker:
         return os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
 
 
-def _framed(message: object) -> bytes:
-    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    return _SIZE.pack(len(data)) + data
+def _framed(message: object) -> memoryview:
+    stream = io.BytesIO()
+    stream.seek(_SIZE.size)
+    pickle.dump(message, stream, pickle.HIGHEST_PROTOCOL)
+    _SIZE.pack_into(view := stream.getbuffer(), 0, len(view) - _SIZE.size)
+    return view
 
 
 def _live(link: socket.socket, work: Callable[[Any], Any], parent: int, deadline: float) -> NoReturn:

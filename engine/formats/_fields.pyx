@@ -63,11 +63,26 @@ cdef inline bint is_plain(Span text) noexcept:
 
 def lines(bytes data not None, Py_ssize_t start, Py_ssize_t end):
     cdef const char *p = data
-    cdef unsigned int count = 0
+    cdef Py_ssize_t i, total = 0
+    cdef unsigned char count  # a byte, so that the loop takes 16 or more at a time
+    start, end = max(start, 0), min(end, len(data))
+    while start < end:
+        count = 0
+        for i in range(start, min(start + 240, end)):
+            count += p[i] == 10
+        total, start = total + count, start + 240
+    return total
+
+
+def has_only_tags(bytes data not None, Py_ssize_t start, Py_ssize_t end):
+    """Whether no comment, CDATA or instruction starts or ends here."""
+    cdef const char *p = data
+    cdef unsigned char found = 0
     cdef Py_ssize_t i
-    for i in range(max(start, 0), min(end, len(data))):
-        count += p[i] == 10
-    return count
+    for i in range(max(start, 0), min(end, len(data)) - 1):  # Python keeps a NUL after the last
+        found |= (p[i] == 60) & ((p[i + 1] == 33) | (p[i + 1] == 63))
+        found |= (p[i + 2] == 62) & ((p[i + 1] == 63) | (p[i] == p[i + 1]) & ((p[i] == 45) | (p[i] == 93)))
+    return not found
 
 
 def scan(bytes data not None, Py_ssize_t at, Node top not None, text_of):

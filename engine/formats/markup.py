@@ -84,6 +84,7 @@ def documents(
         raise source.error(str(error), error.line) from None
     except etree.XMLSyntaxError as error:
         cause = re.sub(r",? line \d+, column \d+$", "", " ".join(error.msg.split()))
+        cause = re.sub(r"(?<= line )\d+", lambda line: str(int(line[0]) + source.lines_before), cause)
         cause = f"the XML is cut or malformed at column {error.position[1]} ({cause})"
         raise source.error(f"{cause}; fetch the file again, mend it, or check --from", error.lineno or 1) from None
     if top is not None and not found:

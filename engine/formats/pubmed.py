@@ -42,14 +42,12 @@ _BOOK = _wanted("", "", "Book/", "", "")
 
 
 def read(source: Source) -> Iterator[Document]:
-    scanner = Scanner("PubmedArticle", _ARTICLE, _usual)
-    return documents(
-        source,
-        "pubmed",
-        ("PubmedArticle", "BookDocument", *_DELETIONS),
-        lambda record: scanner.documents(record) or _record(record),
-        scanner.sift,
-    )
+    scanner = Scanner("PubmedArticle", _ARTICLE, _usual, source, "pubmed")
+
+    def build(record: Element) -> Iterable[Document]:
+        return _record(record) if (scanned := scanner.documents(record)) is None else scanned
+
+    return documents(source, "pubmed", ("PubmedArticle", "BookDocument", *_DELETIONS), build, scanner.sift)
 
 
 def _usual(fields: Fields) -> Document | None:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from genepipe.errors import DataError, UsageError
 from genepipe.formats.limits import MAX_LINE_CHARS, Tally
@@ -43,19 +43,35 @@ class ReadOptions:
     trust_offsets: bool = False  # of a PubTator annotation, whatever it quotes
 
 
+class Deferred(NamedTuple):
+    """A part of an input that another process can read, as a small file of its own."""
+
+    format: str
+    name: str
+    content: bytes
+    lines_before: int
+
+    def source(self) -> Source:
+        source = Source.of(self.content, self.name)
+        source.lines_before = self.lines_before
+        return source
+
+
 class Source:
     def __init__(self, name: str, stream: io.BufferedReader[Any], options: ReadOptions | None = None) -> None:
         self.name = name
         self.stream = stream
         self.options = options or ReadOptions()
         self.path: Path | None = None  # of a file, for a format that needs the files beside it
+        self.defer: Callable[[Deferred], None] | None = None  # once set, a reader may give it parts, in their turn
+        self.lines_before = 0  # if it is a part of a file
 
     @classmethod
     def of(cls, content: bytes, name: str = "input", options: ReadOptions | None = None) -> Source:
         return cls(name, io.BufferedReader(io.BytesIO(content)), options)
 
     def error(self, message: str, line: int | None = None) -> DataError:
-        return DataError(f"{self.name}: {message}" if line is None else f"{self.name}, line {line}: {message}")
+        return DataError(f"{self.name}{'' if line is None else f', line {self.lines_before + line}'}: {message}")
 
     def numbered_id(self, number: int) -> str:
         return f"{self.name}:{number}" if self.options.qualify_ids else str(number)

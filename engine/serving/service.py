@@ -19,6 +19,7 @@ from genepipe.parsing import Parser
 from genepipe.parsing.sentence import KIND as PARSER
 from genepipe.pipeline import Pipeline, Tagger
 from genepipe.pipeline.components import Featurize, Link, Tag
+from genepipe.pipeline.model import KIND
 from genepipe.serving import protocol, wire
 from genepipe.serving.protocol import MAX_DOCUMENTS, MEDIA_TYPES, Message, Reply, ServerError
 
@@ -69,10 +70,10 @@ class Service:
                 self._engine({"op": about["op"], "model": name}).annotate([Document("trial", _TRIAL)])
 
     def _load(self, name: str, model: str) -> Message:
-        if ModelFile.open(model).kind == PARSER:
+        if (file := ModelFile.open(model)).kind == PARSER:
             self._parsers[name] = parser = Parser(model)
             return {"op": "parse", "checksum": parser.checksum}
-        self._taggers[name] = tagger = Pipeline.load(model)
+        self._taggers[name] = tagger = Pipeline.restore(file) if file.kind == KIND else Pipeline.load(model)
         return {
             "op": "tag",
             "checksum": tagger.checksum,

@@ -1,11 +1,13 @@
 """Work that is spared or spread gives the same bytes."""
 
+import gzip
 import os
 
 import pytest
 from support import failure, output
 
 from genepipe.core.batching import BATCH_CHARS
+from genepipe.filters import streaming
 from genepipe.filters.cli import main
 from genepipe.pipeline.components import Tag
 
@@ -58,3 +60,28 @@ def test_only_a_large_input_starts_workers(format, tmp_path, monkeypatch):
         assert main([*command, "-o", str(tmp_path / "out")]) == 0
         assert bool(forks) == may_fork
     assert (tmp_path / "out").read_bytes() == output(*command, "--jobs=1")
+
+
+@pytest.mark.parametrize(
+    "oddity", ["", "<!-- </PubmedArticle><PubmedArticle> -->", "<PubmedArticle><a></b></PubmedArticle>", "cut"]
+)
+def test_workers_read_parts_of_one_pubmed_file_as_one_process_reads_it(oddity, tmp_path, monkeypatch, capfd):
+    record = (
+        "<PubmedArticle><MedlineCitation><PMID>{0}</PMID>\n<Article><ArticleTitle>p53 and <m:mi>&alpha;</m:mi>{0}"
+        "</ArticleTitle></Article></MedlineCitation></PubmedArticle>\n"
+    )
+    records = [*map(record.format, range(3000))]
+    records[1000] += "<DeleteCitation><PMID>1</PMID></DeleteCitation>"
+    records[2500] += oddity
+    xml = (
+        f'<!DOCTYPE PubmedArticleSet SYSTEM "a">\n<PubmedArticleSet xmlns:m="b">\n{"".join(records)}</PubmedArticleSet>'
+    )
+    (tmp_path / "a.xml.gz").write_bytes(gzip.compress(xml.encode())[: -999 if oddity == "cut" else None])
+    parts, defer, outcomes = [], streaming._Work.defer, []
+    monkeypatch.setattr(streaming._Work, "defer", lambda work, part: parts.append(part) or defer(work, part))
+    monkeypatch.setattr("genepipe.formats.fields._DEFERRED_BYTES", 100_000)
+    for jobs in ("1", "2"):
+        outcomes.append((main(["tag", "-j", jobs, str(tmp_path / "a.xml.gz")]), *capfd.readouterr()))
+    (status, rows, message), (own_status, own_rows, own_message) = outcomes
+    assert len(parts) > 1 and (own_status, own_message) == (status, message)
+    assert own_rows == rows or (status and rows.split("\n")[:2000] == own_rows.split("\n")[:2000])

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from genepipe.core import Floats
+from genepipe.core.memory import keep_freed_memory
 from genepipe.core.model_file import Arrays, ModelFile, checked
 from genepipe.core.trees.tree import Bracket, Tree
 from genepipe.nn.layers import PANEL, Indices, Layers, Layout, Weights, softmax
@@ -22,7 +23,6 @@ MAX_WORDS = 300
 # A bracket raises the expected F if its posterior is above about half of that F.
 THRESHOLD = 0.4
 _BATCH_WORDS = 1_000
-_KEPT_BYTES = 16 << 20
 _FORBIDDEN = -1e4
 
 
@@ -34,8 +34,7 @@ class SpanModel:
     ) -> None:
         self.sizes, self.inputs, self.tags, self.chains = sizes, inputs, tags, chains
         self._layers = Layers(weights)
-        # Once glibc has freed a block this large, it keeps smaller ones for reuse, and a batch costs no page faults.
-        np.empty(_KEPT_BYTES, np.uint8)
+        keep_freed_memory()
         # The second NP over a span is another bracket than the first.
         brackets = [{(label, chain[:place].count(label)) for place, label in enumerate(chain)} for chain in chains]
         kinds = sorted(set().union(*brackets))
