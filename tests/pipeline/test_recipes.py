@@ -165,9 +165,9 @@ def test_an_index_and_a_list_of_names(build, folder):
 def test_every_shipped_model_has_a_recipe_whose_files_exist(name, shared):
     recipe = read_recipe(RECIPES / f"{name}.toml")
     assert recipe.kind == ModelFile.open(name).kind
-    paths = list(files_of(recipe))
-    assert paths
-    assert all((path.exists() or path.suffix == ".model") and "test" not in path.name for path in paths)
+    paths, kept_out = list(files_of(recipe)), [*files_of([own.pretraining for own in getattr(recipe, "tagger", [])])]
+    assert paths and all(path.exists() or path.suffix == ".model" for path in paths)
+    assert [path for path in paths if "test" in path.name] == [path for path in kept_out if "test" in path.name]
 
 
 def test_a_lexicon_from_a_table_as_a_spreadsheet_saves_it(folder):
