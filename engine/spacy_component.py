@@ -32,11 +32,12 @@ class Component:
         threshold: float | None = None,
         link: bool | None = None,
         species: str | None = None,
-        index: str | None = None,
+        index: str | list[str] | None = None,
         types: str | list[str] | None = None,
+        id_threshold: float | None = None,
     ) -> None:
         self.spans_key = spans_key
-        self.tagger = genepipe.Tagger(model, threshold, link, species, index, types)
+        self.tagger = genepipe.Tagger(model, threshold, link, species, index, types, id_threshold)
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))

@@ -20,7 +20,7 @@ from genepipe.filters.process import fill_closed_streams, stopping_tidily
 FAILED, BAD_USAGE, GATE_FAILED = 1, 2, 3
 
 COMMANDS = {
-    "tag": "find gene mentions and their ids",
+    "tag": "find genes and other entities, and their ids",
     "batch": "tag or parse many files, resumably",
     "count": "rank what tagged documents mention, and what together",
     "serve": "answer requests over ZeroMQ or HTTP",
@@ -32,14 +32,15 @@ COMMANDS = {
     "tag-bwd": "add the backward taggers' layer",
     "merge": "combine layers into one",
     "fix-parens": "repair mentions with an unpaired bracket",
-    "link": "give mentions their gene ids",
+    "link": "give mentions their ids",
+    "lookup": "show what a name may mean",
     "parse-cky": "parse sentences into trees",
     "draw": "draw trees in the terminal or as SVG",
     "evaluate": "score against gold annotations",
     "monitor": "score models from cron, and keep a history",
     "train": "train a tagger",
     "train-grammar": "train a parser",
-    "build-index": "build an index of gene names for link",
+    "build-index": "build an index of names, to link with",
     "select-features": "search for the best feature set, or ablate one",
     "divergence": "compare models, and pick a small ensemble",
     "corpus": "fetch the public corpora",

@@ -17,4 +17,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    run_filter(args, Pipeline.load(args.model).linking(args.link, args.species, args.index).rest(Repair).stage)
+    model = Pipeline.load(args.model).showing("all").linking(args.link, args.species, args.index, args.id_threshold)
+    run_filter(args, model.rest(Repair).stage)

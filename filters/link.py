@@ -1,4 +1,4 @@
-"""Give gene mentions their NCBI Gene ids and official symbols."""
+"""Give mentions their ids and symbols."""
 
 import argparse
 
@@ -6,13 +6,28 @@ from genepipe.filters import options
 from genepipe.filters.streaming import run_filter
 
 
-def add_linking(parser: argparse.ArgumentParser) -> None:
+def add_index_choice(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--species",
         metavar="NAME|TAXON,...",
-        help="link to these species only, such as mouse or 9606,10090 (default: as each document tells)",
+        help="link genes to these species only, such as mouse or 9606,10090 (default: as each document tells)",
     )
-    parser.add_argument("--index", metavar="PATH", help="from build-index (default: human, mouse, fly and zebrafish)")
+    parser.add_argument(
+        "--index",
+        action=options.OneOrMore,
+        metavar="PATH",
+        help="from build-index, in place of the shipped index of its type; may be repeated",
+    )
+
+
+def add_linking(parser: argparse.ArgumentParser) -> None:
+    add_index_choice(parser)
+    parser.add_argument(
+        "--id-threshold",
+        type=options.probability,
+        metavar="P",
+        help="the least id_score of an id: higher for precision, lower for recall (default: each index's own)",
+    )
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,4 +41,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from genepipe.linking import Linker
 
-    run_filter(args, Linker(args.index, args.species).annotate)
+    run_filter(args, Linker(args.index, args.species, args.id_threshold).annotate)

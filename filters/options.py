@@ -70,7 +70,7 @@ def add_target(parser: argparse.ArgumentParser, note: str = "") -> None:
     )
 
 
-class _OneOrMore(argparse.Action):
+class OneOrMore(argparse.Action):
     """The value itself, or a list if the option is repeated with others."""
 
     def __call__(self, parser: object, args: argparse.Namespace, value: Any, option: str | None = None) -> None:
@@ -82,7 +82,7 @@ class _OneOrMore(argparse.Action):
 def add_model(parser: argparse.ArgumentParser, repeatable: bool = False) -> None:
     parser.add_argument(
         "--model",
-        action=_OneOrMore if repeatable else "store",
+        action=OneOrMore if repeatable else "store",
         default=default_model(),
         metavar="NAME|PATH",
         help="give it again to run several side by side; " * repeatable

@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 
-from genepipe.core.model_file import ModelFile
+from genepipe.core.model_file import ModelFile, joint_checksum
 from genepipe.core.workers import InOrder
 from genepipe.errors import GenepipeError, UsageError
 from genepipe.filters import endpoints
@@ -28,12 +28,14 @@ def remote_runner(args: argparse.Namespace) -> Iterator[Runner]:
             raise GenepipeError(f"{args.server} speaks protocol {health['protocol']}, which is newer; upgrade genepipe")
         taggers = {name: about for name, about in health["models"].items() if about["op"] == "tag"}
         model = _model_name(args.model, taggers)
-        if args.index and ModelFile.open(args.index).checksum != health["index_checksum"]:
-            raise UsageError(f"the server does not link with {args.index}; start it with that --index")
+        indexes = [args.index] if isinstance(args.index, str) else args.index
+        if indexes and joint_checksum([ModelFile.open(own).checksum for own in indexes]) != health["index_checksum"]:
+            raise UsageError(f"the server does not link with {', '.join(indexes)}; start it with the same --index")
         link = True if args.index and args.link is None else args.link
         start = partial(client.start, model=model, threshold=args.threshold, link=link, species=args.species)
-        if args.types is not None:  # a server of an earlier release refuses the field
-            start = partial(start, types=args.types)
+        for name in ("types", "id_threshold"):  # a server of an earlier release refuses these fields
+            if getattr(args, name) is not None:
+                start = partial(start, **{name: getattr(args, name)})
         try:
             start([]).result()  # a wrong option is told before any output, and for empty input too
         except ServerError as error:

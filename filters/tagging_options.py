@@ -33,7 +33,7 @@ def add_link_choice(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--link",
         action=argparse.BooleanOptionalAction,
-        help="give mentions their gene ids (default: as the model says)",
+        help="give mentions their ids (default: as the model says)",
     )
     add_linking(parser)
 
@@ -41,4 +41,5 @@ def add_link_choice(parser: argparse.ArgumentParser) -> None:
 def tagger_settings(args: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments of `Tagger`."""
     settings = {name: getattr(args, name) for name in ("model", "threshold", "link", "species", "index")}
-    return settings if args.types is None else settings | {"types": args.types}  # a batch's manifest holds every key
+    newer = {"types": args.types, "id_threshold": args.id_threshold}  # a batch's manifest holds every key
+    return settings | {name: value for name, value in newer.items() if value is not None}

@@ -130,6 +130,12 @@ class Batch(Sequence[Document]):
             return next(reversed(self.layers.values())).mentions
         return MentionTable.of(self.texts, [document.mentions for document in self.records])
 
+    def layer(self, name: str) -> MentionTable | None:
+        if name in self.layers:
+            return self.layers[name].mentions
+        layers = [document.layers.get(name) for document in self.records]
+        return MentionTable.of(self.texts, [own.mentions if own else [] for own in layers]) if any(layers) else None
+
     @property
     def predictions(self) -> MentionTable | None:
         """The layer `found`, if the documents have no other annotations. A writer then needs no objects."""

@@ -17,6 +17,7 @@ MAX_DOCUMENT_CHARS = 50_000_000
 
 GIVEN = "given"  # the layer of annotations that came with the input
 FOUND = "found"  # the layer that `merge` and `tag` write
+UNSHOWN_GENES = "genes"  # kept beside it if variants are asked for without them, since a variant is given its gene
 
 LINK_DETAILS = {"id_score": float, "taxon": int, "family": bool, "gene": str}
 

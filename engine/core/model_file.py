@@ -11,7 +11,7 @@ import math
 import mmap
 import os
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -102,6 +102,16 @@ def write_model(
     with atomic_write(path) as stream:
         stream.write(_PREAMBLE.pack(MAGIC, VERSION, len(header), hashlib.sha256(content).digest()))
         stream.write(content)
+
+
+def stated_checksum(model: str) -> str:
+    """Without reading the rest of the file."""
+    with locate(model).open("rb") as stream:
+        return bytes(_PREAMBLE.unpack(stream.read(_PREAMBLE.size))[3]).hex()
+
+
+def joint_checksum(parts: Sequence[str]) -> str:
+    return parts[0] if len(parts) == 1 else hashlib.sha256("".join(parts).encode()).hexdigest()
 
 
 def shipped_models() -> dict[str, Path]:

@@ -2,6 +2,9 @@
 
 import re
 
+from genepipe.entities.spelling import Spelling, words
+
+SPELLING = Spelling(wrapping=words("strain strains sp spp species"), greek=(), initials=True, bag_words=1)
 _BINOMIAL = re.compile(r"([A-Z])[a-z]+ ([a-z]{3,})")
 
 

@@ -1,5 +1,5 @@
-"""Giving gene mentions their ids and official symbols."""
+"""Giving mentions their ids and symbols."""
 
-from genepipe.linking.linker import Linker
+from genepipe.linking.linker import Linker, human_orthologue
 
-__all__ = ["Linker"]
+__all__ = ["Linker", "human_orthologue"]

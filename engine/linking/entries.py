@@ -2,42 +2,65 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from genepipe.core.model_file import Arrays
-from genepipe.linking._linking import Kind, keys_of
-from genepipe.linking.index import BUCKETS
+from genepipe.core.key_index import KeyIndex
+from genepipe.core.model_file import nested
+from genepipe.entities.spelling import Spelling
+from genepipe.linking._keys import Speller
+from genepipe.linking._lookup import Kind, Note
+from genepipe.linking.index import Index
 
-# From the lowest bit; the 28 above them hold the key's fingerprint.
-_FIELDS = {"detail": 5, "style": 2, "kind": 3, "member": 4, "group": 22}
-KEY_BITS = np.uint64(0xFFFF_0000_0FFF_FFFF)  # the bucket and the fingerprint
-ENTRY = np.dtype([("key", "u8"), ("group", "u4"), ("kind", "u1"), ("member", "u1"), ("style", "u1"), ("detail", "u1")])
-WHOLE_GROUP = 15
-MOST_DETAIL = 31
-_MOST_TIGHT_TOKENS = 3  # longer full names are found by their bag of words alone
-
+ENTRY = np.dtype([("key", "u8"), ("concept", "u4"), ("kind", "u1"), ("detail", "u1")])
+MOST_DETAIL = 63
 Entries = NDArray[Any]
 
 
-def entries_for(names: Sequence[str], kinds: ArrayLike, groups: ArrayLike = 0, members: ArrayLike = 0) -> Entries:
-    """An entry for each key of each name. The detail is its spelling."""
-    tight, bag, _, style, spelling, tokens = keys_of(list(names)).T
-    rows = np.zeros(len(names), ENTRY)
-    rows["kind"], rows["group"], rows["member"], rows["style"], rows["detail"] = kinds, groups, members, style, spelling
+def entries_of(keys: ArrayLike, concepts: ArrayLike, kinds: ArrayLike, details: ArrayLike = 0) -> Entries:
+    rows = np.zeros(np.size(keys), ENTRY)
+    rows["key"], rows["concept"], rows["kind"], rows["detail"] = keys, concepts, kinds, details
+    return rows
+
+
+def entries_for(spelling: Spelling, names: Sequence[str], concepts: ArrayLike, kinds: ArrayLike) -> tuple[Entries, NDArray[np.intp]]:
+    """An entry for each key of each name, and the name's place. The detail of a symbol is how it is spelled."""
+    tight, bag, _, style, spelled, words = Speller(spelling).keys(list(names)).T
+    rows = entries_of(tight, concepts, kinds)
     is_symbol = rows["kind"] <= Kind.SYNONYM
-    has_tight = (tight > 0) & (is_symbol | (bag == 0) | (tokens <= _MOST_TIGHT_TOKENS))
-    has_bag = (bag > 0) & (bag != tight) & ~(is_symbol & np.array([" " not in name for name in names], bool))
-    both = np.concatenate([rows[has_tight], rows[has_bag]])
-    both["key"] = np.concatenate([tight[has_tight], bag[has_bag]]) & KEY_BITS
-    return both
+    rows["detail"] = (style | spelled << np.uint64(2)) * is_symbol
+    is_code = np.array([" " not in name for name in names], bool) & is_symbol & spelling.codes
+    has_bag = (bag > 0) & (bag != tight) & ~is_code & (words <= spelling.bag_words)
+    has_tight = (tight > 0) & (~has_bag | (words <= spelling.tight_words))
+    places = np.concatenate([has_tight.nonzero()[0], has_bag.nonzero()[0]])
+    both = rows[places]
+    both["key"] = np.concatenate([tight[has_tight], bag[has_bag]])
+    return both, places
 
 
-def sorted_by(rows: Entries, *fields: str) -> Entries:
-    return rows[np.lexsort([rows[field] for field in reversed(fields)])]
+def counted(spelling: Spelling, counts: Mapping[tuple[str, int], float], kind: int) -> Entries:
+    """Entries from the number of documents for each name and concept, or name and `Note`."""
+    names, concepts = [name for name, _ in counts], [concept for _, concept in counts]
+    rows, places = entries_for(spelling, names, concepts, kind)
+    if kind == Kind.NOTE:  # what the literature says of EGFR does not hold for eGFR
+        tight, _, _, style, *_ = Speller(spelling).keys(names)[places].T
+        by_style = (rows["concept"] >= Note.USED) & (rows["concept"] <= Note.OTHER_DEFINITION)
+        kept = ~by_style | (rows["key"] == tight)
+        rows["key"] += (style + np.uint64(1)) * by_style
+        rows, places = rows[kept], places[kept]
+    return summed(rows, np.array([*counts.values()])[places])
+
+
+def summed(rows: Entries, counts: NDArray[Any]) -> Entries:
+    """One entry for each key and concept, whose detail is the sum of its counts."""
+    order = np.lexsort((rows["concept"], rows["key"]))
+    starts = run_starts(rows[order], "key", "concept")
+    rows = rows[order[starts]]
+    rows["detail"] = np.minimum(np.ceil(8 * np.log1p(np.bincount(starts.cumsum() - 1, counts[order]))), MOST_DETAIL)
+    return rows
 
 
 def run_starts(rows: Entries, *fields: str) -> NDArray[np.bool_]:
@@ -47,19 +70,17 @@ def run_starts(rows: Entries, *fields: str) -> NDArray[np.bool_]:
     return starts
 
 
-def pack(rows: Entries) -> dict[str, NDArray[Any]]:
-    rows = rows[np.argsort(rows["key"], kind="stable")]
-    packed = rows["key"] & np.uint64(0xFFF_FFFF)
-    for field, bits in reversed(_FIELDS.items()):
-        packed = packed << np.uint64(bits) | rows[field]
-    buckets = np.searchsorted(rows["key"] >> np.uint64(48), np.arange(BUCKETS + 1, dtype=np.uint64))
-    return {"entries": packed, "buckets": buckets.astype(np.uint32)}
+def pack(rows: Entries, bits: int | None = None) -> dict[str, NDArray[Any]]:
+    """Where a name has too many meanings, the first ones are kept, so symbols and names in use come first."""
+    bits = bits or max(1, (len(rows) // 6).bit_length())
+    keys = rows["key"] & np.uint64(2**64 - 2 ** (64 - bits) | 2**32 - 1)
+    order = np.lexsort(((rows["kind"] != Kind.SYMBOL) & (rows["kind"] < Kind.ANNOTATED), keys))
+    rows = rows[order]
+    entries = rows["concept"] << 10 | rows["kind"].astype(np.uint32) << 6 | rows["detail"]
+    return {**nested("keys", KeyIndex.build(keys[order], bits).arrays()), "entries": entries}
 
 
-def unpack(arrays: Arrays) -> Entries:
-    packed = arrays["entries"]
-    rows = np.zeros(len(packed), ENTRY)
-    for field, bits in _FIELDS.items():
-        rows[field], packed = packed & np.uint64((1 << bits) - 1), packed >> np.uint64(bits)
-    rows["key"] = packed | np.repeat(np.arange(BUCKETS, dtype=np.uint64), np.diff(arrays["buckets"])) << np.uint64(48)
-    return rows
+def unpack(index: Index) -> Entries:
+    """Of each key, only the bits that the index stores."""
+    packed = index.arrays["entries"]
+    return entries_of(index.keys.keys(), packed >> 10, packed >> 6 & 15, packed & 63)

@@ -1,100 +1,129 @@
-"""An index of gene names: its arrays, and opening it where it lies.
+"""An index of one type's names: its arrays, and opening it.
 
-entries     u64 (names)       a name's key and meaning, sorted; lookup.pxi gives the bits
-buckets     u32 (65,537)      where the entries of each 16-bit key prefix start
-members     u32 (groups + 1)  where each group of orthologues starts among the genes
-signatures  u64 (groups)      a bit for each word of the group's full names
-traits      u8  (groups, 8)   how well known the group is; features.pxi names the columns
-species     u16 (genes)       a place in the setting `taxa`
-labels      u8                each gene's id, a tab and its symbol, in UTF-8
-label_ends  u32 (genes + 1)
-weights     f32 (3, 73, 16)   the networks that choose the species, the group and the member
+keys/       a `KeyIndex` in which a key may repeat
+entries     u32 (keys)     what each key means; _lookup.pxd gives the bits
+labels/     each concept's id and symbol
+sizes       u8  (groups)   how many concepts each group of orthologues has; empty if all are alone
+species     u16 (concepts) a place in the setting `taxa`; empty unless they are genes
+signatures  u64 (groups)   a bit for each word of the group's names; may be empty
+traits      u8  (groups, the setting `traits`)
+weights/    f32            for each network, a row for each name in the setting `features`, and one for the output
+organisms/  for genes, the phrases and words that tell of organisms
 """
 
 from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from genepipe.core.model_file import Arrays, ModelFile, checked
+from genepipe.core.columns import numbered
+from genepipe.core.key_index import KeyIndex
+from genepipe.core.mentions import Concept
+from genepipe.core.model_file import Arrays, ModelFile, checked, part, shipped_models, write_model
+from genepipe.entities.gene import GENE
+from genepipe.entities.organisms import species_of
+from genepipe.entities.spelling import Spelling
 from genepipe.errors import ModelError
-from genepipe.linking._linking import FEATURE_WIDTH, HIDDEN_UNITS, Stage, Trait
+from genepipe.linking._keys import Speller
+from genepipe.linking._lookup import MOST_MEMBERS, Lookup, Trait
+from genepipe.linking.labels import Labels
+from genepipe.linking.networks import HIDDEN, MEANING, STAGES, placed
+from genepipe.linking.organisms import OrganismWords
 
 KIND = "index"
-SHIPPED = "gene-ids"
-LAYOUT = 1  # of the keys, arrays and features together
-BUCKETS = 1 << 16
-MOST_MEMBERS = 15
-MOST_GENES = 4_000_000
-WEIGHTS_SHAPE = (len(Stage), FEATURE_WIDTH + 1, HIDDEN_UNITS)
-
-
-class Rules(NamedTuple):
-    """When a name gets no id."""
-
-    least_certainty: float = 0.2  # the best group's probability is below this
-    least_for_family: float = 0.25  # or this, for a name that is also a family's
-    least_lead: float = 1.1  # or is less than this many times the next group's
-    most_foreign: float = 0.65  # the gene is of a species that the index lacks with more than this probability
-    whole_names: bool = False  # only a part of the name is known
+LAYOUT = 2
+MOST_CONCEPTS = 4_000_000
 
 
 class Index:
-    def __init__(self, settings: Mapping[str, Any], arrays: Arrays, checksum: str = "") -> None:
-        self.settings, self.arrays, self.checksum = dict(settings), arrays, checksum
+    def __init__(self, settings: Mapping[str, Any], arrays: Arrays, checksum: str = "", path: Path | None = None) -> None:
+        self.settings, self.arrays, self.checksum, self.path = dict(settings), arrays, checksum, path
+        self.type, self._prefix, self._count = "" + settings["type"], "" + settings["prefix"], int(settings["concepts"])
+        self.threshold, self.whole_names = float(settings["threshold"]), bool(settings["whole_names"])
+        self.spelling = Spelling(**settings["spelling"])
+        self.speller, self.known_bits = Speller(self.spelling), int(settings.get("known_bits", 2**64 - 1))
+        self.keys, self._labels = KeyIndex(part("keys", arrays)), Labels(part("labels", arrays), self._count)
+        checked(arrays, "entries", np.uint32, len(self.keys))
+        sizes, is_gene = checked(arrays, "sizes", np.uint8, None), self.type == GENE
+        self.starts = np.zeros(len(sizes) + 1, np.uint32)
+        sizes.cumsum(out=self.starts[1:])
+        if len(sizes) and (self.starts[-1] != self._count or sizes.max() > MOST_MEMBERS):
+            raise ValueError("a group is out of range")
+        self.groups = np.arange(len(sizes), dtype=np.int32).repeat(sizes)
+        self.traits = [Trait[name.upper()] for name in settings["traits"]]
+        groups = len(checked(arrays, "traits", np.uint8, len(sizes) or self._count, len(self.traits)))
         self.taxa = [int(taxon) for taxon in settings["taxa"]]
-        self.rules = Rules(*(kind(settings["rules"][name]) for name, kind in _RULE_TYPES.items()))
-        self._prefix = "" + settings["prefix"]
-        groups = len(checked(arrays, "signatures", np.uint64, None))
-        species = checked(arrays, "species", np.uint16, None)
-        entries, labels = checked(arrays, "entries", np.uint64, None), checked(arrays, "labels", np.uint8, None)
-        checked(arrays, "traits", np.uint8, groups, len(Trait))
-        _check_ranges(arrays, "buckets", BUCKETS, len(entries))
-        sizes = _check_ranges(arrays, "members", groups, len(species))
-        _check_ranges(arrays, "label_ends", len(species), len(labels))
-        if not len(entries) or sizes.max() > MOST_MEMBERS or species.max() >= len(self.taxa):
-            raise ValueError("a group or a species is out of range")
-        if not (np.abs(checked(arrays, "weights", np.float32, *WEIGHTS_SHAPE)) < 1e3).all():
-            raise ValueError("a weight is out of range")
-        self._labels, self._ends = labels.data, arrays["label_ends"].data
+        self.species = checked(arrays, "species", np.uint16, self._count * is_gene)
+        if len(checked(arrays, "signatures", np.uint64, None)) not in (0, groups) or (
+            is_gene and self.species.max() >= len(self.taxa)
+        ):
+            raise ValueError("a signature or a species is out of range")
+        self.organisms, merged = numbered([*map(species_of, self.taxa)])  # a strain and its species are one
+        if len(self.organisms) < len(self.taxa):
+            self.species = merged.astype(np.uint16)[self.species]
+        self.organism_words = OrganismWords(part("organisms", arrays)) if is_gene else None
+        self.weights = {
+            stage: placed(stage, names, checked(arrays, f"weights/{stage}", np.float32, len(names) + 1, HIDDEN))
+            for stage in (STAGES if is_gene else [MEANING])
+            for names in [settings["features"][stage]]
+        }
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str] | None = None) -> Index:
-        if path is not None and path != SHIPPED and not os.path.isfile(path):  # noqa: PTH113
+    def open(cls, path: str | os.PathLike[str]) -> Index:
+        if path not in shipped_models() and not Path(path).is_file():
             raise ModelError(f"{path}: no such index; make one with build-index, or leave out --index")
         try:
-            file = ModelFile.open(SHIPPED if path is None else path)
+            file = ModelFile.open(path)
         except ModelError as error:
             raise ModelError(str(error).replace("see --model", "make an index with build-index")) from None
         if file.kind != KIND:
             raise ModelError(f"{file.path}: this is a {file.kind} model, and --index needs one from build-index")
         with file.validating():
-            if file.settings["layout"] != LAYOUT:
-                raise ModelError(
-                    f"{file.path}: the index has layout {file.settings['layout']}, and this genepipe reads {LAYOUT}; "
-                    "upgrade genepipe, or run build-index again"
-                )
-            return cls(file.settings, file.arrays, file.checksum)
+            if (layout := file.settings["layout"]) not in (1, LAYOUT):
+                raise ModelError(f"{file.path}: the index has layout {layout}, which is newer; upgrade genepipe")
+            stored = file.settings, file.arrays
+            if layout == 1:
+                from genepipe.linking.version1 import migrated
+
+                stored = migrated(*stored)
+            return cls(*stored, file.checksum, file.path.absolute())
+
+    def save(self, path: str | os.PathLike[str], provenance: Mapping[str, Any]) -> None:
+        write_model(path, KIND, self.settings, provenance, self.arrays)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return (Index.open, (self.path,)) if self.path else (Index, (self.settings, self.arrays))
 
     def __len__(self) -> int:
-        return len(self.arrays["species"])
+        return self._count
 
-    def label(self, gene: int) -> tuple[str, str]:
-        """The id and the symbol."""
-        id, _, symbol = str(self._labels[self._ends[gene] : self._ends[gene + 1]], "utf-8", "replace").partition("\t")
-        return self._prefix + id, symbol
+    @cached_property
+    def lookup(self) -> Lookup:
+        return Lookup(self)
+
+    def members(self, group: int) -> range:
+        return range(*self.starts[group : group + 2].tolist()) if len(self.groups) else range(group, group + 1)
+
+    def trait(self, group: int, trait: Trait) -> int:
+        return int(self.arrays["traits"][group, self.traits.index(trait)]) if trait in self.traits else 0
+
+    def ids(self) -> list[str]:
+        return [self._prefix + id for id, _ in self._labels]
+
+    def concept(self, number: int) -> Concept:
+        id, symbol = self._labels[number]
+        return Concept((self._prefix + id,), symbol, self.taxa[self.arrays["species"][number]] or None if self.taxa else None)
 
 
-_RULE_TYPES = {name: type(default) for name, default in Rules._field_defaults.items()}
+def shipped_name(type: str) -> str:
+    return f"{type.replace('_', '-')}-ids"
 
 
-def _check_ranges(arrays: Arrays, name: str, count: int, total: int) -> NDArray[np.uint32]:
-    """The sizes of `count` ranges that must follow one another from 0 to `total`."""
-    edges = checked(arrays, name, np.uint32, count + 1)
-    if edges[0] != 0 or edges[-1] != total or (edges[1:] < edges[:-1]).any():
-        raise ValueError(f"array {name} is out of order")
-    return np.diff(edges)
+@lru_cache(None)
+def shipped_index(type: str) -> Index:
+    return Index.open(shipped_name(type))

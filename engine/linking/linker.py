@@ -3,83 +3,150 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
-from functools import lru_cache, partial
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from genepipe.core import Document, Indices
 from genepipe.core.batch import Batch
+from genepipe.core.by_reference import ByReference, portable
 from genepipe.core.columns import numbered
+from genepipe.core.document import UNSHOWN_GENES
 from genepipe.core.mentions import NO_CONCEPT, Concept, MentionTable
-from genepipe.entities.gene import ID_PREFIX, NUCLEIC_GENE_ENDINGS, Sense, sense_of
-from genepipe.entities.gene.organisms import SpeciesChoice, parse_species
-from genepipe.linking._linking import CueFinder, Resolver, Workspace
-from genepipe.linking.index import Index
-from genepipe.linking.slots import arrange_slots
+from genepipe.core.model_file import joint_checksum, stated_checksum
+from genepipe.entities import ENTITY_TYPES, VARIANT, bare_id, linked_type
+from genepipe.entities.gene import GENE, NUCLEIC_GENE_ENDINGS, Sense, sense_of
+from genepipe.entities.gene.rewriting import TAGS, is_tag
+from genepipe.entities.organisms import HUMAN, SpeciesChoice, parse_species
+from genepipe.errors import UsageError
+from genepipe.linking.index import Index, shipped_index, shipped_name
+from genepipe.linking.resolver import Links, Resolver
 
-_CACHED_CONCEPTS = 1 << 15
-_KEPT_WORKSPACES = 2
+OneIndex = str | os.PathLike[str] | Index
+IndexChoice = OneIndex | Sequence[OneIndex] | None
+SHIPPED_TYPES = [name for name in ENTITY_TYPES if name != VARIANT]
 
 
-class Linker:
-    """Gives gene mentions their ids and official symbols. One linker may be shared by threads.
+def open_indexes(choice: IndexChoice) -> list[Index]:
+    given = [] if choice is None else [choice] if isinstance(choice, str | os.PathLike | Index) else choice
+    return [own if isinstance(own, Index) else Index.open(own) for own in given]
 
-    `index` is a file from `build-index`, or else the shipped one. `species` allows only some species, by name or
-    taxon id, whatever the text says.
+
+def usable(indexes: Sequence[Index], type_names: Iterable[str]) -> list[Index]:
+    kinds = set(map(linked_type, type_names))
+    return [index for index in indexes if linked_type(index.type) in kinds]
+
+
+def check_usable(indexes: Sequence[Index], type_names: Sequence[str]) -> None:
+    for index in indexes:
+        if not usable([index], type_names):
+            raise UsageError(
+                f"{index.path or 'the index'} is for the type {index.type}, and the model is to find only "
+                f"{', '.join(type_names)}; see --types, --model and build-index --type"
+            )
+
+
+def checksum_of(indexes: Sequence[Index]) -> str:
+    """Of a user's indexes, or else of the shipped ones. One index has its file's own."""
+    parts = [index.checksum for index in indexes] or [stated_checksum(shipped_name(own)) for own in SHIPPED_TYPES]
+    return joint_checksum(parts)
+
+
+class Linker(ByReference):
+    """Gives mentions their ids and symbols. One linker may be shared by threads.
+
+    `index` is a file from `build-index`, or several. They take the place of the shipped index of their type, and the
+    first that gives a mention an id wins. `species` allows only some species for genes, by name or taxon id, whatever
+    the text says. `id_threshold` is the least `id_score`, by default each index's own.
     """
 
-    def __init__(self, index: str | os.PathLike[str] | Index | None = None, species: SpeciesChoice = None) -> None:
-        chosen = parse_species(species)
-        self.index = index if isinstance(index, Index) else Index.open(index)
-        self.slots = arrange_slots(self.index, chosen)
-        self.resolver = Resolver(self.index.arrays, self.slots, CueFinder(self.slots.cues), self.index.rules)
-        self._concept = lru_cache(_CACHED_CONCEPTS)(partial(_concept, self.index))
-        self._idle: list[Workspace] = []  # a thread takes one for a batch, and with it the names already looked up
+    def __init__(self, index: IndexChoice = None, species: SpeciesChoice = None, id_threshold: float | None = None) -> None:
+        if id_threshold is not None and not 0 <= id_threshold <= 1:
+            raise UsageError(f"the id threshold is {id_threshold}; it must lie between 0 and 1")
+        self.indexes, self._species, self._threshold = open_indexes(index), parse_species(species), id_threshold
+        self._arguments = {"index": portable(index), "species": species, "id_threshold": id_threshold}
+        self._resolvers: dict[str, list[Resolver]] = {}
+        if self._species:  # one that the index lacks is refused at once
+            self.resolvers(GENE)
 
     @property
     def checksum(self) -> str:
-        return self.index.checksum
+        """Changes whenever an index does that it may use."""
+        return joint_checksum([checksum_of(self.indexes), checksum_of([])])
+
+    def resolvers(self, type_name: str) -> list[Resolver]:
+        """A shipped index is opened when its type is first asked for."""
+        kind = linked_type(type_name)
+        if kind not in self._resolvers:
+            own = usable(self.indexes, [type_name]) or ([shipped_index(kind)] if kind in SHIPPED_TYPES else [])
+            self._resolvers[kind] = [Resolver(index, self._species) for index in own]
+        return self._resolvers[kind]
 
     def annotate(self, documents: Iterable[Document]) -> None:
-        """Link the genes and proteins of each document's newest layer. Ids that a mention already has are kept."""
+        """Link each document's newest layer. Ids that a mention already has are kept."""
         batch = documents if isinstance(documents, Batch) else Batch(list(documents))
         table = batch.mentions
-        if not len(rows := gene_rows(table)):
-            return
-        try:
-            workspace = self._idle.pop()
-        except IndexError:
-            workspace = Workspace(self.resolver)
-        genes, codes = numbered(workspace.link(table, rows, batch.abbreviations))
-        if workspace.is_small and len(self._idle) < _KEPT_WORKSPACES:
-            self._idle.append(workspace)
-        concepts = list(map(self._concept, genes))
-        if table.labels != [NO_CONCEPT]:
-            pairs = zip(table.concepts[rows].tolist(), codes.tolist(), strict=True)
-            concepts, codes = numbered([_reconciled(table.labels[old], concepts[new]) for old, new in pairs])
-        table.identify(rows, codes, concepts, np.nan)
+        if VARIANT in (rows := self._link(batch, table)):
+            from genepipe.linking.variants import link_variants
+
+            if genes := batch.layer(UNSHOWN_GENES):
+                self._link(batch, genes)
+            links = link_variants(batch, table, rows[VARIANT], genes or table, self._threshold or 0)
+            table.identify(*_reconciled(table, links))
+
+    def _link(self, batch: Batch, table: MentionTable) -> dict[str, Indices]:
+        """Returns the rows of each type, in text order."""
+        if not len(table.spans):
+            return {}
+        kinds, codes = numbered([*map(linked_type, table.type_names)])
+        owners = table.bounds.searchsorted(np.arange(len(table.spans)), "right")
+        types, had_ids = codes[table.spans[:, 2]], table.labels != [NO_CONCEPT]
+        order = np.lexsort((table.spans[:, 0], owners, types)).astype(np.int32)
+        edges = pairwise([0, *accumulate(np.bincount(types).tolist())])
+        rows = {kind: order[first:after] for kind, (first, after) in zip(kinds, edges, strict=False) if first < after}
+        for kind, own in rows.items():
+            for number, resolver in enumerate(self.resolvers(kind)):
+                links = resolver.link(batch, table, _gene_rows(table, own) if kind == GENE else own, self._threshold)
+                table.identify(*(_reconciled(table, links) if had_ids or number else links))
+        return rows
 
 
-def gene_rows(table: MentionTable) -> Indices:
-    """The rows that name a gene, in text order."""
-    senses = list(map(sense_of, table.type_names))
-    wanted = np.array([sense in (Sense.GENE, Sense.PRODUCT) for sense in senses], np.bool_)[table.spans[:, 2]]
-    if Sense.NUCLEIC_ACID in senses:
-        for row, kind in enumerate(table.spans[:, 2].tolist()):
-            wanted[row] |= senses[kind] is Sense.NUCLEIC_ACID and table.names[row].endswith(NUCLEIC_GENE_ENDINGS)
-    rows = wanted.nonzero()[0]
-    return rows[np.lexsort((table.spans[rows, 0], table.bounds.searchsorted(rows, "right")))].astype(np.int32)
+def _gene_rows(table: MentionTable, rows: Indices) -> Indices:
+    """Without a tag on another protein, and without those of JNLPBA's DNA and RNA that are sites or constructs."""
+    names, unfit = table.names, []
+    if Sense.NUCLEIC_ACID in (senses := [*map(sense_of, table.type_names)]):
+        kinds = zip(rows.tolist(), table.spans[rows, 2].tolist(), strict=True)
+        unfit += [r for r, k in kinds if senses[k] is Sense.NUCLEIC_ACID and not names[r].endswith(NUCLEIC_GENE_ENDINGS)]
+    for row in () if TAGS.isdisjoint(names) else rows.tolist():
+        if names[row] in TAGS and is_tag(table.texts[table.bounds.searchsorted(row, "right") - 1], table.spans[row, 1]):
+            unfit.append(row)
+    return rows[~np.isin(rows, unfit)] if unfit else rows
 
 
-def _concept(index: Index, genes: int | tuple[int, ...]) -> Concept:
-    labels = dict(index.label(gene) for gene in (genes if isinstance(genes, tuple) else [genes]) if gene >= 0)
-    return Concept(tuple(labels), ",".join(labels.values())) if labels else NO_CONCEPT
+def _reconciled(table: MentionTable, links: Links) -> Links:
+    """Ids that a mention has stay. If they are the ones found, they gain what else was found."""
+    kept, labels = [], list[Concept]()
+    for place, (row, concept) in enumerate(zip(links.rows.tolist(), links.concepts.tolist(), strict=True)):
+        given, found = table.labels[table.concepts[row]], links.labels[concept]
+        if not given.ids or (not given.symbol and [*map(bare_id, given.ids)] == [*map(bare_id, found.ids)]):
+            kept.append(place)
+            labels.append(found._replace(ids=given.ids or found.ids))
+    return Links(links.rows[kept], np.arange(len(kept), dtype=np.int32), labels, links.scores[kept])
 
 
-def _reconciled(given: Concept, found: Concept) -> Concept:
-    """Ids that came with the mention stay, and get their symbol if they are the ones found."""
-    if not given[0]:
-        return found if found[0] else given
-    same = [id.removeprefix(ID_PREFIX) for id in given[0]] == [id.removeprefix(ID_PREFIX) for id in found[0]]
-    return Concept(given[0], found[1]) if same and not given[1] else given
+def human_orthologue(id: str) -> tuple[str, str] | None:
+    """The id and symbol of the human gene that a vertebrate's gene in the shipped index corresponds to."""
+    if (number := _human_orthologues().get(id)) is None:
+        return None
+    human = shipped_index(GENE).concept(number)
+    return human.ids[0], human.symbol or ""
+
+
+@cache
+def _human_orthologues() -> dict[str, int]:
+    index = shipped_index(GENE)
+    heads = index.starts[index.groups]
+    is_human = (index.species[heads] == index.organisms.index(HUMAN)).tolist()
+    return {id: head for id, head, wanted in zip(index.ids(), heads.tolist(), is_human, strict=True) if wanted}

@@ -1,159 +1,202 @@
-"""Learning an index's names in use, popularity and networks from annotated abstracts."""
+"""Learning an index's names in use, and its networks, from annotated documents."""
 
 from __future__ import annotations
 
 import zlib
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from genepipe.core import Document, Floats, Mention
+from genepipe.core.batch import Batch
 from genepipe.core.mentions import MentionTable
-from genepipe.core.text.abbreviations import Abbreviations
-from genepipe.entities.gene import ID_PREFIX, Sense, bare_ids, counts_as_gene, sense_of
-from genepipe.entities.gene.composites import split_composite
-from genepipe.linking._linking import Class, Kind, Stage, Trait, Workspace
-from genepipe.linking.building import GeneCatalog, scaled_counts
-from genepipe.linking.entries import MOST_DETAIL, Entries, entries_for, run_starts, sorted_by
-from genepipe.linking.index import WEIGHTS_SHAPE, Index, Rules
-from genepipe.linking.linker import Linker
-from genepipe.linking.networks import Example, fit_network
+from genepipe.core.model_file import Arrays
+from genepipe.entities import bare_id, bare_ids, canonical
+from genepipe.entities.composites import MAY_BE_LIST
+from genepipe.entities.gene import GENE, Sense, sense_of
+from genepipe.entities.organisms import is_vertebrate, species_of
+from genepipe.entities.spelling import Spelling
+from genepipe.linking._keys import Speller
+from genepipe.linking._lookup import WORD_SALT, Kind, Note, Trait
+from genepipe.linking.catalog import Catalog, scaled_counts
+from genepipe.linking.entries import Entries, counted, entries_of, summed
+from genepipe.linking.index import Index
+from genepipe.linking.literature import Counts, matches_of
+from genepipe.linking.networks import MEANING, MEMBER, ORGANISM, STAGES, Example, fit_network, linear
+from genepipe.linking.resolver import Resolver
+from genepipe.vocabulary.terms import Term
 
 FOLDS = 5
-BLANK_WEIGHT = 0.15
-SPECIES_WEIGHT = "species_weight"  # in a document's meta: how much it teaches about species, if not 1
+WEIGHT, SPECIES_WEIGHT = "weight", "species_weight"  # in a document's meta
+STRANGER_WEIGHT = 0.15  # of a name of another type, which a tagger may take for this one
 # On the linear weights, and on the hidden units'.
-PENALTIES = {Stage.SPECIES_STAGE: (2.0, 16.0), Stage.GROUP_STAGE: (2.0, 12.0), Stage.MEMBER_STAGE: (3.0, 24.0)}
-_ACCEPT_ALL = Rules(least_certainty=0.0, least_for_family=0.0, least_lead=1.0)
+PENALTIES = {ORGANISM: (2.0, 16.0), MEANING: (2.0, 12.0), MEMBER: (3.0, 24.0)}
 
 
 class Answer(NamedTuple):
     """What the annotators said of a mention."""
 
-    genes: set[int]  # places in the index
-    foreign: bool  # it has an id that the index lacks
-    family: bool  # it is a family with no single id
+    concepts: frozenset[int]
+    groups: frozenset[int]
+    taxa: frozenset[int]
+    is_foreign: bool = False  # a gene that the index lacks
+    is_none: bool = False  # it should get no id
+    weight: float = 1.0
 
 
+@dataclass
 class Trainer:
-    """`listed` holds entries from other lists of names. Unlabelled text gives `in_text`, how often each group is named,
-    and `defined`, the (short form, group, place) of abbreviations whose long form is a gene's name.
-    """
+    """`known` holds the entries, and `traits` the traits, that owe nothing to the annotated documents."""
 
-    def __init__(
-        self, catalog: GeneCatalog, listed: Entries, in_text: Sequence[float], defined: Iterable[tuple[str, int, str]]
-    ) -> None:
-        self._catalog, self._listed = catalog, listed
-        self._places = {gene.id.removeprefix(ID_PREFIX): place for place, gene in enumerate(catalog.genes)}
-        self._group_of = [number for number, group in enumerate(catalog.groups) for _ in group]
-        self._defined = {(name, int(Kind.SEEN), group, place) for name, group, place in defined}
-        self._traits = catalog.traits.copy()
-        self._traits[:, Trait.IN_TEXT] = scaled_counts(in_text)
+    catalog: Catalog
+    groups: list[list[Term]]
+    known: Entries
+    traits: NDArray[np.uint8]
+    organisms: Arrays
+    threshold: float
 
-    def train(self, documents: Sequence[Document]) -> Index:
-        """Each document's features come from an index that has not seen it, as they will for a user's."""
-        weights = np.zeros(WEIGHTS_SHAPE, np.float32)  # shared by the folds' linkers, and filled stage by stage
-        folds = []
-        for fold in range(FOLDS):
-            others = [document for document in documents if fold_of(document) != fold]
-            linker = Linker(self._index(others, weights, _ACCEPT_ALL))
-            folds.append((linker, [document for document in documents if fold_of(document) == fold]))
-        copies = Counter(document.id for document in documents)
-        for stage in Stage:
+    def __post_init__(self) -> None:
+        self.type, self.spelling = self.catalog.settings["type"], Spelling(**self.catalog.settings["spelling"])
+        self._terms = [term for group in self.groups for term in group]
+        self._places = {bare_id(term.id): place for place, term in enumerate(self._terms)}
+        self._group_of = [number for number, group in enumerate(self.groups) for _ in group]
+        self._firsts = np.cumsum([0, *map(len, self.groups)]).tolist()
+        self._speller = Speller(self.spelling)
+        self._stems = cache(self._own_stems)
+        self._stages = STAGES if self.type == GENE else (MEANING,)
+
+    def blank_index(self, documents: Iterable[Document] = ()) -> Index:
+        return self._index(documents, {stage: linear(stage, {}) for stage in self._stages})
+
+    def train(self, documents: Sequence[Document], hinted: Sequence[Document] = ()) -> Index:
+        """Each document's features come from an index that has not seen it, as they will for a user's.
+
+        `hinted` documents teach the networks, but no names. A mention of theirs may have only its taxon.
+        """
+        indexes = [self.blank_index(own for own in documents if fold_of(own) != fold) for fold in range(FOLDS)]
+        copies = Counter(document.id for document in documents if self._own(document))
+        weights = {}
+        for stage in self._stages:
             examples = [
-                example._replace(weight=example.weight * share / copies[document.id])
-                for linker, held_out in folds
-                for document in held_out
-                for version, share in _versions(document, stage)
-                for example in self._examples(stage, linker, version)
+                example._replace(weight=example.weight / max(copies[document.id], 1))
+                for fold, resolver in enumerate(map(Resolver, indexes))
+                for document in (*documents, *hinted)
+                if fold_of(document) == fold
+                for example in self._examples(stage, resolver, document)
             ]
-            weights[stage] = fit_network(examples, *PENALTIES[stage])
-        return self._index(documents, weights, Rules())
+            weights[stage] = fit_network(stage, examples, *PENALTIES[stage])
+            for index in indexes:
+                index.weights[stage] = weights[stage]
+        return self._index(documents, weights)
+
+    def _own(self, document: Document) -> list[Mention]:
+        return [mention for mention in document.given if (canonical(mention.type) or mention.type) == self.type]
 
     def _answer(self, mention: Mention) -> Answer:
-        ids = bare_ids(mention)
-        genes = {self._places[id] for id in ids if id in self._places}
-        several = len({self._group_of[gene] for gene in genes}) > 1 or len(ids) > max(len(genes), 1)
-        return Answer(genes, len(ids) > len(genes), sense_of(mention.type) is Sense.FAMILY and (several or not ids))
+        ids, nothing = bare_ids(mention), frozenset[int]()
+        if (canonical(mention.type) or mention.type) != self.type:
+            return Answer(nothing, nothing, nothing, is_none=True, weight=STRANGER_WEIGHT)
+        if mention.taxon:
+            return Answer(nothing, nothing, frozenset([mention.taxon]))
+        concepts = frozenset(self._places[id] for id in ids if id in self._places)
+        groups, taxa = (frozenset(map(own, concepts)) for own in (self._group_of.__getitem__, self._taxon))
+        if self.type != GENE:
+            return Answer(concepts, groups, taxa, is_none=not concepts and not any(id.startswith("OMIM") for id in ids))
+        is_family = sense_of(mention.type) is Sense.FAMILY and (len(groups) > 1 or not ids or len(ids) > max(len(concepts), 1))
+        return Answer(concepts, groups, taxa, len(ids) > len(concepts), is_family or not ids)
 
-    def _index(self, documents: Iterable[Document], weights: Floats, rules: Rules) -> Index:
-        uses: set[tuple[str, int, int, str]] = set()  # name, kind, group, document
-        members: dict[tuple[str, int], set[str]] = {}  # the documents in which a family stood for one gene
+    def _taxon(self, concept: int) -> int:
+        return species_of(self._terms[concept].taxon)
+
+    def names_in_use(self, documents: Iterable[Document]) -> tuple[Counts, Counts]:
+        """Documents for each name and concept, and for each name and `Note`."""
+        linked: dict[tuple[str, int], dict[str, float]] = defaultdict(dict)
+        notes: dict[tuple[str, int], dict[str, float]] = defaultdict(dict)
         for document in documents:
-            for mention in gene_mentions(document):
-                answer = self._answer(mention)
-                groups = {self._group_of[gene] for gene in answer.genes}
-                if answer.family:
-                    uses.add((mention.text, Kind.SEEN_FAMILY, 0, document.id))
-                elif len(groups) == 1 and sense_of(mention.type) is Sense.FAMILY:
-                    members.setdefault((mention.text, groups.pop()), set()).add(document.id)
-                elif len(groups) == 1 and len(split_composite(mention.text)) == 1:
-                    uses.add((mention.text, Kind.SEEN, groups.pop(), document.id))
-        for (name, group), ids in members.items():  # once is the document's own context; twice is a convention
-            uses |= {(name, Kind.SEEN, group, id) if len(ids) > 1 else (name, Kind.SEEN_FAMILY, 0, id) for id in ids}
-        names, kinds, groups_used, _ = zip(*sorted(uses | self._defined), strict=True)
-        rows = sorted_by(entries_for(names, kinds, groups_used), "key", "kind", "group")
-        starts = run_starts(rows, "key", "kind", "group")
-        rows = rows[starts]
-        rows["detail"] = np.minimum(np.bincount(np.cumsum(starts) - 1), MOST_DETAIL)
-        traits = self._traits.copy()
-        annotated = [group for group, _ in {(group, id) for _, kind, group, id in uses if kind == Kind.SEEN}]
-        traits[:, Trait.ANNOTATED] = scaled_counts(np.bincount(annotated, minlength=len(traits)))
-        return self._catalog.index(np.concatenate([self._listed, rows]), traits, weights, rules)
+            for mention in self._own(document):
+                answer, use = self._answer(mention), {document.id: document.meta.get(WEIGHT, 1.0)}
+                if sense_of(mention.type) is Sense.FAMILY:
+                    notes[mention.text, Note.ANNOTATED_FAMILY] |= use
+                if answer.is_none:
+                    notes[mention.text, Note.UNLINKED] |= use
+                elif len(answer.groups) == 1 and not (self.type == GENE and MAY_BE_LIST.search(mention.text)):
+                    linked[mention.text, self._firsts[min(answer.groups)]] |= use
+        first, second = (Counter({key: sum(uses.values()) for key, uses in own.items()}) for own in (linked, notes))
+        return first, second
 
-    def _examples(self, stage: Stage, linker: Linker, document: Document) -> Iterator[Example]:
-        gold = gene_mentions(document)
+    def _index(self, documents: Iterable[Document], weights: Mapping[str, Floats]) -> Index:
+        linked, notes = self.names_in_use(documents)
+        traits = self.traits.copy()
+        groups = [self._group_of[concept] for _, concept in linked]
+        traits[:, Trait.IN_CORPORA] = scaled_counts(np.bincount(groups, [*linked.values()], len(traits)))
+        learned = [counted(self.spelling, linked, Kind.ANNOTATED), counted(self.spelling, notes, Kind.NOTE)]
+        entries = np.concatenate([self.known, *learned, self._word_notes(linked)])
+        return self.catalog.index(entries, traits, weights, self.threshold, self.organisms)
+
+    def _word_notes(self, linked: Counts) -> Entries:
+        """Whether the words of annotated names are their concepts' own, as `renal` is and `severe` is not."""
+        uses = [
+            (stem, Note.KEPT_WORD if stem in own else Note.SPARE_WORD)
+            for name, concept in linked
+            for own in [self._stems(self._group_of[concept])]
+            for stem in self._speller.stems(name)
+        ]
+        return summed(entries_of(np.array([stem ^ WORD_SALT for stem, _ in uses], np.uint64), [note for _, note in uses], Kind.NOTE), np.ones(len(uses)))
+
+    def _own_stems(self, group: int) -> set[int]:
+        names = (name for term in self.groups[group] for name in (term.symbol, term.name, *term.synonyms, *term.designations))
+        return {stem for name in names for stem in self._speller.stems(name)}
+
+    def _examples(self, stage: str, resolver: Resolver, document: Document) -> Iterator[Example]:
+        gold, share = self._own(document), document.meta.get(WEIGHT if stage == MEANING else SPECIES_WEIGHT, 1.0)
+        if stage == MEANING and self.type == GENE:
+            strangers = (m for m in document.given if canonical(m.type) not in (None, GENE))
+            gold += [m for m in strangers if matches_of(resolver.index, m.text)]
+        if not gold or not share:
+            return
+        gold.sort(key=lambda mention: mention.start)
         trace: list[Any] = []
-        table = MentionTable.of([document.text], [gold])
-        Workspace(linker.resolver, trace).link(
-            table, np.arange(len(gold), dtype=np.int32), Abbreviations.of(table.texts)
-        )
-        places: list[tuple[int, int]] = next((places for step, places in trace if step is None), [])
-        answers, name_numbers = [self._answer(gold[mention]) for mention, _ in places], [name for _, name in places]
-        repeats = Counter(name_numbers)
-        for subject, labels, features, _ in (choice for step, choice in trace if step == stage):
-            if stage == Stage.SPECIES_STAGE:
-                rights = [self._right_species(linker, labels, answer) for answer in answers]
-                weight = 2 / len(rights)
-            elif stage == Stage.GROUP_STAGE:
-                named = (answer for answer, number in zip(answers, name_numbers, strict=True) if number == subject)
-                rights = [self._right_groups(labels, answer) for answer in named]
-                weight = len(rights) ** -0.7
+        table, rows = MentionTable.of([document.text], [gold]), np.arange(len(gold), dtype=np.int32)
+        owners = resolver.parts(Batch([document]), table, rows, trace).owners.tolist()
+        answers, repeats = [*map(self._answer, gold)], Counter(mention.text for mention in gold)
+        for _, subject, labels, features, _ in (choice for choice in trace if choice[0] == stage):
+            name = gold[owners[subject]].text
+            if stage == ORGANISM:
+                asked, weight = answers, 2 / len(answers)
+            elif stage == MEANING:
+                asked, weight = [own for own, m in zip(answers, gold, strict=True) if m.text == name], repeats[name] ** -0.8
             else:
-                rights = [self._right_members(labels, answers[subject])]
-                weight = repeats[name_numbers[subject]] ** -0.7
-            for right, count in Counter(rights).items():
-                if any(right):
-                    yield Example(features, np.array(right), weight * count)
+                asked, weight = [answers[owners[subject]]], repeats[name] ** -0.7
+            options = np.frombuffer(features, np.float32).reshape(len(labels), -1)
+            for answer, count in Counter(asked).items():
+                right = np.array([self._is_right(stage, resolver, answer, name, label) for label in labels])
+                if stage == MEANING and not right.any():
+                    right[0] = bool(answer.concepts)
+                if right.any():
+                    yield Example(options, right, share * weight * count * answer.weight)
 
-    def _right_species(self, linker: Linker, slots: list[int], answer: Answer) -> tuple[bool, ...]:
-        right = {linker.slots.of_species[linker.index.arrays["species"][gene]] for gene in answer.genes}
-        return tuple(
-            slot in right or (answer.foreign and linker.slots.classes[slot] >= Class.NEAR_FOREIGN) for slot in slots
-        )
-
-    def _right_groups(self, labels: list[int], answer: Answer) -> tuple[bool, ...]:
-        """The first option is no gene. Of a foreign gene, the right group is not known."""
-        right = set() if answer.family else {self._group_of[gene] for gene in answer.genes} & set(labels)
-        return (not right and (answer.family or bool(answer.genes)), *(group in right for group in labels[1:]))
-
-    def _right_members(self, labels: list[int], answer: Answer) -> tuple[bool, ...]:
-        return tuple(answer.foreign if gene < 0 else gene in answer.genes for gene in labels)
-
-
-def _versions(document: Document, stage: Stage) -> list[tuple[Document, float]]:
-    """With their weights. Species are also learned from a blank copy, since an article's paragraphs seldom name one."""
-    if stage == Stage.GROUP_STAGE:
-        return [(document, 1.0)]
-    weight = document.meta.get(SPECIES_WEIGHT, 1.0)
-    blank = Document(document.id, " " * len(document.text), layers=document.layers)
-    return [(document, weight), (blank, weight * BLANK_WEIGHT)]
+    def _is_right(self, stage: str, resolver: Resolver, answer: Answer, name: str, label: int) -> bool:
+        """Of a gene that the index lacks, only its being foreign is known."""
+        if stage == ORGANISM:
+            return label in answer.taxa or (answer.is_foreign and label not in _WHOLLY_INDEXED)
+        if stage == MEMBER and label < 0:
+            return -1 - label in answer.taxa and not answer.concepts or (answer.is_foreign and -1 - label not in _WHOLLY_INDEXED)
+        if stage == MEMBER:
+            return label in answer.concepts or (not answer.concepts and self._taxon(label) in answer.taxa)
+        if label < 0 or answer.is_none:
+            return label < 0 and answer.is_none
+        if answer.concepts:
+            return label in answer.groups
+        own = self.groups[label][0].taxon
+        return not is_vertebrate(own) and species_of(own) in answer.taxa and any(m.group == label and m.kinds & 7 for m in matches_of(resolver.index, name))
 
 
-def gene_mentions(document: Document) -> list[Mention]:
-    return sorted((m for m in document.given if counts_as_gene(m.type)), key=lambda mention: mention.start)
+_WHOLLY_INDEXED = (9606, 10090, 10116)
 
 
 def fold_of(document: Document) -> int:

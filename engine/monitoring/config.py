@@ -25,7 +25,8 @@ class Model(Struct):
     threshold: Annotated[float, Meta(ge=0, le=1)] | None = None
     link: bool | None = None
     species: Text | None = None
-    index: Path | None = None
+    index: Path | list[Path] | None = None
+    id_threshold: Annotated[float, Meta(ge=0, le=1)] | None = None
     types: Text | Names | None = None
 
     def __post_init__(self) -> None:
@@ -41,13 +42,14 @@ class Model(Struct):
     @property
     def settings(self) -> dict[str, Any]:
         """The tagger's keyword arguments."""
-        index = self.index and str(self.index)
+        index = [*map(str, self.index)] if isinstance(self.index, list) else self.index and str(self.index)
         given = {
             "threshold": self.threshold,
             "link": self.link,
             "species": self.species,
             "index": index,
             "types": self.types,
+            "id_threshold": self.id_threshold,
         }
         return {key: value for key, value in given.items() if value is not None}
 

@@ -46,4 +46,6 @@ def fit_perceptron(inputs: Floats, slope: Slope, plan: Plan, groups: Indices | N
             for name, gradient in gradients.items():
                 gradient += np.float32(penalties[name] / parts) * weights[name]
             optimiser.step(gradients, (epoch + (number + 0.5) / parts) / plan.epochs)
+        for own in weights.values():
+            own[np.abs(own) < 1e-12] = 0  # a dead unit's would decay to subnormal numbers, which are very slow
     return weights

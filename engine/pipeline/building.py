@@ -12,17 +12,15 @@ from genepipe.core import Document
 from genepipe.core.model_file import shipped_models, write_model
 from genepipe.core.settings import beside, read_settings
 from genepipe.core.trees.treebank import trees_of
-from genepipe.entities.gene.organisms import parse_species
 from genepipe.errors import UsageError
-from genepipe.linking import index, public_names
-from genepipe.linking.training import SPECIES_WEIGHT, Trainer
 from genepipe.parsing.neural.training import Schedule
 from genepipe.parsing.training import train_neural, train_pcfg
 from genepipe.parsing.transforms import Transform
 from genepipe.pipeline.continuing import continued
 from genepipe.pipeline.corpus_files import read_corpora
 from genepipe.pipeline.examples import CORPUS, Examples, Step
-from genepipe.pipeline.recipe import IndexRecipe, NamesRecipe, ParserRecipe, Recipe
+from genepipe.pipeline.index_building import IndexRecipe, build_index
+from genepipe.pipeline.recipe import NamesRecipe, ParserRecipe, Recipe
 from genepipe.pipeline.resources import featurizer_for, public_lexicon
 from genepipe.pipeline.texts import read_text
 from genepipe.tagging.features.feature_set import FeatureSet, named_sets
@@ -30,7 +28,6 @@ from genepipe.tagging.features.featurizer import Resource
 from genepipe.tagging.learners import LEARNERS
 from genepipe.tagging.merging import kuo
 from genepipe.vocabulary.gene_info import read_gene_info
-from genepipe.vocabulary.gene_names import yeast_genes
 from genepipe.vocabulary.names import read_names
 
 Output = str | os.PathLike[str]
@@ -43,9 +40,9 @@ def read_recipe(path: Output) -> AnyRecipe:
     if kind not in list(_KINDS):
         raise UsageError(f"{path}: there is no kind {kind!r}; choose from {', '.join(_KINDS)}")
     recipe: AnyRecipe = read_settings(path, _KINDS[kind])
+    for included in getattr(recipe, "include", ()):
+        recipe = _including(recipe, read_settings(included, _KINDS[kind]))
     if isinstance(recipe, Recipe):
-        for included in recipe.include:
-            recipe = _including(recipe, read_settings(included, Recipe))
         if recipe.features not in (None, *named_sets()):
             recipe = replace(recipe, features=str(beside(path, recipe.features)))
         if recipe.start_from not in (None, *shipped_models()):
@@ -54,8 +51,8 @@ def read_recipe(path: Output) -> AnyRecipe:
     return recipe
 
 
-def _including(recipe: Recipe, other: Recipe) -> Recipe:
-    usual = asdict(Recipe())
+def _including(recipe: Any, other: Any) -> Any:
+    usual = asdict(type(recipe)())
     own = {name: value for name, value in asdict(recipe).items() if value != usual[name]}
     return replace(other, **own | {"corpus": other.corpus + recipe.corpus})
 
@@ -93,34 +90,6 @@ def build_parser(recipe: ParserRecipe, output: Output) -> None:
         train_pcfg(output, trees, Transform(), recipe.credit)
     else:
         train_neural(output, trees, Schedule(recipe.epochs, seed=recipe.seed), read_text(recipe.vectors), recipe.credit)
-
-
-def index_trainer(recipe: IndexRecipe) -> tuple[Trainer, list[Document]]:
-    """And the documents to train on."""
-    documents, development = read_corpora(recipe.corpus)
-    weights = {corpus.name: corpus.species_weight for corpus in recipe.corpus}
-    for document in documents:
-        document.meta[SPECIES_WEIGHT] = weights[document.meta[CORPUS]]
-
-    def texts() -> Iterator[str]:
-        # An abstract that is also annotated would make the held-out figures look better than they are.
-        annotated = {document.id for document in (*documents, *development)}
-        for own in recipe.unlabelled:
-            remaining = (document.text for document in read_text([own]) if document.id not in annotated)
-            while stretch := list(islice(remaining, own.stretch)):
-                yield "\n".join(stretch)
-
-    genes = (gene for name, path in recipe.gene_info.items() for gene in read_gene_info(path, parse_species(name)[0]))
-    families = list(read_names(recipe.families)) if recipe.families else []
-    yeast = [symbol for symbol, *_ in yeast_genes(recipe.yeast) if symbol] if recipe.yeast else []
-    listed = public_names.listed_names(families, yeast, recipe.never.split())
-    return public_names.trainer_for(genes, listed, texts()), documents
-
-
-def build_index(recipe: IndexRecipe, output: Output) -> None:
-    trainer, documents = index_trainer(recipe)
-    trained = trainer.train(documents)
-    write_model(output, index.KIND, trained.settings, recipe.credit, trained.arrays)
 
 
 def build_names(recipe: NamesRecipe, output: Output) -> None:

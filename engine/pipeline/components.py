@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING, Any, Self
 
 from genepipe.core import FOUND
 from genepipe.core.batch import Batch, LayerTable
+from genepipe.core.document import UNSHOWN_GENES
 from genepipe.core.model_file import Arrays, Stored, nested, part
 from genepipe.core.text.recutting import Recutter
 from genepipe.core.text.tokenizer import has_words
+from genepipe.entities import VARIANT
+from genepipe.entities.gene import GENE
 from genepipe.tagging.features.featurizer import Featurizer
 from genepipe.tagging.features.lexicon import Lexicon
 from genepipe.tagging.features.word_table import WordTable
@@ -179,6 +182,8 @@ class Merge(Component):
                 found = self.reranker.best(fitting, batch, thresholds)
             else:
                 found = table.best(thresholds)
+        if shown is not None and VARIANT in shown and GENE not in shown and GENE in found.type_names:
+            batch.add_layer(UNSHOWN_GENES, LayerTable(lambda: found.only({GENE})))
         batch.add_layer(FOUND, LayerTable(lambda: found.only(shown)))
 
     @classmethod
@@ -231,7 +236,7 @@ class Link(Component):
     """Gives ids to the mentions that were found, and leaves the input's own annotations alone."""
 
     by_default: bool = False
-    linker: Linker | None = None  # an index is a file of its own, which `Pipeline.linking` opens
+    linker: Linker | None = None  # indexes are files of their own, which `Pipeline.linking` opens
 
     def annotate(self, batch: Batch) -> None:
         if self.linker:

@@ -20,6 +20,7 @@ from genepipe.pipeline.glue import glued
 from genepipe.pipeline.model import Pipeline
 from genepipe.pipeline.pieces import pick_pieces
 from genepipe.pipeline.recipe import CorpusFiles
+from genepipe.pipeline.swaps import swapped
 from genepipe.pipeline.texts import read_text
 from genepipe.scoring.entity_types import parse_types
 
@@ -69,6 +70,8 @@ def _read(corpus: CorpusFiles) -> list[Document]:
         )
     if corpus.corrections:
         correct(documents, read_corrections(corpus.corrections))
+    if corpus.swaps:
+        return swapped(documents, corpus.swaps)
     return glued(documents, corpus.glue) if corpus.glue else documents
 
 

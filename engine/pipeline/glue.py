@@ -28,15 +28,20 @@ def glued(documents: Sequence[Document], rules: Glue) -> list[Document]:
 
 
 def _with(document: Document, name: Mention, before: str, after: str, kind: str) -> Document:
+    middle, end = len(before), len(before) + len(name.text)
+    mentions = [replace(name, start=middle, end=end), *[Mention(end, end + len(after), after, kind)] * bool(kind)]
+    return sentence_with(document, name, before + name.text + after, mentions)
+
+
+def sentence_with(document: Document, name: Mention, new: str, inside: Sequence[Mention]) -> Document:
+    """The sentence of a mention, with a new text in its place, and the mentions inside that."""
     assert document.sentences is not None
     start, end = document.sentences[document.sentences[:, 0].searchsorted(name.start, "right") - 1].tolist()
-    text = document.text[start : name.start] + before + name.text + after + document.text[name.end : end]
-    mentions = []
-    for mention in document.given:
-        if start <= mention.start < mention.end <= end:
-            shift = len(before) * (mention.start >= name.start) + len(after) * (mention.start >= name.end) - start
-            mentions.append(replace(mention, start=mention.start + shift, end=mention.end + shift))
-    if kind:
-        first = name.end + len(before) - start
-        mentions.append(Mention(first, first + len(after), after, kind))
+    text = document.text[start : name.start] + new + document.text[name.end : end]
+    shifted = [
+        *((m, -start) for m in document.given if start <= m.start and m.end <= name.start),
+        *((m, name.start - start) for m in inside),
+        *((m, len(new) - len(name.text) - start) for m in document.given if name.end <= m.start and m.end <= end),
+    ]
+    mentions = [replace(m, start=m.start + shift, end=m.end + shift) for m, shift in shifted]
     return Document(document.id, text, sentences=as_spans([0, len(text)]), layers={GIVEN: Layer(mentions)})

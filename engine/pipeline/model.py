@@ -15,8 +15,8 @@ from genepipe.errors import UsageError
 from genepipe.pipeline.components import COMPONENTS, Component, Featurize, Link, Merge, Tag
 
 if TYPE_CHECKING:
-    from genepipe.entities.gene.organisms import SpeciesChoice
-    from genepipe.linking.index import Index
+    from genepipe.entities.organisms import SpeciesChoice
+    from genepipe.linking.linker import IndexChoice
 
 KIND = "tagger"
 Kind = TypeVar("Kind", bound=Component)
@@ -69,17 +69,30 @@ class Pipeline:
         shown = [] if "all" in shown else shown
         return self.changed(Tag, shown=shown).changed(Merge, shown=shown)
 
+    @property
+    def shown_types(self) -> Sequence[str]:
+        return self[Tag].shown or self[Tag].taggers.types
+
     def linking(
-        self, link: bool | None, species: SpeciesChoice = None, index: str | os.PathLike[str] | Index | None = None
+        self, link: bool | None, species: SpeciesChoice = None, index: IndexChoice = None, id_threshold: float | None = None
     ) -> Pipeline:
-        """With its index open, if it is to link. None links if the model says so, or `species` or `index` is given."""
+        """If it is to link. None links if the model says so, or if another argument is given."""
         if link is None:
-            link = self[Link].by_default or species is not None or index is not None
+            link = self[Link].by_default or species is not None or bool(index) or id_threshold is not None
         if not link:
             return self
-        from genepipe.linking import Linker
+        from genepipe.linking.linker import Linker, check_usable
 
-        return self.changed(Link, linker=Linker(index, species))
+        linker = Linker(index, species, id_threshold)
+        check_usable(linker.indexes, self.shown_types)
+        return self.changed(Link, linker=linker)
+
+    def ready(self) -> Pipeline:
+        """With the indexes open that it will need, so that workers share them."""
+        if linker := self[Link].linker:
+            for name in self.shown_types:
+                linker.resolvers(name)
+        return self
 
     def only(self, kind: type[Component]) -> Pipeline:
         return replace(self, components=[self[kind]])

@@ -57,6 +57,14 @@ class Glue(Struct, frozen=True):
     count: Count = 1000
 
 
+class Swaps(Struct, frozen=True):
+    """Picks sentences, and puts a made-up name in the place of one mention in each. swaps.py gives the notation."""
+
+    type: str
+    forms: Path
+    count: Count = 1000
+
+
 class CorpusFiles(Text, frozen=True):
     name: str = ""
     types: tuple[str, ...] = ()  # rules as for --type
@@ -73,6 +81,7 @@ class CorpusFiles(Text, frozen=True):
     weight: Annotated[float, Meta(gt=0, le=100)] = 1.0  # how often a pass sees it
     labelled_by: Path | None = None  # a model, whose confidences take the place of annotations
     glue: Glue | None = None
+    swaps: Swaps | None = None
     corrections: Path | None = None  # a TOML file; see corrections.py
     species_weight: float = 1.0  # for an index: how much it teaches about species
 
@@ -190,21 +199,6 @@ class ParserRecipe(Struct, frozen=True):
     seed: int = 0
     vectors: list[Text] = field(default_factory=list)
     credit: str = ""
-
-
-class Unlabelled(Text, frozen=True):
-    stretch: Count = 1  # how many of its documents count as one
-
-
-class IndexRecipe(Struct, frozen=True):
-    kind: str
-    gene_info: dict[str, Path]  # by species
-    corpus: list[CorpusFiles]
-    unlabelled: list[Unlabelled] = field(default_factory=list)
-    families: Path | None = None  # a list of names
-    yeast: Path | None = None  # SGD_features.tab
-    never: str = ""  # names that are only by chance some gene's alias, split at white space
-    credit: dict[str, str] = field(default_factory=dict)
 
 
 class NamesRecipe(Struct, frozen=True):

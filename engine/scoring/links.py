@@ -4,8 +4,8 @@ from collections.abc import Container, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from genepipe.core import Mention
-from genepipe.entities import canonical
-from genepipe.entities.gene import GENE, bare_ids
+from genepipe.entities import bare_ids, canonical
+from genepipe.entities.gene import GENE
 from genepipe.scoring.counts import Counts, percent
 from genepipe.scoring.mentions import Pair, key, signature
 

@@ -112,8 +112,8 @@ class Client(_Base):
 
     A request that gets no reply in `timeout` seconds, or whose connection breaks, is sent up to `retries` more times.
     A busy server is asked again for `timeout` seconds, and an absent one is awaited for `connect_timeout`. Failures
-    raise `ServerError`. `options` are a request's fields: `model`, and for tagging `threshold`, `link`, `species`
-    and `types`.
+    raise `ServerError`. `options` are a request's fields: `model`, and for tagging `threshold`, `link`, `species`,
+    `types` and `id_threshold`.
     """
 
     def __enter__(self) -> Self:

@@ -14,7 +14,7 @@ from genepipe.core import MAX_DOCUMENT_CHARS, Document
 from genepipe.core.batching import batches
 from genepipe.core.model_file import ModelFile
 from genepipe.errors import DataError, ModelError, UsageError
-from genepipe.linking.index import Index
+from genepipe.linking.linker import IndexChoice, check_usable, checksum_of, open_indexes, usable
 from genepipe.parsing import Parser
 from genepipe.parsing.sentence import KIND as PARSER
 from genepipe.pipeline import Pipeline, Tagger
@@ -44,6 +44,7 @@ FIELDS = {
         "threshold": Field((float, int), "The least confidence of a mention"),
         "link": Field((bool,), "Whether mentions get ids"),
         "species": Field((str, int), "Give genes the ids of this species"),
+        "id_threshold": Field((float, int), "The least id_score of an id"),
         "types": Field((str, list), "all, or some entity types; the default model gives genes alone"),
         "to": Field((str,), f"Reply in this format instead: {', '.join(MEDIA_TYPES)}"),
     },
@@ -57,17 +58,18 @@ _TRIAL = "The p53 protein (TP53) binds MDM2 in human cells."
 class Service:
     """`models` maps the names that requests use to shipped models or paths. The first of each kind is the default."""
 
-    def __init__(self, models: Mapping[str, str], index: str | None = None) -> None:
-        self._index, self._has_own_index = Index.open(index), index is not None
+    def __init__(self, models: Mapping[str, str], index: IndexChoice = None) -> None:
+        self._indexes = open_indexes(index)
         self._taggers: dict[str, Pipeline] = {}
         self._parsers: dict[str, Parser] = {}
         self._configured: dict[tuple[Any, ...], Tagger] = {}
         self.models = {name: self._load(name, model) for name, model in models.items()}
-        self.index_checksum = self._index.checksum
+        check_usable(self._indexes, [name for about in self.models.values() for name in about.get("types", ())])
+        self.index_checksum = checksum_of(self._indexes)
         for name, about in self.models.items():
             # Finishes the lazy set-up once for all workers. A model that needs input columns refuses plain text.
             with suppress(DataError):
-                self._engine({"op": about["op"], "model": name}).annotate([Document("trial", _TRIAL)])
+                self._engine({"op": about["op"], "model": name, "types": "all"}).annotate([Document("trial", _TRIAL)])
 
     def _load(self, name: str, model: str) -> Message:
         if (file := ModelFile.open(model)).kind == PARSER:
@@ -130,7 +132,7 @@ class Service:
             return self._parsers[name]
         if isinstance(types := request.get("types"), list):
             types = ",".join(map(str, types))[:_MAX_OPTION_CHARS]
-        settings = (name, request.get("threshold"), request.get("link"), request.get("species"), types)
+        settings = (name, types, *map(request.get, ("threshold", "link", "species", "id_threshold")))
         if settings not in self._configured:
             if len(self._configured) >= _KEPT_TAGGERS:
                 del self._configured[next(iter(self._configured))]
@@ -138,12 +140,10 @@ class Service:
         return self._configured[settings]
 
     def _tagger(
-        self, name: str, threshold: float | None, link: bool | None, species: str | None, types: str | None
+        self, name: str, types: str | None, threshold: float | None, link: bool | None, species: str | None, id_threshold: float | None
     ) -> Tagger:
-        model = self._taggers[name]
-        if link is None:
-            link = model[Link].by_default or species is not None or self._has_own_index
-        return Tagger(model, threshold, link, species, self._index, types)
+        model = self._taggers[name].showing(types)
+        return Tagger(model, threshold, link, species, usable(self._indexes, model.shown_types), None, id_threshold)
 
 
 def _unpack(payload: bytes) -> Message:

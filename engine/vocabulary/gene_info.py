@@ -2,27 +2,15 @@
 
 import os
 from collections.abc import Container, Iterable, Iterator
-from typing import NamedTuple
 
 from genepipe.formats.source import Source, open_source
+from genepipe.vocabulary.terms import Term, others
 
 COLUMNS = 14  # up to Other_designations; later ones are not needed
 _PLACEHOLDER = "NEWENTRY"  # one such record per species stands for genes that NCBI has not yet seen
 
 
-class Gene(NamedTuple):
-    taxon: int
-    id: str  # as in "7124", without a prefix
-    symbol: str  # the nomenclature authority's, if there is one
-    synonyms: tuple[str, ...] = ()  # other symbols
-    name: str = ""  # the full name
-    designations: tuple[str, ...] = ()  # other full names, mostly of the protein
-    type: str = "protein-coding"  # NCBI's type_of_gene: ncRNA, pseudo, biological-region and so on
-    references: tuple[str, ...] = ()  # as in "MIM:191160"
-    official: bool = True  # a nomenclature authority has named it
-
-
-def read_gene_info(path: str | os.PathLike[str], taxa: Container[int] | None = None) -> Iterator[Gene]:
+def read_gene_info(path: str | os.PathLike[str], taxa: Container[int] | None = None) -> Iterator[Term]:
     """The genes of a plain or compressed file, of all species or only of `taxa`."""
     with open_source(path) as source:
         yield from parse_gene_info(source.lines(), source, taxa)
@@ -35,7 +23,7 @@ def is_gene_info(first_line: str) -> bool:
     )
 
 
-def parse_gene_info(lines: Iterable[str], source: Source, taxa: Container[int] | None = None) -> Iterator[Gene]:
+def parse_gene_info(lines: Iterable[str], source: Source, taxa: Container[int] | None = None) -> Iterator[Term]:
     for number, line in enumerate(lines, 1):
         if line.strip() and not line.startswith("#") and not (number == 1 and line.lower().startswith("tax_id")):
             gene = _gene(line.split("\t"), source, number, taxa)
@@ -47,7 +35,7 @@ def _fits(fields: list[str]) -> bool:
     return len(fields) >= COLUMNS and fields[0].strip().isdecimal() and fields[1].strip().isdecimal()
 
 
-def _gene(fields: list[str], source: Source, number: int, taxa: Container[int] | None) -> Gene | None:
+def _gene(fields: list[str], source: Source, number: int, taxa: Container[int] | None) -> Term | None:
     """None for a placeholder, or a species that is not wanted."""
     if not _fits(fields) or len(fields[12].strip('" ')) > 1:  # the status is one letter, unless columns have slipped
         raise source.error(
@@ -58,22 +46,17 @@ def _gene(fields: list[str], source: Source, number: int, taxa: Container[int] |
     if taxa is not None and int(fields[0]) not in taxa:
         return None
     values = ["" if value == "-" else value for value in (field.strip().strip('"') for field in fields[:COLUMNS])]
-    taxon, id, symbol, locus, synonyms, references, _, _, description, type, authority, name, _, designations = values
+    taxon, id, symbol, locus, synonyms, _, _, _, description, type, authority, name, _, designations = values
     if symbol == _PLACEHOLDER:
         return None
     chosen, full = authority or symbol or id, name or description
-    return Gene(
+    return Term(
         int(taxon),
         id,
         chosen,
-        _others(chosen, symbol, *synonyms.split("|"), locus),
+        others(chosen, (symbol, *synonyms.split("|"), locus)),
         full,
-        _others(full, description, *designations.split("|")),
+        others(full, (description, *designations.split("|"))),
         type,
-        _others("", *references.split("|")),
         bool(authority),
     )
-
-
-def _others(known: str, *names: str) -> tuple[str, ...]:
-    return tuple(name for name in dict.fromkeys(names) if name and name != known)

@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from genepipe.entities.gene.name_words import GREEK
+from genepipe.entities.spelling import Spelling
 from genepipe.formats.source import open_source
 from genepipe.vocabulary.gene_info import read_gene_info
 from genepipe.vocabulary.names import read_names
 
 SPECIES = ("Homo_sapiens", "Mus_musculus", "Drosophila_melanogaster", "Danio_rerio")
 _MAX_WORDS = 6
+GREEK = Spelling().greek
 _GREEK = re.compile("|".join(GREEK))
 _NUMBERING = re.compile(r"\d+[A-Za-z]?\d*$")
 _MEMBERSHIP = re.compile(
@@ -37,7 +38,7 @@ def public_sources(folder: Path) -> dict[str, list[str]]:
                 sources.setdefault(unlocated or label, []).append(gene.symbol)
                 sources.setdefault(unlocated or ("fly-alias" if label == "fly" else "alias"), []).extend(gene.synonyms)
                 sources.setdefault(unlocated or "name", []).extend(_plain_names(gene.name, *gene.designations))
-    yeast = [name for names in yeast_genes(folder / "SGD_features.tab.gz") for name in names if name]
+    yeast = [name for names in _yeast_genes(folder / "SGD_features.tab.gz") for name in names if name]
     sources["yeast"] = yeast + [
         f"{name.capitalize()}{end}" for name in yeast if name[:3].isalpha() for end in ("", "p")
     ]
@@ -52,7 +53,7 @@ def public_sources(folder: Path) -> dict[str, list[str]]:
     }
 
 
-def yeast_genes(path: Path) -> list[list[str]]:
+def _yeast_genes(path: Path) -> list[list[str]]:
     """From SGD_features.tab: each gene's symbol, which may be empty, and its aliases."""
     with open_source(path) as source:
         rows = [line.split("\t") for _, line in source.numbered_lines()]

@@ -8,6 +8,8 @@ GREEK_NAMES = tuple(
     "chi psi omega".split()
 )
 _GREEK = dict(zip("αβγδεζηθικλμνξοπρστυφχψω", GREEK_NAMES, strict=True))
+# Text that was set in the Symbol font keeps that font's codes, moved to the private use area.
+_SYMBOL_FONT = dict(zip("abgdezhqiklmnxprstufcyw", "αβγδεζηθικλμνξπρστυφχψω", strict=True))
 LINE_BREAK = re.compile(r"[-\u2010\u00ad] ?\r?\n ?(?=[a-z])")  # inside a word
 _PLAIN = str.maketrans(
     {
@@ -16,6 +18,8 @@ _PLAIN = str.maketrans(
         # Look-alikes that authors type for Greek letters.
         **{"ς": "sigma", "ß": "beta", "ɑ": "alpha", "ɣ": "gamma", "ɛ": "epsilon", "ĸ": "kappa", "к": "kappa"},
         "∆": "Delta",
+        **{chr(0xF000 + ord(code)): _GREEK[letter] for code, letter in _SYMBOL_FONT.items()},
+        "\uf044": "Delta",
         **dict.fromkeys("‐‑‒–−﹘", "-"),
         **dict.fromkeys("—―", "--"),
         **dict.fromkeys("‘’‚′ʹʼ", "'"),

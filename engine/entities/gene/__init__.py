@@ -4,8 +4,6 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-from genepipe.core import Mention
-
 GENE = "gene"
 ID_PREFIX = "NCBIGene:"
 
@@ -25,8 +23,6 @@ _SENSES = {
     **{"familyname": Sense.FAMILY, "protein": Sense.PRODUCT, "domainmotif": Sense.PART},
     **dict.fromkeys(("dna", "rna"), Sense.NUCLEIC_ACID),
 }
-_SEPARATORS = re.compile(r"[,;|]")
-_DECORATION = re.compile(r"^(?:NCBI[ _]?Gene|Entrez[ _]?Gene|Gene(?:ID)?)\s*:\s*|\s*\(tax:\d+\)$", re.IGNORECASE)
 NO_ID = {"", "-", "-1", "None"}
 NUCLEIC_GENE_ENDINGS = ("gene", "mRNA", "cDNA", "transcript", "transcripts", "locus")
 
@@ -49,8 +45,3 @@ def counts_as_gene(type_name: str) -> bool:
 def has_gene_ids(type_name: str) -> bool:
     """Whether a bare number in a corpus is an id of NCBI Gene."""
     return sense_of(type_name) not in (None, Sense.NUCLEIC_ACID)
-
-
-def bare_ids(mention: Mention) -> set[str]:
-    """`NCBIGene:7124`, `7124` and `7124(Tax:9606)` are one id, and `1,2` are two."""
-    return {_DECORATION.sub("", part.strip()) for given in mention.ids for part in _SEPARATORS.split(given)} - NO_ID

@@ -1,43 +1,43 @@
-"""The words that play a fixed part in gene names. An index's keys depend on FILLER, GREEK, NUMERALS, RESPELLED."""
+"""The words that play a fixed part in gene names."""
 
-from genepipe.core.text.normalize import GREEK_NAMES
+from genepipe.entities.organisms import SPECIES
+from genepipe.entities.spelling import Spelling, stand_ins, words
 
-
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(text.split())
-
-
-# Left out when full names are compared, and cut from the ends of symbols.
-FILLER = _words(
+_FILLER = words(
     "protein proteins gene genes the of for and to type isoform subunit homolog homologue ortholog orthologue family "
     "member chain precursor polypeptide molecule mitochondrial antigen"
 )
-# Cut from either end of a mention.
-WRAPPING = _words(
-    "human mouse murine rat drosophila zebrafish yeast bovine porcine chicken xenopus mammalian "
-    "mrna mrnas cdna transcript transcripts promoter locus allele oncogene oncoprotein proto enzyme "
-    "wild wt mutant mutants mutated recombinant soluble phospho phosphorylated cleaved total anti antibody antibodies "
-    "sirna shrna rnai gfp egfp yfp cfp rfp mcherry flag ha gst his cre creer ko cko fl flox gal4 uas hsa mmu 5p 3p"
-)
-# Never cut: the TNF receptor is not TNF.
-ESSENTIAL = _words(
-    "receptor receptors ligand ligands inhibitor inhibitors antagonist activator substrate like binding associated "
-    "interacting related regulated induced dependent activating converting"
-)
-NUMERALS = {
-    numeral: str(value)
-    for value, numeral in enumerate(_words("i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii"), 1)
-}
-RESPELLED = {
-    **{"tumour": "tumor", "haem": "heme", "haemoglobin": "hemoglobin", "oestrogen": "estrogen"},
-    **{"leukaemia": "leukemia", "signalling": "signaling", "metalloproteinase": "metalloprotease"},
-    **{"metallopeptidase": "metalloprotease"},
+_RESPELLED = stand_ins(
+    "tumor=tumour heme=haem hemoglobin=haemoglobin estrogen=oestrogen leukemia=leukaemia signaling=signalling "
+    "metalloprotease=metalloproteinase,metallopeptidase "
     # The nomenclature committees' letters, for the Greek names that cannot be told inside a word.
-    **{"eta": "h", "theta": "q", "iota": "i", "mu": "m", "sigma": "s"},
-}
-
-SUBUNIT_LETTERS = GREEK_NAMES[:6]  # alpha to zeta
-# Those that can be told inside a word, as in TNFalpha and IkappaB. Each has an initial of its own.
-GREEK = (*SUBUNIT_LETTERS, "kappa", "lambda")
-SHORTENED = ("receptor", "ligand")  # a symbol has only their first letter: the IL-7 receptor is IL7R
-OWN_PREFIX = "m"  # looks like a species' prefix, but is part of a name that matches with it: mTOR
+    "h=eta q=theta i=iota m=mu s=sigma"
+)
+SPELLING = Spelling(
+    filler=(*_FILLER, "types", "subunits", "subtype", "isoforms", "isozyme", "with", "in"),
+    wrapping=words(
+        "human mouse murine rat drosophila zebrafish yeast bovine porcine chicken xenopus mammalian arabidopsis "
+        "mrna mrnas cdna transcript transcripts promoter locus allele oncogene oncoprotein proto enzyme lncrna "
+        "wild wt mutant mutants mutated recombinant soluble phospho phosphorylated cleaved total anti antibody "
+        "antibodies sirna shrna rnai gfp egfp yfp eyfp cfp ecfp rfp mcherry flag ha gst his halo cre creer ko cko fl "
+        "flox uas hsa mmu rno"
+    ),
+    essential=words(
+        "receptor receptors ligand ligands inhibitor inhibitors antagonist activator substrate like binding associated "
+        "interacting related regulated induced dependent activating converting antisense"
+    ),
+    shortened=("receptor", "ligand"),
+    prefixes=dict.fromkeys(words("p si sh sg c v s pro wt t f e i n"), 0)
+    | {prefix: species.taxa[0] for species in SPECIES for prefix in species.prefixes.split()},
+    respelled=_RESPELLED
+    | stand_ins(
+        "tumor=tumours metalloprotease=metalloproteinases protease=proteinase,peptidase synthase=synthetase "
+        "sodium=na calcium=ca adenylate=adenylyl guanylate=guanylyl transporter=cotransporter,symporter "
+        "exchanger=antiporter sulfate=sulphate fetal=foetal"
+    ),
+    endings=("1", "a"),
+    tight_words=3,
+    codes=True,
+)
+# The keys of an index of version 1 were made with these.
+VERSION_1 = SPELLING._replace(filler=_FILLER, respelled=_RESPELLED)

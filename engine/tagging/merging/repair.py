@@ -10,7 +10,7 @@ from bisect import bisect_right
 from dataclasses import replace
 
 from genepipe.core import FOUND, GIVEN, Document, Layer, Mention
-from genepipe.core.batch import Batch
+from genepipe.core.batch import Batch, LayerTable
 from genepipe.core.text.brackets import OPENER_OF, unpaired
 from genepipe.core.text.stop_words import STOP_WORDS
 from genepipe.core.text.tokenizer import sentence_spans
@@ -25,8 +25,13 @@ _CITATION = re.compile(rf"(?<=[A-Za-z0-9Α-ω)\]])[ ,.]?[{_RAISED}][{_RAISED},˒
 
 def repair(batch: Batch) -> None:
     """Repair the newest layer. The input's own annotations stay as they are, and their repair is a new layer."""
-    names = batch.mentions.names
-    if not _SUSPECT.search("".join(names)) or not any(map(_is_broken, filter(_SUSPECT.search, names))):
+    table = batch.mentions
+    if not _SUSPECT.search("".join(table.names)) or not any(map(_is_broken, filter(_SUSPECT.search, table.names))):
+        return
+    if FOUND in batch.layers and table.is_plain:  # objects are made only for the few documents that need them
+        broken = table.bounds.searchsorted([row for row, name in enumerate(table.names) if _is_broken(name)], "right") - 1
+        mended = {n: _repaired(batch.records[n], [*map(_uncited, table.objects_of(n))]) for n in set(broken.tolist())}
+        batch.add_layer(FOUND, LayerTable(lambda: table.replaced(mended)))
         return
     for document in batch:
         if any(_is_broken(mention.text) for mention in document.mentions):

@@ -8,6 +8,7 @@ from genepipe.core.batch import Batch, LayerTable
 from genepipe.core.candidates import UNSHOWN, CandidateTable
 from genepipe.core.fields import MALFORMED
 from genepipe.core.packed_layers import fields_of
+from genepipe.core.document import UNSHOWN_GENES
 from genepipe.errors import DataError, UsageError
 
 DIRECTIONS = ("fwd", "bwd")  # the layers of the forward and the backward taggers
@@ -46,7 +47,7 @@ def of_taggers(batch: Batch, chosen: Sequence[str] | None = None) -> Sources:
     if batch.layers:
         return batch.layers
     present = list(batch.records[0].layers)
-    added = [name for name in present if name not in (GIVEN, FOUND)]
+    added = [name for name in present if name not in (GIVEN, FOUND, UNSHOWN_GENES)]
     if set(added) == set(DIRECTIONS):
         added = list(DIRECTIONS)  # the model's order, whichever stage ran first
     numbered = {f"m{number}": name for number, name in enumerate(added, 1) if f"m{number}" not in present}

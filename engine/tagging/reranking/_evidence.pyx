@@ -15,7 +15,7 @@ from genepipe.tagging.reranking.facts cimport *
 
 cpdef enum:  # the module's only constants that Python sees
     # Vetoes
-    UNPAIRED_BRACKET, RUN_OF_BASES, CITED_AUTHOR, PANEL_LABEL, FIGURE_REFERENCE
+    UNPAIRED_BRACKET, RUN_OF_BASES, CITED_AUTHOR, PANEL_LABEL, FIGURE_REFERENCE, DEFINED_OTHERWISE
     # Spelling
     ONE_TOKEN, TOKENS, SHORT, VERY_SHORT, HAS_DIGIT, IS_PLURAL, HAS_BRACKET, HAS_LIST
     CASE  # 4 columns
@@ -318,6 +318,8 @@ cdef class Evidence:
         row[IS_SHORT_FORM], row[LONG_EXACT], row[LONG_ENDING] = known.is_short, known.exact, known.ending
         row[LONG_LAST_COVER], row[LONG_MEAN_COVER], row[LONG_LISTED] = known.last_cover, known.mean_cover, known.listed
         row[TYPED_LONG] = self.definitions[self.own[i, 1]].ending
+        if known.is_short and row[CASE + 2] and not known.listed:  # capitals, for words that are no name at all
+            row[DEFINED_OTHERWISE] = max(known.last_cover, known.mean_cover) < 0.12
         if known.is_long:
             row[IS_LONG_FORM], row[SHORT_AGREED], row[SHORT_LISTED] = 1, known.short_agreed, known.short_listed
         if self.spans[i, 1] - self.spans[i, 0] > 1:

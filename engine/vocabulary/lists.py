@@ -1,18 +1,18 @@
-"""A user's own list of genes: a table with an id and its names in each row."""
+"""A user's own list of concepts: a table with an id and its names in each row."""
 
 import csv
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from genepipe.entities.gene.organisms import UNSPECIFIED, parse_species
+from genepipe.entities.organisms import UNSPECIFIED, parse_species
 from genepipe.errors import UsageError
 from genepipe.formats.source import Source
-from genepipe.vocabulary.gene_info import Gene
+from genepipe.vocabulary.terms import Term
 
 _HEADINGS = {
     "id": "id geneid identifier accession entrez uniprot entry",
-    "symbol": "symbol genesymbol approvedsymbol officialsymbol gene",
+    "symbol": "symbol genesymbol approvedsymbol officialsymbol gene label term preferredname preferredlabel preflabel",
     "name": "name genename fullname approvedname description proteinname",
     "synonyms": "synonym synonyms alias aliases names othernames aliassymbols previoussymbols genesynonym genenames",
     "species": "species organism taxon taxid taxonid",
@@ -21,10 +21,9 @@ _ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in h
 _DELIMITERS = "\t,;"
 _FIRST_ROWS = 20  # in which a header is looked for, below any title
 _ID = re.compile(r"\d+|[A-Za-z]+:\S+")
-_BETWEEN_SYNONYMS = re.compile(r"[|;]|,(?!\d)")  # not the comma of "1,4-galactosyltransferase"
 
 
-def read_gene_list(source: Source, lines: Iterable[str]) -> Iterator[Gene]:
+def read_list(source: Source, lines: Iterable[str]) -> Iterator[Term]:
     """With a header, columns go by their names. Without, they are the id, the symbol, and then synonyms."""
     lines = iter(lines)
     first = list(islice(lines, _FIRST_ROWS))
@@ -32,7 +31,7 @@ def read_gene_list(source: Source, lines: Iterable[str]) -> Iterator[Gene]:
     for number, cells in _rows(source, chain(first[skipped:], lines), delimiter, skipped):
         if roles and any(cells[len(roles) :]):
             raise source.error("more columns than the header has; quote the cell, or put | between synonyms", number)
-        yield _gene(source, number, zip(roles or ["id", "symbol", *["synonyms"] * len(cells)], cells, strict=False))
+        yield _term(source, number, zip(roles or ["id", "symbol", *["synonyms"] * len(cells)], cells, strict=False))
 
 
 def _layout(source: Source, first: list[str]) -> tuple[str, int, list[str]]:
@@ -73,13 +72,13 @@ def _rows(
         raise source.error(f"cannot read the row ({error}); check its quotes", reader.line_num + skipped) from None
 
 
-def _gene(source: Source, number: int, cells: Iterable[tuple[str, str]]) -> Gene:
+def _term(source: Source, number: int, cells: Iterable[tuple[str, str]]) -> Term:
     values: dict[str, list[str]] = {}
     for role, cell in cells:
         values.setdefault(role, []).extend([cell] if cell not in ("", "-") else [])
     if values.get("id") == []:
         raise source.error("the row has no id; give it one, or remove it", number)
-    synonyms = [name.strip() for cell in values.get("synonyms", []) for name in _BETWEEN_SYNONYMS.split(cell)]
+    synonyms = [name.strip() for cell in values.get("synonyms", []) for name in _synonyms(cell)]
     names = [name for name in chain(values.get("symbol", []), values.get("name", []), synonyms) if name]
     id, *_ = values.get("id") or names or [""]
     if not id:
@@ -89,4 +88,9 @@ def _gene(source: Source, number: int, cells: Iterable[tuple[str, str]]) -> Gene
     except UsageError as error:
         raise source.error(str(error), number) from None
     symbol, *others = names or [id]
-    return Gene(species[0][0] if species else UNSPECIFIED, id, symbol, tuple(others))
+    return Term(species[0][0] if species else UNSPECIFIED, id, symbol, tuple(others))
+
+
+def _synonyms(cell: str) -> list[str]:
+    """Commas separate only where nothing else does, and never in "1,4-galactosyltransferase" or "N,N-dimethyl"."""
+    return re.split("[|;]" if "|" in cell or ";" in cell else r",(?!\d|[A-Z]'*[,-])", cell)

@@ -1,0 +1,9 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from genepipe.entities.spelling import Spelling
+
+class Speller:
+    def __init__(self, spelling: Spelling) -> None: ...
+    def keys(self, names: list[str]) -> NDArray[np.uint64]: ...
+    def stems(self, name: str) -> list[int]: ...

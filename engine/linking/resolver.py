@@ -1,0 +1,105 @@
+"""Giving the mentions of one type their ids from one index."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genepipe.core import Floats, Indices
+from genepipe.core._hashing import Numbering
+from genepipe.core.batch import Batch
+from genepipe.core.mentions import NO_CONCEPT, Concept, MentionTable
+from genepipe.core.text.normalize import normalize_all
+from genepipe.entities import composites
+from genepipe.entities.gene import GENE, rewriting
+from genepipe.entities.organisms import species_of
+from genepipe.linking._lookup import is_known
+from genepipe.linking._organisms import Organisms
+from genepipe.linking._ranking import Ranking
+from genepipe.linking.index import Index
+from genepipe.linking.networks import MEANING
+from genepipe.linking.organisms import OrganismChoices
+
+_KEPT_NAMES, _KEPT_CONCEPTS = 1 << 15, 1 << 14
+_LONGEST_NAME = 200
+_PLAIN_WORD = re.compile("[A-Za-z]+")
+
+
+class Parts(NamedTuple):
+    """A row for each name that the mentions hold."""
+
+    owners: Indices  # a place among the mentions
+    concepts: Indices  # −1 for none
+    scores: Floats
+    families: NDArray[np.uint8]
+
+
+class Links(NamedTuple):
+    """A row for each mention that has been given an id."""
+
+    rows: Indices
+    concepts: Indices  # places in `labels`
+    labels: list[Concept]
+    scores: NDArray[np.float64]
+
+
+class Resolver:
+    """`species` are those that the user allows. Threads may share one."""
+
+    def __init__(self, index: Index, species: Sequence[tuple[int, ...]] = ()) -> None:
+        self.index, self._words = index, index.organism_words
+        self.species = {species_of(taxon) for taxa in species for taxon in taxa}
+        self._choices = self._words and OrganismChoices(index, self._words, species)
+        self.read = lru_cache(_KEPT_NAMES)(self._readings)
+        self._label = lru_cache(_KEPT_CONCEPTS)(self._concept)
+
+    def names_in(self, mention: str) -> list[str]:
+        """Of a mention that the index does not have as it is."""
+        split = rewriting.names_in if self.index.type == GENE else composites.listed
+        return split(normalize_all([mention])[0], lambda name: is_known(self.index.lookup.read(name)))
+
+    def _readings(self, mention: str) -> tuple[bytes, ...]:
+        whole = self.index.lookup.read(mention)
+        is_plain = (is_known(whole, self.index.type == GENE) and "/" not in mention) or _PLAIN_WORD.fullmatch(mention)
+        if is_plain or len(mention) > _LONGEST_NAME or (is_known(whole) and self.index.type != GENE):
+            return (whole,)
+        names = self.names_in(mention)
+        return (whole,) if names == [mention] else tuple(map(self.index.lookup.read, names))
+
+    def _concept(self, code: int) -> Concept:
+        concept = self.index.concept(code >> 1)
+        return concept._replace(family=True) if code & 1 else concept
+
+    def parts(self, batch: Batch, table: MentionTable, rows: Indices, trace: list[Any] | None = None) -> Parts:
+        """`rows` are in text order. `trace` gets each choice: its stage, subject, options, features and probabilities."""
+        organisms = self._words and Organisms(self._words, batch.tokens, self._choices, trace)
+        ranking = Ranking(self.index.weights[MEANING], organisms, self.index.spelling.initials, trace)
+        return Parts(*ranking.link(table, rows, batch.abbreviations, self.read))
+
+    def link(self, batch: Batch, table: MentionTable, rows: Indices, threshold: float | None) -> Links:
+        owners, concepts, scores, families = self.parts(batch, table, rows)
+        rounded = scores.astype(np.float64).round(4)
+        kept = ((concepts >= 0) & (rounded >= (self.index.threshold if threshold is None else threshold))).nonzero()[0]
+        owners, rounded, codes = owners[kept], rounded[kept], (concepts * 2 + families)[kept]
+        places, firsts = Numbering(min(len(codes), 1024)).number(codes.astype(np.uint64))
+        labels = [*map(self._label, codes[firsts].tolist())]
+        later = (owners[1:] == owners[:-1]).nonzero()[0] + 1
+        if len(later):
+            for _, run in groupby(later.tolist(), owners.__getitem__):
+                own = [*run]
+                own.insert(0, first := own[0] - 1)
+                labels.append(_joined([labels[place] for place in places[own].tolist()]))
+                places[first], rounded[first] = len(labels) - 1, rounded[own].min()
+            owners, places, rounded = (np.delete(column, later) for column in (owners, places, rounded))
+        return Links(rows[owners], places, labels or [NO_CONCEPT], rounded)
+
+
+def _joined(parts: Sequence[Concept]) -> Concept:
+    symbols = {part.ids[0]: part.symbol or "" for part in parts}
+    return parts[0]._replace(ids=tuple(symbols), symbol=",".join(symbols.values()), family=any(p.family for p in parts))
