@@ -1,123 +1,147 @@
-"""Accuracy and speed of linking: GENEPIPE_DATA=... python benchmarks/linking.py [accuracy] [folds] [speed]
+"""Accuracy of ids, from text to ids: GENEPIPE_DATA=... python benchmarks/linking.py [PART...]
 
-accuracy  the shipped index on the development abstracts, with the annotators' spans and with the tagger's
-folds     five-fold cross-validation on the other abstracts, which trains five indexes (two CPU minutes)
-speed     the linker's share of the speed test
+development  the shipped indexes on the documents whose id ends in 0
+folds        five-fold cross-validation of the gene index on the others (five CPU minutes); the tagger has seen them
+variants     normal forms and genes of tmVar's own mentions
+test         BioRED's test part, for final figures alone
 """
 
-import gc
 import os
-import resource
+import re
 import sys
-import time
-from collections import Counter
-from collections.abc import Callable, Iterable
-from itertools import islice
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from genepipe import Linker, Tagger, formats
-from genepipe.core import FOUND, Document, Layer
-from genepipe.entities.gene import bare_ids
-from genepipe.linking.training import FOLDS, gene_mentions
-from genepipe.pipeline.building import index_trainer, read_recipe
+from genepipe import Document, Linker, Mention, Tagger, formats
+from genepipe.core import FOUND, Layer
+from genepipe.entities import VARIANT, bare_id, bare_ids, canonical
+from genepipe.entities.hgvs import normal_form
+from genepipe.linking.index import shipped_index, shipped_name
+from genepipe.linking.linker import SHIPPED_TYPES
+from genepipe.linking.training import FOLDS
+from genepipe.pipeline import index_building
+from genepipe.pipeline.building import read_recipe
 from genepipe.pipeline.examples import CORPUS
-from genepipe.pipeline.recipe import IndexRecipe
 from genepipe.scoring.counts import percent
-from genepipe.vocabulary.gene_info import read_gene_info
+from genepipe.scoring.links import score_links
+from genepipe.scoring.mentions import Pair
 
-CORPORA = Path(os.environ["GENEPIPE_DATA"]) / "corpora"
-NAMES = ("nlm-gene", "biored", "gnormplus")
-BATCH = 250
-COLUMNS = "mentions  right  with families  precision  of other species, linked  documents' F"
+ENTITIES = Path(os.environ["GENEPIPE_DATA"]) / "corpora/entities"
+RELEASED_SPECIES = (9606, 10090, 7227, 7955)
+HEADER = "| Type | Corpus | P | R | F | Right, of linked mentions | Calibration error |\n|---|---|---|---|---|---|---|"
 
 
-def with_gold_spans(documents: list[Document]) -> None:
+def recipe_of(type: str) -> index_building.IndexRecipe:
+    recipe = read_recipe(Path(__file__).parents[1] / f"models/recipes/{shipped_name(type)}.toml")
+    assert isinstance(recipe, index_building.IndexRecipe)
+    return recipe
+
+
+def by_corpus(documents: Iterable[Document]) -> dict[str, list[Document]]:
+    corpora = defaultdict(list)
     for document in documents:
-        document.set_layer(FOUND, Layer([document.mention(m.start, m.end) for m in gene_mentions(document)]))
+        corpora[document.meta[CORPUS]].append(document)
+    return corpora
 
 
-def report(title: str, documents: Iterable[Document], known: set[str]) -> None:
-    """Of the mentions with the annotators' exact span. Ids are right if the annotators gave every one of them."""
-    n: Counter[str] = Counter()
-    for document in documents:
-        gold = {(mention.start, mention.end): mention for mention in gene_mentions(document)}
-        for mention in document.found:
-            if truth := gold.get((mention.start, mention.end)):
-                ours, theirs = bare_ids(mention), bare_ids(truth)
-                kind = (
-                    ("family" if truth.type == "FamilyName" else "gene")
-                    if theirs & known
-                    else "other"
-                    if theirs
-                    else "no"
-                )
-                n.update({kind: 1, f"{kind} right": set() < ours <= theirs, f"{kind} linked": bool(ours)})
-                n["linked"] += bool(ours)
-        given = set().union(*map(bare_ids, document.found))
-        wanted = set().union(*map(bare_ids, gold.values())) & known
-        n.update(shared=len(given & wanted), listed=len(given) + len(wanted))
-    right = n["gene right"] + n["family right"]
-    print(
-        f"{title:28}{n['gene']:8}{percent(n['gene right'], n['gene']):7.1f}"
-        f"{percent(right, n['gene'] + n['family']):15.1f}{percent(right, n['linked']):11.1f}"
-        f"{percent(n['other linked'], n['other']):26.1f}{percent(2 * n['shared'], n['listed']):14.1f}"
-    )
+def report(type: str, corpus: str, documents: Sequence[Document]) -> None:
+    if score := score_links([Pair(own.id, own.text, own.given, own.found) for own in documents], type):
+        rates = score.by_document.precision, score.by_document.recall, score.by_document.f1, score.precision
+        print(f"| {type} | {corpus} |", *(f"{rate:.1f} |" for rate in rates), f"{score.ece:.3f} |")
 
 
-def lexicon_ids() -> set[str]:
-    """All that the four gene_info files hold, the loci that the index leaves out too."""
-    return {gene.id for path in (CORPORA / "lexicons").glob("*.gene_info.gz") for gene in read_gene_info(path)}
-
-
-def accuracy() -> None:
-    linker, known = Linker(), lexicon_ids()
-    finders: dict[str, Callable[[list[Document]], None]] = {
-        "gold": with_gold_spans,
-        "tagged": Tagger(link=False).annotate,
+def report_other_species(documents: Sequence[Document]) -> None:
+    """Of the gold's genes that are not of human, mouse, fly or zebrafish, or that the index lacks."""
+    index, counts = shipped_index("gene"), Counter[str]()
+    usual = {
+        bare_id(id)
+        for id, own in zip(index.ids(), index.species, strict=True)
+        if index.organisms[own] in RELEASED_SPECIES
     }
-    print(f"{'development':28}{COLUMNS}")
-    for spans, find in finders.items():
-        for name in NAMES:
-            documents = [d for d in formats.read(CORPORA / f"abstracts/{name}.pubtator") if d.id.endswith("0")]
-            find(documents)
-            linker.annotate(documents)
-            report(f"{name}, {spans} spans", documents, known)
+    for document in documents:
+        found = {(m.start, m.end): bare_ids(m) for m in document.found if m.type == "gene"}
+        for gold in document.given:
+            wanted, given = bare_ids(gold), found.get((gold.start, gold.end))
+            if gold.type == "gene" and wanted and not wanted & usual and given is not None:
+                counts["none" if not given else "right" if given & wanted else "wrong"] += 1
+    shares = (f"{percent(count, counts.total()):.1f}% {name}" for name, count in counts.most_common())
+    print(f"{counts.total()} mentions of other species' genes:", ", ".join(shares))
+
+
+def development() -> None:
+    print(HEADER)
+    for type in reversed(SHIPPED_TYPES):
+        documents = index_building.annotated(recipe_of(type).corpus)[1]
+        Tagger(types=type).annotate(documents)
+        for corpus, own in by_corpus(documents).items():
+            report(type, corpus, own)
+    report_other_species(documents)
 
 
 def folds() -> None:
-    recipe = read_recipe(Path(__file__).parents[1] / "models/recipes/gene-ids.toml")
-    assert isinstance(recipe, IndexRecipe)
-    trainer, everything = index_trainer(recipe)
-    with_gold_spans(everything)
+    recipe = recipe_of("gene")
+    trainer, hinted = index_building.prepare(recipe, index_building.tagged(recipe.unlabelled))
+    documents = index_building.annotated(recipe.corpus)[0]
     for fold in range(FOLDS):  # by other digits than the trainer's own folds
-        linker = Linker(trainer.train([d for d in everything if int(d.id) // 100 % FOLDS != fold]))
-        linker.annotate(d for d in everything if int(d.id) // 100 % FOLDS == fold)
-    known = lexicon_ids()
-    print(f"{'cross-validation':28}{COLUMNS}")
-    for name in NAMES:
-        report(f"{name}, gold spans", (d for d in everything if d.meta[CORPUS] == name), known)
+        index = trainer.train([own for own in documents if int(own.id) // 100 % FOLDS != fold], hinted)
+        Tagger(index=index).annotate([own for own in documents if int(own.id) // 100 % FOLDS == fold])
+    print(HEADER)
+    for corpus, own in by_corpus(documents).items():
+        report("gene", corpus, own)
+    report_other_species(documents)
 
 
-def speed() -> None:
-    gc.set_threshold(200_000)  # as the commands do
-    tagger, seconds, counts = Tagger(link=False), 0.0, Counter[str]()
-    start = time.process_time()
-    linker = Linker()
-    print(f"opening the index: {time.process_time() - start:.3f} CPU s")
-    documents = formats.read(CORPORA / "unlabelled/elife.txt.xz", "lines")
-    while batch := list(islice(documents, BATCH)):
-        tagged = tagger.pipeline.run(batch)
-        start = time.process_time()
-        linker.annotate(tagged)
-        seconds += time.process_time() - start
-        for document in tagged:
-            counts.update(characters=len(document.text), mentions=len(document.mentions))
-            counts["linked"] += sum(bool(mention.ids) for mention in document.mentions)
-    print(", ".join(f"{count:,} {name}" for name, count in counts.items()))
-    print(f"linking: {seconds:.2f} CPU s")
-    print(f"peak memory, with the tagger: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+def tmvar_form(mention: Mention) -> tuple[str, str | None] | None:
+    """The annotators' substitution, deletion or insertion, in our notation if it has a position; and its gene."""
+    fields = re.match(r"(\w?)\|(SUB|DEL|INS)\|([^|;]*)\|([^|;]*)\|?([^|;]*)", "".join(mention.ids))
+    if not fields:
+        return None
+    level, change, *parts = fields.groups()
+    gene = re.search(r"Gene:(\d+)", mention.ids[0])
+    if change == "SUB":
+        written = f"p.{''.join(parts)}" if level == "p" else f"c.{parts[1]}{parts[0]}>{parts[2]}"
+    else:
+        written = (
+            f"p.{parts[1] * (change == 'DEL')}{parts[0]}{change.lower()}"
+            if level == "p"
+            else f"c.{parts[0]}{change.lower()}{parts[1]}"
+        )
+    form = normal_form(written) if parts[change == "SUB"] else None
+    return form.name if form else "", gene and gene[1]
+
+
+def variants() -> None:
+    """The levels c., g., m. and r. count as one, since tmVar's annotators took those from databases."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    tagger, linker = Tagger(), Linker()
+    for document in formats.read(ENTITIES / "tmvar.pubtator.xz"):
+        gold = [m for m in document.given if canonical(m.type) == VARIANT]
+        genes = [
+            m for m in tagger.tag(document.text) if not any(m.start < own.end and own.start < m.end for own in gold)
+        ]
+        found = [document.mention(m.start, m.end, VARIANT) for m in gold]
+        document.set_layer(FOUND, Layer([*found, *genes]))
+        linker.annotate([document])
+        own = counts["development" if document.id.endswith("0") else "training"]
+        for ours, theirs in zip(found, map(tmvar_form, gold), strict=True):
+            if theirs:
+                agree = re.sub("^[gmnr]", "c", ours.symbol or "") == theirs[0]
+                own.update(all=1, placed=bool(theirs[0]), right=agree and bool(theirs[0]), named=bool(ours.symbol))
+                own.update(owned=bool(theirs[1]), owner=bare_id(ours.gene or "") == theirs[1])
+    for part, n in counts.items():
+        print(f"{part}: {n['all']} mentions, {n['placed']} with a position; {n['right']} of {n['named']} forms right")
+        print(f"{part}: the gene is right for {n['owner']} of {n['owned']}")
+
+
+def test() -> None:
+    documents = list(formats.read(ENTITIES / "biored-test.pubtator.xz"))
+    Tagger(types="all").annotate(documents)
+    print(HEADER)
+    for type in SHIPPED_TYPES:
+        report(type, "biored-test", documents)
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["accuracy", "speed"]:
-        {"accuracy": accuracy, "folds": folds, "speed": speed}[part]()
+    for part in sys.argv[1:] or ["development", "variants"]:
+        {"development": development, "folds": folds, "variants": variants, "test": test}[part]()

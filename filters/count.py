@@ -29,6 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     question.add_argument("--pairs", action="store_true", help="rank the names that occur together")
     question.add_argument("--sentences", metavar="NAME|ID", help="list every sentence that mentions this")
     add("--within", choices=("sentence", "document"), help="what a pair shares (default: a sentence, if there are any)")
+    add("--orthologues", action="store_true", help="count a vertebrate's gene as its human orthologue")
     add("--types", metavar="A,B", help="count only these (default: all)")
     add("--min-documents", type=options.positive, default=1, metavar="N", help="leave out rarer rows" + default)
     add("--keep-repeats", action="store_true", help="count every document, even if a later one has its id")
@@ -41,6 +42,7 @@ def run(args: argparse.Namespace) -> None:
         from genepipe.counting.counts import Choices, open_counts
         from genepipe.counting.report import report
         from genepipe.counting.staging import Input, Staging
+    from genepipe.linking import human_orthologue
 
     target = target_format(args, "tsv") or ""
     if target not in (formats.TABLES if args.sentences is not None else _TARGETS):
@@ -68,7 +70,8 @@ def run(args: argparse.Namespace) -> None:
                 raise UsageError(lack)
             say("count", f"pairs are counted by document, for {lack}")
         types = [] if args.types in (None, "all") else [kind_of(name.strip()) for name in args.types.split(",")]
-        choices = Choices(types, args.min_documents, has_sentences and args.within != "document")
+        orthologue = human_orthologue if args.orthologues else None
+        choices = Choices(types, args.min_documents, has_sentences and args.within != "document", orthologue)
         with open_counts(parts, choices, args.memory, args.jobs) as counts:
             if replaced := counts.replaced():
                 cause = "revised, deleted or repeated under the same id"

@@ -4,8 +4,8 @@ import argparse
 import sys
 
 from genepipe.errors import UsageError
-from genepipe.filters.link import add_index_choice
 from genepipe.filters.cli import say
+from genepipe.filters.link import add_index_choice
 from genepipe.formats.tsv import cell
 
 

@@ -111,7 +111,9 @@ class MentionTable:
         """With other mentions, of its own types, for some texts. It is for a table that has no concepts yet."""
         spans, scores = (np.split(column, self.bounds[1:-1]) for column in (self.spans, self.scores))
         for number, own in mentions.items():
-            spans[number] = np.array([(m.start, m.end, self.type_names.index(m.type)) for m in own], np.int32).reshape(-1, 3)
+            spans[number] = np.array([(m.start, m.end, self.type_names.index(m.type)) for m in own], np.int32).reshape(
+                -1, 3
+            )
             scores[number] = np.array([mention.score for mention in own], np.float64)
         bounds = np.array([0, *accumulate(map(len, spans))], np.int32)
         return MentionTable(self.texts, bounds, np.concatenate(spans), self.type_names, np.concatenate(scores))
@@ -119,7 +121,9 @@ class MentionTable:
     def objects_of(self, number: int) -> list[Mention]:
         """Those of one text, without concepts."""
         first, after = self.bounds[number : number + 2].tolist()
-        rows = zip(self.spans[first:after].tolist(), self.names[first:after], self.scores[first:after].tolist(), strict=True)
+        rows = zip(
+            self.spans[first:after].tolist(), self.names[first:after], self.scores[first:after].tolist(), strict=True
+        )
         return [Mention(start, end, name, self.type_names[kind], score) for (start, end, kind), name, score in rows]
 
     def objects(self) -> list[list[Mention]]:

@@ -30,7 +30,10 @@ ENTITY_TYPES = {
         EntityType(gene.GENE, "Gene", gene.ID_PREFIX, own_vetoes=("defined_otherwise",)),
         EntityType("chemical", "Chemical", "MESH:", "chemicalentity"),
         EntityType(
-            "disease", "Disease", "MESH:", "diseaseorphenotypicfeature specificdisease diseaseclass modifier compositemention"
+            "disease",
+            "Disease",
+            "MESH:",
+            "diseaseorphenotypicfeature specificdisease diseaseclass modifier compositemention",
         ),
         EntityType("species", "Species", "NCBITaxon:", "organismtaxon"),
         EntityType(

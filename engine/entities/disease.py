@@ -26,6 +26,8 @@ SPELLING = Spelling(
         "hemophilia=haemophilia celiac=coeliac pediatric=paediatric apnea=apnoea dyspnea=dyspnoea"
     ),
     # So that diabetic is diabetes, and fibrotic is fibrosis.
-    suffixes=words("ities ions ives ical ies ity ion ive ous ias ics tic sis ses tes ia ic al ed es is us um y e a i s"),
+    suffixes=words(
+        "ities ions ives ical ies ity ion ive ous ias ics tic sis ses tes ia ic al ed es is us um y e a i s"
+    ),
     tight_words=3,
 )

@@ -20,13 +20,23 @@ _PLACE = r"(?:IVS-?[\dIVX]+)?[-+*]?\d+(?:[-+]\d+)?"
 _LEVEL = re.compile(r"\(?([cgmnrp])(?:\.|(?=[A-Z][a-z]{0,2}\d|\d+[A-Zdi]))")
 _PROTEIN = re.compile(rf"({_RESIDUE})-?(\d+)-?>?({_RESIDUE}|=)?(?:(fs)(?:[X*]|Ter|stop)?(\d*))?")
 _PROTEIN_EDIT = re.compile(rf"({_RESIDUE})(\d+)(?:[-_]({_RESIDUE})(\d+))?(delins|del|ins|dup)((?:{_RESIDUE})*)")
+_PLACE_FIRST = re.compile(rf"(\d+)({_RESIDUE})[>/]({_RESIDUE})")
+_ROMAN = {
+    name: str(number)
+    for number, name in enumerate(["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII"], 1)
+}
 _PROTEIN_LOSS = re.compile(rf"(?:[Dd]elta|[Dd]el)-?({_RESIDUE})(\d+)")
 _SUBSTITUTION = re.compile(rf"({_PLACE}(?:_{_PLACE})?)([ACGTUacgtu]+)[>/]([ACGTUacgtu]+)")
 _AROUND = re.compile(rf"([ACGT]+)({_PLACE})>?([ACGT]+)")
-_EDIT = re.compile(rf"({_PLACE}(?:_{_PLACE})?)-?((?i:delins|del|ins|dup))\.?([ACGTacgt]*?|\d+)(?:bp|nt)?(?:ins([ACGT]+))?")
+_EDIT = re.compile(
+    rf"({_PLACE}(?:_{_PLACE})?)-?((?i:delins|del|ins|dup))\.?([ACGTacgt]*?|\d+)(?:bp|nt)?(?:ins([ACGT]+))?"
+)
 _EDIT_FIRST = re.compile(rf"((?i:del|ins|dup))({_PLACE}(?:_{_PLACE})?)([ACGT]+)")
 _SIZE = r"\d[\d.]*[- ]?(?:bps?|kb|Mb|nt|base|nucleotide|amino)"
-_POSITION = re.compile(rf"(?:exon|intron) \d+|{_SIZE}|(?<![\w.])([-+]?\d+)(?:(?:-| to | and | through nt )(-?\d+)\b)?|[a-zA-Z.](\d+)")
+_NO_POSITION = rf"(?:exon |intron |IVS|(?:[Dd]el(?:ta)?|DD) ?)\d+|\(\d[ACGT]\)|{_SIZE}"  # the 32 of CCR5-Δ32 is a size
+_POSITION = re.compile(
+    rf"{_NO_POSITION}|(?<![\w.])([-+]?\d+)(?:(?:-| to | and | through nt )(-?\d+)\b)?|[a-zA-Z.](\d+)"
+)
 
 
 class Form(NamedTuple):
@@ -41,7 +51,10 @@ def normal_form(mention: str) -> Form | None:
     level = match[1] if (match := _LEVEL.match(text)) else ""
     body = text[match.end() :] if match else text
     compact = re.sub(r"[\s(),:\[\]]", "", body).replace("-to-", ">")
+    compact = re.sub("(?<=IVS)-?([IVX]+)", lambda intron: _ROMAN.get(intron[1], intron[1]), compact)
     dna = _of_dna(compact) if level != "p" else None
+    if not dna and (match := _PLACE_FIRST.fullmatch(compact)):
+        compact = match[2] + match[1] + match[3]
     protein = _of_protein(compact) if level in ("", "p") else None
     dna = dna and f"{level or 'c'}.{dna}"
     if name := protein or dna:
@@ -90,16 +103,18 @@ def _edit(place: str, edit: str, bases: str) -> str:
 
 def _of_prose(text: str) -> str | None:
     positions = [match for match in _POSITION.finditer(text) if match[1] or match[3]]
-    if not positions:
+    if not positions or "IVS" in text:
         return None
     place, words = positions[0][1] or positions[0][3], re.findall("[A-Za-z]+", text)
     residues = [code for code, _ in groupby(_BY_NAME[word.lower()] for word in words if word.lower() in _BY_NAME)]
-    bases = [own for own, _ in groupby(_BASES.get(w.lower(), w) for w in words if w.lower() in _BASES or not w.strip("ACGT"))]
+    bases = [
+        own for own, _ in groupby(_BASES.get(w.lower(), w) for w in words if w.lower() in _BASES or not w.strip("ACGT"))
+    ]
     in_codons = re.search("codon|residue|amino", text)
     if edit := re.search("(?i)del|ins(?!tead)|dup", text):
         place += f"_{positions[0][2]}" if positions[0][2] else ""
         size = re.match(r"\d*", found[0])[0] if (found := re.search(_SIZE, text)) else ""  # type: ignore[index]
-        if len(residues) == 1 and not bases:
+        if len(residues) == 1 and not bases and not size:
             return f"p.{residues[0]}{place}{edit[0].lower()}"
         return None if in_codons else f"c.{_edit(place, edit[0].lower(), bases[0] if bases else size)}"
     if len(residues) != 2 and len(bases) == 2 and set(bases) <= _CODONS.keys():

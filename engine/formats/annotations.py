@@ -7,14 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genepipe.core import FOUND, GIVEN, Document, Layer, Mention
+from genepipe.core.mentions import Concept
 from genepipe.core.text.normalize import normalize
-from genepipe.entities import ENTITY_TYPES
+from genepipe.entities import ENTITY_TYPES, VARIANT, canonical
 from genepipe.entities.gene import ID_PREFIX, NO_ID, has_gene_ids
 
 ANNOTATOR = "genepipe"  # how a prediction is signed in a file that may hold other people's annotations too
 DRIFT = 20  # how many characters an annotation may lie from its stated offsets
-_VARIANT_TYPES = re.compile("variant|mutation|snp", re.IGNORECASE)
-_BARE_GENE = re.compile(r"(\d+)(?:\(tax:\d+\))?", re.IGNORECASE)
+_RS = ENTITY_TYPES[VARIANT].id_prefix + "rs"
+_VARIANT_FIELDS = re.compile(r"(?:HGVS:([^;]+);?)?(?:CorrespondingGene:(\d+);?)?(?:RS#:(\d+))?")
+_BARE = re.compile(r"(\d+)(?:\(tax:\d+\))?", re.IGNORECASE)
 _FROM_NCBI = {entity.pubtator: name for name, entity in ENTITY_TYPES.items()}
 
 
@@ -90,26 +92,41 @@ def spanning(document: Document, pieces: list[tuple[int, int]], kind: str) -> Me
 
 
 def set_identifier(mention: Mention, identifier: str) -> None:
-    """Take the ids from NCBI's notation, where gene ids are bare. The notation is kept if it is not our own."""
-    mention.ids = parse_identifier(identifier, mention.type)
+    """Take the ids from NCBI's notation. The notation is kept if it is not our own."""
+    told = parse_identifier(identifier, mention.type)
+    mention.ids, mention.symbol, mention.gene = told.ids, told.symbol or mention.symbol, told.gene or mention.gene
     if identifier != identifier_of(mention):
         mention.meta = {**(mention.meta or {}), "identifier": identifier}
 
 
 def identifier_of(mention: Mention) -> str:
     came = (mention.meta or {}).get("identifier")
-    if isinstance(came, str) and parse_identifier(came, mention.type) == mention.ids:
+    if isinstance(came, str) and parse_identifier(came, mention.type).ids == mention.ids:
         return came
-    prefix = ID_PREFIX if has_gene_ids(mention.type) else ""
-    return ";".join([name.removeprefix(prefix) for name in mention.ids])
+    return ncbi_spelling(Concept(mention.ids, mention.symbol, gene=mention.gene), mention.type)
 
 
-def parse_identifier(identifier: str, kind: str) -> tuple[str, ...]:
-    parts = [identifier] if _VARIANT_TYPES.search(kind) else re.split("[,;|]", identifier)
-    names = [name for name in map(str.strip, parts) if name not in NO_ID]
-    if has_gene_ids(kind):
-        names = [ID_PREFIX + bare[1] if (bare := _BARE_GENE.fullmatch(name)) else name for name in names]
-    return tuple(names)
+def ncbi_spelling(concept: Concept, kind: str) -> str:
+    """The ids of genes and species are bare numbers, and a variant's is a list of fields."""
+    if canonical(kind) == VARIANT and all(id.startswith(_RS) for id in concept.ids):
+        fields = [f"HGVS:{concept.symbol}"] if concept.symbol else []
+        fields += [f"CorrespondingGene:{concept.gene.removeprefix(ID_PREFIX)}"] if concept.gene else []
+        return ";".join([*fields, *(f"RS#:{id.removeprefix(_RS)}" for id in concept.ids)])
+    return ";".join([id.removeprefix(_implied_prefix(kind)) for id in concept.ids])
+
+
+def parse_identifier(identifier: str, kind: str) -> Concept:
+    if canonical(kind) == VARIANT and (fields := _VARIANT_FIELDS.fullmatch(identifier)):
+        symbol, gene, rs = fields.groups()
+        return Concept((_RS + rs,) if rs else (), symbol, gene=gene and ID_PREFIX + gene)
+    names = (name.strip() for name in ([identifier] if canonical(kind) == VARIANT else re.split("[,;|]", identifier)))
+    prefix = _implied_prefix(kind)
+    ids = (prefix + bare[1] if prefix and (bare := _BARE.fullmatch(name)) else name for name in names)
+    return Concept(tuple(id for id in ids if id not in NO_ID))
+
+
+def _implied_prefix(kind: str) -> str:
+    return ID_PREFIX if has_gene_ids(kind) else ENTITY_TYPES["species"].id_prefix * (canonical(kind) == "species")
 
 
 def to_ncbi_type(kind: str) -> str:

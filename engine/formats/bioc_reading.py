@@ -202,6 +202,6 @@ def _mention(document: Document, item: Node, spans: list[tuple[int, int]]) -> Me
     if identifier is not None:
         annotations.set_identifier(mention, identifier)
     elif key := next((key for key in GENE_ID_INFONS if isinstance(meta.get(key), str)), None):
-        mention.ids = annotations.parse_identifier(meta[key], "gene")
+        mention.ids = annotations.parse_identifier(meta[key], "gene").ids
     mention.meta = mention.meta or None
     return mention

@@ -225,7 +225,7 @@ def _mention_infons(mention: Mention, signed: bool) -> Node:
     if mention.type == UNTYPED:
         infons.clear()
     infons |= _infons(meta, "fragments")
-    said = (annotations.parse_identifier(str(meta[key]), "gene") for key in GENE_ID_INFONS if key in meta)
+    said = (annotations.parse_identifier(str(meta[key]), "gene").ids for key in GENE_ID_INFONS if key in meta)
     if (identifier := annotations.identifier_of(mention)) and (mention.ids not in said or "identifier" in meta):
         infons["identifier"] = identifier
     if mention.symbol is not None:

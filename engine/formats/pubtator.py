@@ -128,7 +128,7 @@ def _split(document: Document, listed: list[Mention], new: str, agreed: str) -> 
     moved = {places[span].pop() for span in new.removeprefix("new:").split(",") if places.get(span)}
     shared = {places[span][-1] for span in agreed.removeprefix("agreed:").split(",") if places.get(span)}
     found = [
-        Mention(m.start, m.end, m.text, annotations.from_ncbi_type(m.type), ids=m.ids)
+        Mention(m.start, m.end, m.text, annotations.from_ncbi_type(m.type), ids=m.ids, symbol=m.symbol, gene=m.gene)
         for m in sorted((listed[place] for place in sorted(moved | shared)), key=lambda m: (m.start, m.end))
     ]
     return [mention for place, mention in enumerate(listed) if place not in moved], found
@@ -139,7 +139,7 @@ def _span(mention: Mention) -> str:
 
 
 def _cells(mention: Mention, kind: str) -> list[str]:
-    identifier = flat(annotations.identifier_of(mention)) if mention.ids or mention.meta else ""
+    identifier = flat(annotations.identifier_of(mention))
     return [str(mention.start), str(mention.end), flat(mention.text), flat(kind), identifier or "-"]
 
 

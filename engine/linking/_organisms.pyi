@@ -33,6 +33,10 @@ class MemberRealmFeature(IntEnum):
 
 class Organisms:
     def __init__(
-        self, words: OrganismWords, tokens: Tokens, choices: OrganismChoices | None = None, trace: list[Any] | None = None
+        self,
+        words: OrganismWords,
+        tokens: Tokens,
+        choices: OrganismChoices | None = None,
+        trace: list[Any] | None = None,
     ) -> None: ...
     def phrases(self, document: int) -> list[tuple[int, int, int, int, int]]: ...

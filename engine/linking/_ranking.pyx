@@ -35,7 +35,7 @@ cdef enum:  # how a name speaks for a group
     SURE, LIKELY, RELATED
 
 # A gene may be the wrong member of the right family, or of the wrong species. It must not be likely to be unrelated.
-cdef float LEAST_RELATED = 0.0
+cdef float LEAST_RELATED = 0.45
 
 cdef struct Definition:
     const Reading *short
@@ -341,7 +341,7 @@ cdef class Ranking:
                 related += choice.probability[i]
         if k >= 0 and (related >= LEAST_RELATED or self.organisms is None):
             name.meaning, name.certainty = options[k][0], choice.probability[k]
-            name.is_family = is_family(own, among(own, name.meaning.group)) or short and is_family(other, among(other, name.meaning.group))
+            name.is_family = is_family(own, name.meaning.group) or other != NULL and is_family(other, name.meaning.group)
         return 0
 
     cdef bint is_barred(self, const Name *place, const Candidate *candidate) noexcept nogil:
@@ -382,8 +382,9 @@ cdef class Ranking:
         return concept
 
 
-cdef inline bint is_family(const Reading *name, const Candidate *meaning) noexcept nogil:
+cdef inline bint is_family(const Reading *name, uint32_t group) noexcept nogil:
     """Whether the name is a family's, and not the member's own symbol or full name too."""
+    cdef const Candidate *meaning = among(name, group)
     if meaning and meaning.ways & SAFE_WAYS and meaning.kinds & (1 << SYMBOL | 1 << FULL_NAME) and meaning.official:
         return False
     cdef int as_member = meaning.counts[0] if meaning else 0

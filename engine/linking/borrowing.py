@@ -1,4 +1,4 @@
-"""Finishing a user's index without training: a list is trusted, and NCBI's genes borrow what the shipped index knows."""
+"""A user's index needs no training: a list is trusted, and NCBI's genes borrow what the shipped index knows."""
 
 import numpy as np
 
@@ -40,7 +40,7 @@ def finished(catalog: Catalog) -> Index:
 
 
 def _counterparts(shipped: Index, rows: Entries, catalog: Catalog) -> np.typing.NDArray[np.int64]:
-    """For each group of `shipped`, the group of `catalog` with one of its symbols in the same line of descent, or −1."""
+    """For each group of `shipped`, that of `catalog` with one of its symbols in the same line of descent, or −1."""
     sides = []
     mask = np.uint64(catalog.settings.get("known_bits", 2**64 - 1))
     for entries, arrays, taxa, vertebrate in (

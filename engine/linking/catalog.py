@@ -50,10 +50,16 @@ class Catalog:
     traits: NDArray[np.uint8]  # (groups, Trait)
 
     def index(
-        self, learned: Entries, traits: NDArray[np.uint8], weights: Mapping[str, Floats], threshold: float, organisms: Arrays, bits: int | None = None
+        self,
+        learned: Entries,
+        traits: NDArray[np.uint8],
+        weights: Mapping[str, Floats],
+        threshold: float,
+        organisms: Arrays,
+        bits: int | None = None,
     ) -> Index:
         kept = [trait for trait in Trait if traits[:, trait].any()]
-        settings = self.settings | {
+        settings: dict[str, Any] = self.settings | {
             "layout": LAYOUT,
             "threshold": threshold,
             "traits": [trait.name.lower() for trait in kept],
@@ -67,7 +73,13 @@ class Catalog:
 
 
 def catalog_of(
-    type: str, spelling: Spelling, groups: list[list[Term]], *, prefix: str = "", whole_names: bool = False, fuzzy: bool = False
+    type: str,
+    spelling: Spelling,
+    groups: list[list[Term]],
+    *,
+    prefix: str = "",
+    whole_names: bool = False,
+    fuzzy: bool = False,
 ) -> Catalog:
     """With `whole_names`, no part of a name is ever matched. With `fuzzy`, its rare words are keys too."""
     terms = [term for group in groups for term in group]
@@ -93,11 +105,13 @@ def catalog_of(
         np.bitwise_or.at(signatures, owners, Speller(spelling).keys(names)[:, 2])
         described = (kinds >= Kind.FULL_NAME) & (traits[owners, Trait.MAJOR] > 0) | (type != GENE)
         firsts = group_of.searchsorted(owners)
-        entries = np.concatenate([entries, _rare_words(spelling, ((names[i], firsts[i]) for i in described.nonzero()[0]))])
-    shared = commonprefix([term.id for term in terms]).rstrip("0123456789")
+        entries = np.concatenate(
+            [entries, _rare_words(spelling, ((names[i], firsts[i]) for i in described.nonzero()[0]))]
+        )
+    shared = commonprefix([term.id for term in terms]).rstrip("0123456789")  # noqa: RUF071
     places = {taxon: place for place, taxon in enumerate(taxa)}
     settings = {"type": type, "prefix": prefix + shared, "concepts": len(terms), "taxa": taxa}
-    arrays = {
+    arrays: dict[str, NDArray[Any]] = {
         "sizes": np.array([*map(len, groups)] * (type == GENE), np.uint8),
         "species": np.array([places[term.taxon] for term in terms] if taxa else [], np.uint16),
         "signatures": signatures,
@@ -139,7 +153,9 @@ def _rare_words(spelling: Spelling, names: Iterable[tuple[str, int]]) -> Entries
     """Entries for the words that few groups' names have, by which a reworded name can still be found."""
     uses = list({(word, concept) for name, concept in names for word in _LONG_WORD.findall(name.lower())})
     bags = Speller(spelling).keys([word for word, _ in uses])[:, 1]
-    rows = np.unique(entries_of(bags ^ np.uint64(WORD_SALT), [concept for _, concept in uses], Kind.RARE_WORD)[bags > 0])
+    rows = np.unique(
+        entries_of(bags ^ np.uint64(WORD_SALT), [concept for _, concept in uses], Kind.RARE_WORD)[bags > 0]
+    )
     runs = np.cumsum(run_starts(rows, "key")) - 1
     return np.extract(np.bincount(runs)[runs] <= MOST_MEANINGS // 2, rows)
 

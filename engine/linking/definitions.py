@@ -17,13 +17,19 @@ _CITED = 30
 
 def definitions(index: Index, groups: Sequence[Sequence[Term]], literature: Sequence[Stretch]) -> list[Document]:
     chance, made = random.Random(0), []
-    for kind in (_of_genes(index, groups, chance, True), _of_genes(index, groups, chance, False), _of_others(index, literature)):
+    for kind in (
+        _of_genes(index, groups, chance, True),
+        _of_genes(index, groups, chance, False),
+        _of_others(index, literature),
+    ):
         found = sorted(set(kind))
         made += chance.sample(found, min(len(found), _EXAMPLES))
     return [_document(f"definition {number}", index.type, *own) for number, own in enumerate(made)]
 
 
-def _of_genes(index: Index, groups: Sequence[Sequence[Term]], chance: random.Random, defined: bool) -> Iterator[tuple[str, str, str]]:
+def _of_genes(
+    index: Index, groups: Sequence[Sequence[Term]], chance: random.Random, defined: bool
+) -> Iterator[tuple[str, str, str]]:
     """A name that one gene alone has, with or without a short form that others have too."""
     for number, (gene, *_) in enumerate(groups):
         names = [name for name in (gene.name, *gene.designations) if " " in name and "," not in name]
@@ -43,7 +49,11 @@ def _of_others(index: Index, literature: Sequence[Stretch]) -> Iterator[tuple[st
         spans = [(m.start, m.end) for m in document.mentions if m.type == index.type]
         for start, end, first, last in Abbreviations.of([document.text]).forms.tolist():
             short, long = document.text[start:end], document.text[first:last]
-            if not any(a < last and first < b for a, b in spans) and matches_of(index, short) and not matches_of(index, long):
+            if (
+                not any(a < last and first < b for a, b in spans)
+                and matches_of(index, short)
+                and not matches_of(index, long)
+            ):
                 yield long, short, ""
 
 

@@ -26,7 +26,9 @@ def entries_of(keys: ArrayLike, concepts: ArrayLike, kinds: ArrayLike, details: 
     return rows
 
 
-def entries_for(spelling: Spelling, names: Sequence[str], concepts: ArrayLike, kinds: ArrayLike) -> tuple[Entries, NDArray[np.intp]]:
+def entries_for(
+    spelling: Spelling, names: Sequence[str], concepts: ArrayLike, kinds: ArrayLike
+) -> tuple[Entries, NDArray[np.intp]]:
     """An entry for each key of each name, and the name's place. The detail of a symbol is how it is spelled."""
     tight, bag, _, style, spelled, words = Speller(spelling).keys(list(names)).T
     rows = entries_of(tight, concepts, kinds)

@@ -48,7 +48,9 @@ def explain(linker: Linker, name: str, type_names: Iterable[str]) -> list[Row]:
     rows = [row for kind in type_names for resolver in linker.resolvers(kind) for row in _rows(resolver, name)]
     if VARIANT in map(linked_type, type_names) and (form := normal_form(name)):
         rows += [(name, VARIANT, "", own, "", "", "its HGVS form") for own in (form.name, form.as_dna) if own]
-    is_whole = [not any(_WAYS[way] in row[-1] for way in list(Way)[Way.NUMBERED : -1]) and "rare" not in row[-1] for row in rows]
+    is_whole = [
+        not any(_WAYS[way] in row[-1] for way in list(Way)[Way.NUMBERED : -1]) and "rare" not in row[-1] for row in rows
+    ]
     wholly = {row[1] for row, whole in zip(rows, is_whole, strict=True) if whole}
     return [row for row in rows if row[1] in wholly or not wholly]
 
@@ -58,7 +60,11 @@ def _rows(resolver: Resolver, name: str) -> Iterator[Row]:
     table = MentionTable.of([name], [[document.mention(0, len(name), index.type)]])
     resolver.parts(Batch([document]), table, np.zeros(1, np.int32), trace)
     for part, reading in enumerate(resolver.read(name)):
-        choices = (zip(labels, scores, strict=True) for stage, place, labels, _, scores in trace if (stage, place) == (MEANING, part))
+        choices = (
+            zip(labels, scores, strict=True)
+            for stage, place, labels, _, scores in trace
+            if (stage, place) == (MEANING, part)
+        )
         scores = dict(next(choices, ()))
         for match in sorted((Match(*own) for own in candidates(reading)), key=lambda own: -scores.get(own.group, 0)):
             members = [*map(index.concept, index.members(match.group))]

@@ -41,7 +41,9 @@ MOST_CONCEPTS = 4_000_000
 
 
 class Index:
-    def __init__(self, settings: Mapping[str, Any], arrays: Arrays, checksum: str = "", path: Path | None = None) -> None:
+    def __init__(
+        self, settings: Mapping[str, Any], arrays: Arrays, checksum: str = "", path: Path | None = None
+    ) -> None:
         self.settings, self.arrays, self.checksum, self.path = dict(settings), arrays, checksum, path
         self.type, self._prefix, self._count = "" + settings["type"], "" + settings["prefix"], int(settings["concepts"])
         self.threshold, self.whole_names = float(settings["threshold"]), bool(settings["whole_names"])
@@ -117,7 +119,9 @@ class Index:
 
     def concept(self, number: int) -> Concept:
         id, symbol = self._labels[number]
-        return Concept((self._prefix + id,), symbol, self.taxa[self.arrays["species"][number]] or None if self.taxa else None)
+        return Concept(
+            (self._prefix + id,), symbol, self.taxa[self.arrays["species"][number]] or None if self.taxa else None
+        )
 
 
 def shipped_name(type: str) -> str:

@@ -62,7 +62,9 @@ class Linker(ByReference):
     the text says. `id_threshold` is the least `id_score`, by default each index's own.
     """
 
-    def __init__(self, index: IndexChoice = None, species: SpeciesChoice = None, id_threshold: float | None = None) -> None:
+    def __init__(
+        self, index: IndexChoice = None, species: SpeciesChoice = None, id_threshold: float | None = None
+    ) -> None:
         if id_threshold is not None and not 0 <= id_threshold <= 1:
             raise UsageError(f"the id threshold is {id_threshold}; it must lie between 0 and 1")
         self.indexes, self._species, self._threshold = open_indexes(index), parse_species(species), id_threshold
@@ -118,7 +120,9 @@ def _gene_rows(table: MentionTable, rows: Indices) -> Indices:
     names, unfit = table.names, []
     if Sense.NUCLEIC_ACID in (senses := [*map(sense_of, table.type_names)]):
         kinds = zip(rows.tolist(), table.spans[rows, 2].tolist(), strict=True)
-        unfit += [r for r, k in kinds if senses[k] is Sense.NUCLEIC_ACID and not names[r].endswith(NUCLEIC_GENE_ENDINGS)]
+        unfit += [
+            r for r, k in kinds if senses[k] is Sense.NUCLEIC_ACID and not names[r].endswith(NUCLEIC_GENE_ENDINGS)
+        ]
     for row in () if TAGS.isdisjoint(names) else rows.tolist():
         if names[row] in TAGS and is_tag(table.texts[table.bounds.searchsorted(row, "right") - 1], table.spans[row, 1]):
             unfit.append(row)

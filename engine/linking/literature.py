@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -39,7 +39,10 @@ def matches_of(index: Index, name: str) -> list[Match]:
 
 def study(index: Index, literature: Iterable[Stretch]) -> Usage:
     """A document tells what an alias means where it defines it, or names the same concept in another way too."""
-    matches, usage = cache(partial(matches_of, index)), Usage({kind: Counter() for kind in (Kind.DEFINED, Kind.CONFIRMED, Kind.NOTE)}, Counter())
+    matches, usage = (
+        cache(partial(matches_of, index)),
+        Usage({kind: Counter() for kind in (Kind.DEFINED, Kind.CONFIRMED, Kind.NOTE)}, Counter()),
+    )
 
     @cache
     def plain_meanings(name: str) -> set[int]:
@@ -58,14 +61,18 @@ def study(index: Index, literature: Iterable[Stretch]) -> Usage:
             (name, match.group)
             for name in own
             for match in matches(name)
-            if any(letters(name) not in other and other not in letters(name) for other in witnesses.get(match.group, ()))
+            if any(
+                letters(name) not in other and other not in letters(name) for other in witnesses.get(match.group, ())
+            )
         }
         defined = set()
         for document in stretch:
             for start, end, long_start, long_end in Abbreviations.of([document.text]).forms.tolist():
                 short, long = document.text[start:end], document.text[long_start:long_end]
                 meanings = {match.group for match in matches(long)}
-                if agreed := meanings & {match.group for match in matches(short)} or (long in own and plain_meanings(long)):
+                if agreed := meanings & {match.group for match in matches(short)} or (
+                    long in own and plain_meanings(long)
+                ):
                     defined |= {(short, group) for group in agreed}
                 elif matches(short) and long not in own:
                     notes.add((short, Note.OTHER_DEFINITION))
@@ -76,7 +83,9 @@ def study(index: Index, literature: Iterable[Stretch]) -> Usage:
     return usage
 
 
-def viral_notes(index: Index, listed: Iterable[str], literature: Iterable[Stretch], with_virus: Iterable[bool]) -> Counts:
+def viral_notes(
+    index: Index, listed: Iterable[str], literature: Iterable[Stretch], with_virus: Iterable[bool]
+) -> Counts:
     """1 for a name that is a virus's where one is named, and more for a name that hardly occurs elsewhere."""
     uses: dict[str, list[bool]] = defaultdict(list)
     for stretch, has_virus in zip(literature, with_virus, strict=True):
@@ -86,7 +95,9 @@ def viral_notes(index: Index, listed: Iterable[str], literature: Iterable[Stretc
     for name in sorted({*known, *uses} - {""}):
         share = (sum(uses[name]) + 1) / (len(uses[name]) + 2)
         if share >= (0.5 if name in known else 0.8):
-            symbols = [index.trait(match.group, Trait.CITED) for match in matches_of(index, name.upper()) if match.official]
+            symbols = [
+                index.trait(match.group, Trait.CITED) for match in matches_of(index, name.upper()) if match.official
+            ]
             if max(symbols, default=0) <= WELL_CITED if name in known else not symbols and _is_short_alias(index, name):
                 notes[name, Note.VIRAL] = 5 if share >= 0.8 and name in known else 1
     return notes

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core import Floats, Indices
+from genepipe.core import Floats
 from genepipe.linking import _organisms, _ranking
 from genepipe.linking._lookup import Kind, Note, Trait, Way
 
@@ -72,7 +72,7 @@ def fit_network(stage: str, examples: Sequence[Example], penalty: float, hidden_
     sizes = [len(example.right) for example in examples]
     choice, shares = np.repeat(np.arange(len(sizes)), sizes), np.repeat([e.weight for e in examples], sizes)
 
-    def slope(scores: Floats, rows: Indices) -> Floats:
+    def slope(scores: Floats, rows: NDArray[np.intp]) -> Floats:
         """Of log Σ exp(score) − log Σ exp(right score), for each choice."""
         opens = np.diff(choice[rows], prepend=-1) != 0
         starts, owners = opens.nonzero()[0], opens.cumsum() - 1

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core import Document
 from genepipe.core._hashing import combine, hash_cells
 from genepipe.core.batch import Batch
 from genepipe.core.key_index import KeyIndex
@@ -63,7 +62,10 @@ def packed(phrases: Mapping[str, Meaning], topics: Mapping[int, NDArray[Any]] | 
     rows = np.arange(1, len(keys) + 1) * (np.arange(len(keys)) < len(topics or ()))
     table = np.zeros((len(topics or ()) + 1, TOPICS), np.int8)
     table[1:, : len(STUDIED)] = np.reshape([*(topics or {}).values()], (-1, len(STUDIED)))
-    arrays = {"values": np.array([*values.values()], np.uint32)[order], "topic_rows": rows.astype(np.uint16)[order]}
+    arrays: dict[str, NDArray[Any]] = {
+        "values": np.array([*values.values()], np.uint32)[order],
+        "topic_rows": rows.astype(np.uint16)[order],
+    }
     return KeyIndex.build(keys[order], bits or None).arrays() | arrays | {"topics": table}
 
 
@@ -96,7 +98,11 @@ def find_phrases(taxonomy: Path | None, cell_lines: Path | None, literature: Seq
     sound = {
         phrase: meaning
         for phrase, meaning in phrases.items()
-        if (tagged[phrase] >= _LEAST_TAGGED * uses[phrase] if uses[phrase] else " " in phrase or phrase.lower() not in words)
+        if (
+            tagged[phrase] >= _LEAST_TAGGED * uses[phrase]
+            if uses[phrase]
+            else " " in phrase or phrase.lower() not in words
+        )
         or (meaning.realm == Realm.VIRUS and "virus" in phrase)
     }
     return sound | dict(_usual_phrases())
@@ -127,11 +133,16 @@ def _usual_phrases() -> Iterator[tuple[str, Meaning]]:
         yield from ((own, Meaning(Strength.NAMES_IT, Realm.VIRUS, VIRUSES)) for own in _cases(word))
     for species in SPECIES:
         taxon, words = species.taxa[0], species.words.split()
-        for strength, names in ((Strength.NAMES_IT, words + spellings(species.latin)), (Strength.HINTS_AT_IT, species.hints.split())):
+        for strength, names in (
+            (Strength.NAMES_IT, words + spellings(species.latin)),
+            (Strength.HINTS_AT_IT, species.hints.split()),
+        ):
             meaning = Meaning(strength, usual_realm(taxon), taxon)
             yield from ((own, meaning) for name in names for own in _cases(name.replace("_", " ")))
         for word in filter(str.isalpha, {species.name, *words, species.name.rstrip("s")}):
-            reagents = chain(product(organisms.BEFORE_REAGENT, [word]), product([word], organisms.AFTER_REAGENT.split("|")))
+            reagents = chain(
+                product(organisms.BEFORE_REAGENT, [word]), product([word], organisms.AFTER_REAGENT.split("|"))
+            )
             yield from ((own, Meaning(Strength.TELLS_NOTHING)) for pair in reagents for own in _cases("".join(pair)))
 
 

@@ -42,8 +42,13 @@ class OrganismWords:
         """Of each taxon that some phrase names."""
         return dict(zip((self.values >> 6).tolist(), (self.values >> 3 & 7).tolist(), strict=True))
 
-    def realm(self, taxon: int) -> int | None:
-        return usual_realm(taxon) if taxon in BY_TAXON else self.realms.get(taxon)
+    def knows(self, taxon: int) -> bool:
+        return taxon in BY_TAXON or taxon in self.realms
+
+    def realm(self, taxon: int) -> int:
+        if taxon in BY_TAXON:
+            return usual_realm(taxon)
+        return Realm.OTHER_ORGANISM if taxon == UNKNOWN_ORGANISM else self.realms.get(taxon, Realm.OTHER_ORGANISM)
 
 
 def usual_realm(taxon: int) -> int:
@@ -66,7 +71,7 @@ class OrganismChoices:
                 )
         # The genes of a species that no phrase names are linked in any document. The few of subspecies that come with
         # NCBI's files for human and mouse are not.
-        unnamed = np.array([taxon != UNSPECIFIED and words.realm(taxon) is None for taxon in held])
+        unnamed = np.array([taxon != UNSPECIFIED and not words.knows(taxon) for taxon in held])
         welcome = not chosen and unnamed.any() and unnamed[index.species].mean() > _FEW
         self.anywhere = (unnamed & welcome | (np.array(held) == UNSPECIFIED)).view(np.uint8)
         if chosen:
@@ -76,10 +81,9 @@ class OrganismChoices:
         else:
             standing = [taxon for taxon in held if taxon in STUDIED] or held[:3]
         rows = [
-            (taxon, Realm.OTHER_ORGANISM if (realm := None if taxon == UNKNOWN_ORGANISM else words.realm(taxon)) is None else realm,
-             STUDIED.index(taxon) if taxon in STUDIED else -1)
+            (taxon, words.realm(taxon), STUDIED.index(taxon) if taxon in STUDIED else -1)
             for taxon in dict.fromkeys(standing)
-        ]  # fmt: skip
+        ]
         if len(rows) > _MOST_STANDING:
             raise UsageError(f"past the limit of {_MOST_STANDING} species to choose among; leave out --species")
         self.standing, self.closed, self.species = np.array(rows, np.int32), bool(chosen), index.species

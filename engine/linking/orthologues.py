@@ -25,7 +25,9 @@ def group_orthologues(genes: Iterable[Term], pairs: Iterable[tuple[str, str]] = 
         if not group:
             groups.append(group)
         group.append(gene)
-    strays = {gene.id: group for group in groups for gene in group if group[0].taxon != HUMAN and is_vertebrate(gene.taxon)}
+    strays = {
+        gene.id: group for group in groups for gene in group if group[0].taxon != HUMAN and is_vertebrate(gene.taxon)
+    }
     human = {group[0].id: group for group in groups if group[0].taxon == HUMAN}
     for id, orthologue in pairs:
         if strays.get(id) and orthologue in human:

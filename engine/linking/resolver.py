@@ -55,7 +55,7 @@ class Resolver:
     def __init__(self, index: Index, species: Sequence[tuple[int, ...]] = ()) -> None:
         self.index, self._words = index, index.organism_words
         self.species = {species_of(taxon) for taxa in species for taxon in taxa}
-        self._choices = self._words and OrganismChoices(index, self._words, species)
+        self._choices = OrganismChoices(index, self._words, species) if self._words else None
         self.read = lru_cache(_KEPT_NAMES)(self._readings)
         self._label = lru_cache(_KEPT_CONCEPTS)(self._concept)
 
@@ -77,8 +77,8 @@ class Resolver:
         return concept._replace(family=True) if code & 1 else concept
 
     def parts(self, batch: Batch, table: MentionTable, rows: Indices, trace: list[Any] | None = None) -> Parts:
-        """`rows` are in text order. `trace` gets each choice: its stage, subject, options, features and probabilities."""
-        organisms = self._words and Organisms(self._words, batch.tokens, self._choices, trace)
+        """`rows` are in text order. `trace` gets each choice, as _choices.pxd records it."""
+        organisms = Organisms(self._words, batch.tokens, self._choices, trace) if self._words else None
         ranking = Ranking(self.index.weights[MEANING], organisms, self.index.spelling.initials, trace)
         return Parts(*ranking.link(table, rows, batch.abbreviations, self.read))
 
@@ -96,7 +96,7 @@ class Resolver:
                 own.insert(0, first := own[0] - 1)
                 labels.append(_joined([labels[place] for place in places[own].tolist()]))
                 places[first], rounded[first] = len(labels) - 1, rounded[own].min()
-            owners, places, rounded = (np.delete(column, later) for column in (owners, places, rounded))
+            owners, places, rounded = np.delete(owners, later), np.delete(places, later), np.delete(rounded, later)
         return Links(rows[owners], places, labels or [NO_CONCEPT], rounded)
 
 

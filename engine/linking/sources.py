@@ -1,4 +1,4 @@
-"""The files that `build-index` reads: `gene_info` tables, OBO ontologies and users' lists, told apart by their start."""
+"""The files that `build-index` reads: `gene_info` tables, OBO ontologies and users' lists."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -49,7 +49,9 @@ def index_from_files(
     return finished(catalog_of(type, spelling_of(type), groups, whole_names=only_lists, fuzzy=not only_lists))
 
 
-def _read(path: str | os.PathLike[str], taxa: set[int] | None, options: ReadOptions | None) -> Iterator[tuple[Term, bool]]:
+def _read(
+    path: str | os.PathLike[str], taxa: set[int] | None, options: ReadOptions | None
+) -> Iterator[tuple[Term, bool]]:
     with open_source(path, options) as source:
         lines = source.lines()
         opening = list(islice(lines, 20))

@@ -107,7 +107,9 @@ class Trainer:
         groups, taxa = (frozenset(map(own, concepts)) for own in (self._group_of.__getitem__, self._taxon))
         if self.type != GENE:
             return Answer(concepts, groups, taxa, is_none=not concepts and not any(id.startswith("OMIM") for id in ids))
-        is_family = sense_of(mention.type) is Sense.FAMILY and (len(groups) > 1 or not ids or len(ids) > max(len(concepts), 1))
+        is_family = sense_of(mention.type) is Sense.FAMILY and (
+            len(groups) > 1 or not ids or len(ids) > max(len(concepts), 1)
+        )
         return Answer(concepts, groups, taxa, len(ids) > len(concepts), is_family or not ids)
 
     def _taxon(self, concept: int) -> int:
@@ -146,10 +148,17 @@ class Trainer:
             for own in [self._stems(self._group_of[concept])]
             for stem in self._speller.stems(name)
         ]
-        return summed(entries_of(np.array([stem ^ WORD_SALT for stem, _ in uses], np.uint64), [note for _, note in uses], Kind.NOTE), np.ones(len(uses)))
+        return summed(
+            entries_of(
+                np.array([stem ^ WORD_SALT for stem, _ in uses], np.uint64), [note for _, note in uses], Kind.NOTE
+            ),
+            np.ones(len(uses)),
+        )
 
     def _own_stems(self, group: int) -> set[int]:
-        names = (name for term in self.groups[group] for name in (term.symbol, term.name, *term.synonyms, *term.designations))
+        names = (
+            name for term in self.groups[group] for name in (term.symbol, term.name, *term.synonyms, *term.designations)
+        )
         return {stem for name in names for stem in self._speller.stems(name)}
 
     def _examples(self, stage: str, resolver: Resolver, document: Document) -> Iterator[Example]:
@@ -169,7 +178,10 @@ class Trainer:
             if stage == ORGANISM:
                 asked, weight = answers, 2 / len(answers)
             elif stage == MEANING:
-                asked, weight = [own for own, m in zip(answers, gold, strict=True) if m.text == name], repeats[name] ** -0.8
+                asked, weight = (
+                    [own for own, m in zip(answers, gold, strict=True) if m.text == name],
+                    repeats[name] ** -0.8,
+                )
             else:
                 asked, weight = [answers[owners[subject]]], repeats[name] ** -0.7
             options = np.frombuffer(features, np.float32).reshape(len(labels), -1)
@@ -185,7 +197,9 @@ class Trainer:
         if stage == ORGANISM:
             return label in answer.taxa or (answer.is_foreign and label not in _WHOLLY_INDEXED)
         if stage == MEMBER and label < 0:
-            return -1 - label in answer.taxa and not answer.concepts or (answer.is_foreign and -1 - label not in _WHOLLY_INDEXED)
+            return (-1 - label in answer.taxa and not answer.concepts) or (
+                answer.is_foreign and -1 - label not in _WHOLLY_INDEXED
+            )
         if stage == MEMBER:
             return label in answer.concepts or (not answer.concepts and self._taxon(label) in answer.taxa)
         if label < 0 or answer.is_none:
@@ -193,7 +207,11 @@ class Trainer:
         if answer.concepts:
             return label in answer.groups
         own = self.groups[label][0].taxon
-        return not is_vertebrate(own) and species_of(own) in answer.taxa and any(m.group == label and m.kinds & 7 for m in matches_of(resolver.index, name))
+        return (
+            not is_vertebrate(own)
+            and species_of(own) in answer.taxa
+            and any(m.group == label and m.kinds & 7 for m in matches_of(resolver.index, name))
+        )
 
 
 _WHOLLY_INDEXED = (9606, 10090, 10116)

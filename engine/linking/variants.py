@@ -18,7 +18,7 @@ from genepipe.entities.hgvs import Form, normal_form
 from genepipe.linking.resolver import Links
 
 # About how often each kind of answer agrees with the annotators of tmVar's and BioRED's training parts.
-_RS_ITSELF, _NOTATION, _PROSE, _GUESSED_LEVEL, _RS_BESIDE = 0.99, 0.97, 0.9, 0.85, 0.95
+_RS_ITSELF, _NOTATION, _PROSE, _GUESSED_LEVEL, _RS_BESIDE = 0.99, 0.97, 0.8, 0.9, 0.95
 _RS = re.compile(r"(?i)rs[ #:-]{0,2}(\d+)")
 _SYNONYM_GAP = re.compile(r" ?(?:(?:polymorphism|variant|SNP|mutation) )?[(\[](?:SNP |dbSNP:? )?")
 _INNER_GAP = re.compile(r"[,;:/]? ?")
@@ -43,9 +43,12 @@ def link_variants(batch: Batch, table: MentionTable, rows: Indices, others: Ment
     found: list[tuple[Concept, float]] = []
     for number in np.diff(edges).nonzero()[0].tolist():
         own = slice(*others.bounds[number : number + 2])
-        labels = zip(others.spans[own].tolist(), map(others.labels.__getitem__, others.concepts[own].tolist()), strict=True)
+        labels = zip(
+            others.spans[own].tolist(), map(others.labels.__getitem__, others.concepts[own].tolist()), strict=True
+        )
         genes = [_Span(a, b, label.ids[0]) for (a, b, kind), label in labels if is_gene[kind] and len(label.ids) == 1]
-        variants = [_Span(*table.spans[row, :2].tolist(), table.names[row]) for row in rows[edges[number] : edges[number + 1]]]
+        places = rows[edges[number] : edges[number + 1]].tolist()
+        variants = [_Span(table.spans.item(row, 0), table.spans.item(row, 1), table.names[row]) for row in places]
         sentences = tokens.sentences[slice(*tokens.document_sentences[number : number + 2]), 0].tolist()
         found += _of_document(table.texts[number], variants, sorted(genes), sentences)
     kept = [place for place, (concept, score) in enumerate(found) if score >= threshold and any(concept)]
@@ -53,7 +56,9 @@ def link_variants(batch: Batch, table: MentionTable, rows: Indices, others: Ment
     return Links(rows[kept], np.array(kept, np.int32), [concept for concept, _ in found], scores[kept])
 
 
-def _of_document(text: str, variants: list[_Span], genes: list[_Span], sentences: list[int]) -> Iterator[tuple[Concept, float]]:
+def _of_document(
+    text: str, variants: list[_Span], genes: list[_Span], sentences: list[int]
+) -> Iterator[tuple[Concept, float]]:
     forms = _forms(text, [variant.what for variant in variants])
     numbers = [f"{ENTITY_TYPES[VARIANT].id_prefix}rs{rs[1]}" if (rs := _RS.match(own.what)) else "" for own in variants]
     names = [number or name or own.what for number, (name, _), own in zip(numbers, forms, variants, strict=True)]
@@ -62,16 +67,21 @@ def _of_document(text: str, variants: list[_Span], genes: list[_Span], sentences
         if len(given := {numbers[place] for place in run} - {""}) == 1:
             for place in run:
                 rs_of[names[place]] |= given if forms[place][0] else set()
-    ids = [number or (min(rs_of[name]) if len(rs_of[name]) == 1 else "") for number, name in zip(numbers, names, strict=True)]
+    ids = [
+        number or (min(rs_of[name]) if len(rs_of[name]) == 1 else "")
+        for number, name in zip(numbers, names, strict=True)
+    ]
     neighbours = [_neighbour(text, variant, genes, sentences) for variant in variants]
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     for id, name, (gene, is_attached) in zip(ids, names, neighbours, strict=True):
         votes[id or name].update({gene: 1 + 3 * is_attached} if gene else {})
     subject = next((id for id, n in Counter(gene.what for gene in genes).most_common(1) if 2 * n > len(genes)), None)
-    for id, number, name, (symbol, score), (gene, is_attached) in zip(ids, numbers, names, forms, neighbours, strict=True):
-        if subject:
-            votes[id or name][subject] += 1 / names.count(name) if len(names) < 200 else 0
-        owner = gene if is_attached else next((own for own, _ in votes[id or name].most_common(1)), None)
+    for own in votes.values() if subject else ():
+        own[subject or ""] += 1
+    owners = {key: max(own, key=own.__getitem__, default=None) for key, own in votes.items()}
+    rows = zip(ids, numbers, names, forms, neighbours, strict=True)
+    for id, number, name, (symbol, score), (gene, is_attached) in rows:
+        owner = gene if is_attached else owners[id or name]
         yield Concept((id,) * bool(id), symbol, gene=owner), _RS_ITSELF if number else _RS_BESIDE if id else score
 
 
@@ -99,7 +109,9 @@ def _synonym_runs(text: str, variants: list[_Span]) -> Iterator[range]:
         end, start = variants[place - 1].end, variants[place].start if place < len(variants) else -1
         opens = start >= end and _SYNONYM_GAP.fullmatch(text, end, start)
         is_inside = is_inside or text[variants[first].start - 1 : variants[first].start] == "("
-        if opens or (start >= end and (text[end:start] == " " or (is_inside and _INNER_GAP.fullmatch(text, end, start)))):
+        if opens or (
+            start >= end and (text[end:start] == " " or (is_inside and _INNER_GAP.fullmatch(text, end, start)))
+        ):
             is_inside = is_inside or bool(opens)
         else:
             if place - first < 4:

@@ -11,6 +11,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from genepipe.core.model_file import Arrays, Stored, checked, nested
 from genepipe.entities.gene import GENE
@@ -30,7 +31,7 @@ _TRAITS = {Trait.MAJOR: 0, Trait.NAMES: 2, Trait.IN_TEXT: 3, Trait.IN_CORPORA: 4
 def migrated(settings: dict[str, Any], arrays: Arrays) -> Stored:
     """Its genes and their names stay. What it had borrowed from the shipped index is borrowed again."""
     packed, members = checked(arrays, "entries", np.uint64, None), checked(arrays, "members", np.uint32, None)
-    sizes = np.diff(checked(arrays, "buckets", np.uint32, 2**16 + 1).astype(np.int64))
+    sizes: NDArray[Any] = np.diff(checked(arrays, "buckets", np.uint32, 2**16 + 1).astype(np.int64))
     if sizes.sum() != len(packed):
         raise ValueError("array buckets is out of order")
     keys = packed >> np.uint64(36) | np.arange(2**16, dtype=np.uint64).repeat(sizes) << np.uint64(48)
@@ -49,6 +50,10 @@ def migrated(settings: dict[str, Any], arrays: Arrays) -> Stored:
     traits[:, Trait.VERTEBRATE] = np.array([*map(is_vertebrate, settings["taxa"])])[arrays["species"][members[:-1]]]
     own = {"type": GENE, "prefix": settings["prefix"], "concepts": len(labels), "taxa": settings["taxa"]}
     own |= {"spelling": VERSION_1._asdict(), "whole_names": settings["rules"]["whole_names"], "known_bits": _KEY_BITS}
-    kept = {"sizes": np.diff(members).astype(np.uint8), "species": arrays["species"], "signatures": arrays["signatures"]}
+    kept = {
+        "sizes": np.diff(members).astype(np.uint8),
+        "species": arrays["species"],
+        "signatures": arrays["signatures"],
+    }
     index = finished(Catalog(own, kept | nested("labels", Labels.pack(labels)), entries, traits))
     return index.settings, index.arrays

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +16,7 @@ from genepipe.parsing.neural.training import Schedule
 from genepipe.parsing.training import train_neural, train_pcfg
 from genepipe.parsing.transforms import Transform
 from genepipe.pipeline.continuing import continued
-from genepipe.pipeline.corpus_files import read_corpora
-from genepipe.pipeline.examples import CORPUS, Examples, Step
+from genepipe.pipeline.examples import Examples, Step
 from genepipe.pipeline.index_building import IndexRecipe, build_index
 from genepipe.pipeline.recipe import NamesRecipe, ParserRecipe, Recipe
 from genepipe.pipeline.resources import featurizer_for, public_lexicon
@@ -28,7 +26,6 @@ from genepipe.tagging.features.featurizer import Resource
 from genepipe.tagging.learners import LEARNERS
 from genepipe.tagging.merging import kuo
 from genepipe.vocabulary.gene_info import read_gene_info
-from genepipe.vocabulary.names import read_names
 
 Output = str | os.PathLike[str]
 AnyRecipe = Recipe | ParserRecipe | IndexRecipe | NamesRecipe

@@ -22,7 +22,8 @@ from genepipe.linking._lookup import Kind, Note, Trait
 from genepipe.linking.catalog import catalog_of, grouped, scaled_counts
 from genepipe.linking.definitions import definitions
 from genepipe.linking.entries import ENTRY, counted
-from genepipe.linking.literature import Counts, Stretch, letters, matches_of, study, viral_notes
+from genepipe.linking.literature import Stretch, letters, matches_of, study, viral_notes
+from genepipe.linking.organisms import STUDIED
 from genepipe.linking.training import SPECIES_WEIGHT, WEIGHT, Trainer
 from genepipe.pipeline.corpus_files import read_corpora
 from genepipe.pipeline.texts import read_text
@@ -132,7 +133,9 @@ def prepare(recipe: IndexRecipe, literature: Sequence[Stretch]) -> tuple[Trainer
 
 def _with_symbol(gene: Term, human: Term) -> Term:
     """Some lists give a rat's gene the name of a clone, where its committee has given it its orthologue's symbol."""
-    return gene._replace(symbol=human.symbol.capitalize()) if gene.taxon == RAT and _CLONE.fullmatch(gene.symbol) else gene
+    return (
+        gene._replace(symbol=human.symbol.capitalize()) if gene.taxon == RAT and _CLONE.fullmatch(gene.symbol) else gene
+    )
 
 
 def _respell(terms: dict[str, Term], type: str, literature: Sequence[Stretch]) -> None:
@@ -141,11 +144,15 @@ def _respell(terms: dict[str, Term], type: str, literature: Sequence[Stretch]) -
     usual = {letters(name): (count, name) for name, count in reversed(uses.most_common()) if name.isascii()}
     for id, term in terms.items():
         names = (term.symbol, *term.synonyms)
-        symbol = max(usual.get(letters(name), (0, "")) for name in names)[1] or min(names, key=lambda name: (" " in name, len(name) < 4))
+        symbol = max(usual.get(letters(name), (0, "")) for name in names)[1] or min(
+            names, key=lambda name: (" " in name, len(name) < 4)
+        )
         terms[id] = term._replace(symbol=symbol, synonyms=names)
 
 
-def _learn_organisms(trainer: Trainer, sources: GeneSources, literature: Sequence[Stretch]) -> tuple[list[Document], list[bool]]:
+def _learn_organisms(
+    trainer: Trainer, sources: GeneSources, literature: Sequence[Stretch]
+) -> tuple[list[Document], list[bool]]:
     """Every fourth run of stretches gives no topics, so that the networks see how these fare on new text."""
     phrases = organism_words.find_phrases(sources.taxonomy, sources.cell_lines, literature)
     paragraphs: dict[int, list[Document]] = {}
@@ -156,9 +163,11 @@ def _learn_organisms(trainer: Trainer, sources: GeneSources, literature: Sequenc
             if len(batch) == 1 or number // 20 % 4:
                 topical.append((batch.tokens.type_keys, taxon))
             else:
-                paragraphs.setdefault(taxon if taxon in organism_words.STUDIED else 0, []).extend(_hinted(batch.records, taxon))
+                paragraphs.setdefault(taxon if taxon in STUDIED else 0, []).extend(_hinted(batch.records, taxon))
     trainer.organisms = organism_words.packed(phrases, organism_words.learn_topics(topical))
-    return [own for some in paragraphs.values() for own in random.Random(0).sample(some, min(len(some), _HINTED))], with_virus
+    return [
+        own for some in paragraphs.values() for own in random.Random(0).sample(some, min(len(some), _HINTED))
+    ], with_virus
 
 
 def _hinted(stretch: Stretch, taxon: int) -> Iterator[Document]:

@@ -74,7 +74,11 @@ class Pipeline:
         return self[Tag].shown or self[Tag].taggers.types
 
     def linking(
-        self, link: bool | None, species: SpeciesChoice = None, index: IndexChoice = None, id_threshold: float | None = None
+        self,
+        link: bool | None,
+        species: SpeciesChoice = None,
+        index: IndexChoice = None,
+        id_threshold: float | None = None,
     ) -> Pipeline:
         """If it is to link. None links if the model says so, or if another argument is given."""
         if link is None:

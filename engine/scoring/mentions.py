@@ -12,10 +12,9 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from genepipe.core import Mention
-from genepipe.scoring.counts import Counts
+from genepipe.scoring.counts import Counts, calibration_error
 
 RULES_VERSION = 1  # part of every signature: raise it when the same files would get another score
-CALIBRATION_BINS = 10
 
 
 def key(mention: Mention) -> tuple[int, int, str]:
@@ -130,19 +129,10 @@ class Score:
 
     @property
     def ece(self) -> float | None:
-        """Expected calibration error, from 0 to 1. None unless every prediction has a confidence.
-
-        Σ over bins of equal width (n_bin / n) · |share right − mean confidence|
-        """
-        gaps = [0.0] * CALIBRATION_BINS
-        for verdicts in self.verdicts:
-            for outcome, mentions in ((1, verdicts.right), (0, verdicts.wrong)):
-                for mention in mentions:
-                    if mention.score is None or not 0 <= mention.score <= 1:
-                        return None
-                    gaps[min(int(mention.score * CALIBRATION_BINS), CALIBRATION_BINS - 1)] += outcome - mention.score
-        count = sum(len(pair.predicted) for pair in self.pairs)
-        return sum(map(abs, gaps)) / count if count else None
+        """None unless every prediction has a confidence."""
+        right = [(mention.score, True) for own in self.verdicts for mention in own.right]
+        wrong = [(mention.score, False) for own in self.verdicts for mention in own.wrong]
+        return calibration_error(right + wrong, sum(len(pair.predicted) for pair in self.pairs))
 
     def has_gold_of(self, other: Score) -> bool:
         """Whether both count the same gold mentions, whatever their types are called."""

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from genepipe.core import Mention
+from genepipe.entities import ENTITY_TYPES, VARIANT
+from genepipe.entities.gene import GENE
 from genepipe.formats.highlight import printable
 from genepipe.formats.tsv import cell
 from genepipe.scoring.bootstrap import compare, intervals
@@ -28,11 +30,13 @@ def summarize(score: AnyScore) -> Summary:
         if score.scheme == "bc2gm":
             summary["alternatives"] = score.has_alternatives
             summary["exact"] = {**score.exact.total.to_json(), "ece": score.exact.ece}
-        links = score_links(score.pairs)
+        # A variant's gold id often comes from a database, and not from the text.
+        links = {name: score_links(score.pairs, name) for name in ENTITY_TYPES if name != VARIANT}
+        ids = {name: own.to_json() for name, own in links.items() if own}
         kinds = Counter(mistake.kind for mistake in mistakes(score))
         summary["types"] = {name: counts.to_json() for name, counts in score.by_type.items()}
         summary["error_kinds"] = {kind: kinds[kind] for kind in KINDS}
-        summary |= {"ece": score.ece, "ids": links and links.to_json()}
+        summary |= {"ece": score.ece, "ids": ids.get(GENE), "ids_by_type": ids}
     else:
         summary |= score.measures
     return summary | {"notes": score.notes, "signature": score.signature}
@@ -72,8 +76,8 @@ def rows(summary: Summary) -> Iterator[tuple[str, Summary]]:
         if len(summary["types"]) != 1:
             yield "all types", summary
         yield from summary["types"].items()
-    if summary.get("ids"):
-        yield "ids by document", summary["ids"]["by_document"]
+    for name, ids in _ids(summary):
+        yield f"{name} by document", ids["by_document"]
     if "comparison" in summary:
         yield "baseline", summary["comparison"]["baseline"]
 
@@ -96,13 +100,18 @@ def facts(summary: Summary) -> Iterator[tuple[str, str]]:
         yield "tagging accuracy", f"{summary['tagging_accuracy']:.2f}"
     else:
         yield "errors", ", ".join(f"{count:,} {kind}" for kind, count in summary["error_kinds"].items())
-    if summary.get("ids"):
-        ids = summary["ids"]["by_mention"]
+    for name, own in _ids(summary):
+        ids = own["by_mention"]
         counts = f"{ids['right']:,} of {ids['mentions']:,} found mentions; {ids['linked']:,} were given an id"
-        yield "ids by mention", f"{ids['accuracy']:.2f}% right ({counts})"
+        calibration = "" if ids["ece"] is None else f"; calibration error {ids['ece']:.3f}"
+        yield f"{name} by mention", f"{ids['accuracy']:.2f}% right ({counts}{calibration})"
     if summary.get("ece") is not None:
         yield "calibration error", f"{summary['ece']:.4f}"
     yield "signature", summary["signature"]
+
+
+def _ids(summary: Summary) -> list[tuple[str, Summary]]:
+    return [("ids" if name == GENE else f"{name} ids", own) for name, own in summary.get("ids_by_type", {}).items()]
 
 
 def _range(interval: Sequence[float], sign: str = "") -> str:

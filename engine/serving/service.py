@@ -18,7 +18,7 @@ from genepipe.linking.linker import IndexChoice, check_usable, checksum_of, open
 from genepipe.parsing import Parser
 from genepipe.parsing.sentence import KIND as PARSER
 from genepipe.pipeline import Pipeline, Tagger
-from genepipe.pipeline.components import Featurize, Link, Tag
+from genepipe.pipeline.components import Featurize, Tag
 from genepipe.pipeline.model import KIND
 from genepipe.serving import protocol, wire
 from genepipe.serving.protocol import MAX_DOCUMENTS, MEDIA_TYPES, Message, Reply, ServerError
@@ -132,7 +132,7 @@ class Service:
             return self._parsers[name]
         if isinstance(types := request.get("types"), list):
             types = ",".join(map(str, types))[:_MAX_OPTION_CHARS]
-        settings = (name, types, *map(request.get, ("threshold", "link", "species", "id_threshold")))
+        settings: tuple[Any, ...] = (name, types, *map(request.get, ("threshold", "link", "species", "id_threshold")))
         if settings not in self._configured:
             if len(self._configured) >= _KEPT_TAGGERS:
                 del self._configured[next(iter(self._configured))]
@@ -140,7 +140,13 @@ class Service:
         return self._configured[settings]
 
     def _tagger(
-        self, name: str, types: str | None, threshold: float | None, link: bool | None, species: str | None, id_threshold: float | None
+        self,
+        name: str,
+        types: str | None,
+        threshold: float | None,
+        link: bool | None,
+        species: str | None,
+        id_threshold: float | None,
     ) -> Tagger:
         model = self._taggers[name].showing(types)
         return Tagger(model, threshold, link, species, usable(self._indexes, model.shown_types), None, id_threshold)

@@ -16,7 +16,9 @@ _TAXA = {
     for name in (species.name, species.latin, f"{genus[0]} {epithet}", *["Drosophila"] * (genus == "Drosophila"))
 }
 _VIRUS = re.compile(r"virus|phage\b|\b(?:HIV|HPV|HTLV|HSV|HBV|HCV|EBV|SARS|SV40)\b", re.IGNORECASE)
-_PACKAGING = re.compile(r"\b(?:(?:onco)?proteins?|gene products?|antigens?|microRNA|long non-?coding RNA)\b", re.IGNORECASE)
+_PACKAGING = re.compile(
+    r"\b(?:(?:onco)?proteins?|gene products?|antigens?|microRNA|long non-?coding RNA)\b", re.IGNORECASE
+)
 
 
 def _names(row: dict[str, str]) -> list[str]:

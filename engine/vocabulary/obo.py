@@ -7,7 +7,9 @@ from genepipe.formats.source import Source
 from genepipe.vocabulary.terms import Term, others
 
 _OPENING = re.compile(r"^\s*(?:format-version:|\[Term\]\s*$)", re.MULTILINE)
-_VALUE = re.compile(r"((?:\\.|[^\\!])*?)(?:\s+\{(?:\\.|[^\\}])*=(?:\\.|[^\\}])*\})?\s*(?:!.*)?")  # less {modifiers} ! comment
+_VALUE = re.compile(
+    r"((?:\\.|[^\\!])*?)(?:\s+\{(?:\\.|[^\\}])*=(?:\\.|[^\\}])*\})?\s*(?:!.*)?"
+)  # less {modifiers} ! comment
 _SYNONYM = re.compile(r'"((?:\\.|[^\\"])*)"\s*([A-Z]*)')
 _ESCAPE = re.compile(r"\\(.)")
 

@@ -38,7 +38,9 @@ def read_rows(path: Path, columns: Iterable[str], where: Mapping[str, str]) -> I
         if missing := [column for column in (*columns, *where) if column.lower() not in header]:
             raise DataError(f"{path}: no tab-separated column {missing[0]}; the first line has: {', '.join(header)}")
         places = {column: header.index(column.lower()) for column in columns}
-        conditions = [(header.index(column.lower()), re.compile(pattern).fullmatch) for column, pattern in where.items()]
+        conditions = [
+            (header.index(column.lower()), re.compile(pattern).fullmatch) for column, pattern in where.items()
+        ]
         for row in rows:
             row += [""] * (len(header) - len(row))
             if all(matches(row[place].strip(' "')) for place, matches in conditions):
@@ -46,7 +48,9 @@ def read_rows(path: Path, columns: Iterable[str], where: Mapping[str, str]) -> I
 
 
 def read_table_names(path: Path, columns: Sequence[str], where: Mapping[str, str]) -> Iterator[str]:
-    return (name for row in read_rows(path, columns, where) for cell in row.values() for name in cell.split("|") if name)
+    return (
+        name for row in read_rows(path, columns, where) for cell in row.values() for name in cell.split("|") if name
+    )
 
 
 def read_terms(tables: Iterable[TermTable]) -> dict[str, Term]:
@@ -79,4 +83,6 @@ def _terms(table: TermTable) -> Iterator[Term]:
         citations = int(row[table.citations] or 0) if table.citations else 0
         if row[table.id] and (symbol or table.extends) and "|" not in row[table.id]:
             kind = "protein-coding" if major else ""
-            yield Term(taxon, row[table.id], symbol, others(symbol, synonyms), name, tuple(names), kind, True, citations)
+            yield Term(
+                taxon, row[table.id], symbol, others(symbol, synonyms), name, tuple(names), kind, True, citations
+            )

@@ -5,7 +5,6 @@ import io
 import math
 import sys
 from collections import Counter
-from functools import partial
 from itertools import combinations
 from pathlib import Path
 
@@ -19,11 +18,8 @@ from support import failure, output
 
 from genepipe import formats
 from genepipe.core import FOUND, Document, Layer, Mention
-from genepipe.counting.counts import Choices, open_counts
-from genepipe.counting.staging import Input, Staging
 from genepipe.filters.cli import main
 from genepipe.formats.rows import KINDS
-from genepipe.formats.source import open_source
 
 NAMES = {
     "p53": ("gene", ("NCBIGene:7157",), "TP53"),
@@ -171,11 +167,9 @@ def test_the_sentences_about_a_gene(name):
 
 
 def test_orthologues_are_folded():
-    parts = Staging(Path()).run([Input(partial(open_source, save("a.jsonl", PAPERS)))], 1, print)
-    with open_counts(parts, Choices(orthologue={"NCBIGene:22059": ("NCBIGene:7157", "TP53")}.get), 100, 1) as counts:
-        [ranking] = counts.ranking().chunks
-    assert [cells[0] for cells in ranking.values()] == ["gene", "NCBIGene:7157", "TP53", 2, 4]
-    assert "Trp53" not in ranking["name"]
+    ranking = count(save("a.jsonl", PAPERS), "--orthologues")
+    assert [*ranking[0].values()] == ["gene", "NCBIGene:7157", "TP53", "2", "4"]
+    assert "Trp53" not in {row["name"] for row in ranking}
 
 
 def test_the_report():

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from genepipe import Linker
-from genepipe.core import FOUND, Document, Layer
+from genepipe.core import FOUND, Document, Layer, Mention
 
 
 @pytest.fixture(scope="session")
@@ -13,12 +13,15 @@ def linker():
 
 @pytest.fixture(scope="session")
 def marked():
-    """Makes a document from a text whose mentions are in braces."""
+    """Makes a document from a text whose mentions are in braces. `{disease=gout}` is not a gene."""
 
     def make(text):
-        document, mentions = Document("d", text.replace("{", "").replace("}", "")), []
-        for number, match in enumerate(re.finditer(r"\{(.*?)\}", text, re.DOTALL)):
-            mentions.append(document.mention(match.start() - 2 * number, match.end() - 2 * number - 2))
+        plain, mentions = "", []
+        for number, piece in enumerate(re.split(r"\{(.*?)\}", text, flags=re.DOTALL)):
+            kind, _, piece = piece.rpartition("=") if number % 2 else ("", "", piece)
+            mentions += [Mention(len(plain), len(plain + piece), piece, kind or "gene")] * (number % 2)
+            plain += piece
+        document = Document("d", plain)
         document.set_layer(FOUND, Layer(mentions))
         return document
 
@@ -32,7 +35,8 @@ def symbols(linker, marked):
     def link(text, linker=linker):
         document = marked(text)
         linker.annotate([document])
-        assert all(bool(mention.ids) == bool(mention.symbol) for mention in document.mentions)
+        for own in document.mentions:
+            assert own.type == "variant" or bool(own.ids) == bool(own.symbol) == (own.id_score is not None)
         return [mention.symbol for mention in document.mentions]
 
     return link

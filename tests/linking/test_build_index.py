@@ -6,10 +6,12 @@ from support import failure, output
 from genepipe import Linker
 from genepipe.errors import DataError
 from genepipe.formats import Source
-from genepipe.linking.gene_lists import read_gene_list
 from genepipe.linking.orthologues import group_orthologues
 from genepipe.linking.sources import index_from_files
-from genepipe.vocabulary.gene_info import Gene, read_gene_info
+from genepipe.vocabulary.gene_info import read_gene_info
+from genepipe.vocabulary.lists import read_list
+from genepipe.vocabulary.obo import read_obo
+from genepipe.vocabulary.terms import Term
 
 
 def line(taxon, id, symbol, synonyms="-", name="-", designations="-", type="protein-coding"):
@@ -37,7 +39,7 @@ def gene_info(tmp_path):
 
 def test_reading_gene_info(gene_info, tmp_path):
     assert list(read_gene_info(gene_info, {10116}))[1:] == [
-        Gene(10116, "2", "Zork1", ("Zk1", "Grue"), "zorkin kinase 1", ("dungeon protein",))
+        Term(10116, "2", "Zork1", ("Zk1", "Grue"), "zorkin kinase 1", ("dungeon protein",))
     ]
     (tmp_path / "cut").write_text(GENE_INFO[:-30])
     with pytest.raises(DataError, match="line 6: not a gene_info line"):
@@ -58,7 +60,7 @@ def test_the_command_builds_an_index_of_other_species(gene_info, tmp_path, symbo
 def test_one_species_and_a_list_that_extends_it(gene_info, tmp_path, symbols):
     (tmp_path / "more.csv").write_text("id,synonyms\nNCBIGene:2,frobozz\n")
     linker = Linker(index_from_files([gene_info, tmp_path / "more.csv"], "rat"))
-    assert linker.index.taxa == [10116]
+    assert linker.indexes[0].taxa == [10116]
     assert symbols("{Frobozz} and {Grue}", linker) == ["Zork1", "Zork1"]
     assert symbols("{BDNF} in mice. These mice", linker) == [None]
     with pytest.raises(DataError, match="no genes of the species mouse"):
@@ -82,7 +84,7 @@ def test_an_own_list_is_trusted_whatever_the_species(tmp_path, marked):
 
 def listed(content):
     source = Source.of(content.encode(), "list")
-    return [(gene.id, gene.symbol, gene.synonyms) for gene in read_gene_list(source, source.lines())]
+    return [(gene.id, gene.symbol, gene.synonyms) for gene in read_list(source, source.lines())]
 
 
 @pytest.mark.parametrize(
@@ -119,11 +121,55 @@ def test_bad_lists(content, cause):
 
 def test_an_empty_file(tmp_path):
     (tmp_path / "empty").touch()
-    assert "no gene names" in failure("build-index", tmp_path / "empty", "-o", tmp_path / "index")
+    assert "no names" in failure("build-index", tmp_path / "empty", "-o", tmp_path / "index")
     assert not (tmp_path / "index").exists()
 
 
 def test_orthologues():
-    genes = [Gene(10090, "1", "Trp53", ("Tp53",)), Gene(9606, "2", "TP53"), Gene(9606, "3", "MYC")]
-    genes += [Gene(7955, "4", "myca"), Gene(7955, "5", "mycb"), Gene(7227, "6", "Myc"), Gene(10090, "7", "Myc")]
+    genes = [Term(10090, "1", "Trp53", ("Tp53",)), Term(9606, "2", "TP53"), Term(9606, "3", "MYC")]
+    genes += [Term(7955, "4", "myca"), Term(7955, "5", "mycb"), Term(7227, "6", "Myc"), Term(10090, "7", "Myc")]
     assert [[gene.id for gene in group] for group in group_orthologues(genes)] == [["2", "1"], list("3745"), ["6"]]
+
+
+OBO = r"""format-version: 1.2
+
+[Term]
+id: X:1 ! the first
+name: grue bite {source="me"}
+synonym: "bite of a \"grue\"" EXACT []
+synonym: "wound" BROAD []
+
+[Typedef]
+id: part_of
+name: part of
+
+[Term]
+id: X:2
+name: old wound
+is_obsolete: true
+"""
+
+
+def test_reading_an_ontology():
+    source = Source.of(OBO.encode(), "x.obo")
+    assert list(read_obo(source, source.lines())) == [Term(0, "X:1", "grue bite", ('bite of a "grue"',))]
+    source = Source.of(b"[Term]\nname: a\n", "x.obo")
+    with pytest.raises(DataError, match="line 1: the term has no id"):
+        list(read_obo(source, source.lines()))
+
+
+def test_indexes_of_several_types_and_of_ones_own(tmp_path, symbols):
+    (tmp_path / "x.obo").write_text(OBO)
+    (tmp_path / "more").write_text("Y:1\tGout\nY:2\tGrue bite\n")
+    indexes = [tmp_path / name for name in "abc"]
+    for index, (kind, name) in zip(indexes, [("Disease", "x.obo"), ("disease", "more"), ("harm", "more")], strict=True):
+        output("build-index", "--type", kind, tmp_path / name, "-o", index)
+    text = "{disease=Grue bites}, {disease=gout}, {disease=asthma}, {harm=gout} and {TNF} in patients"
+    assert symbols(text, Linker(indexes)) == ["grue bite", "Gout", None, "Gout", "TNF"]
+    table = output("tag", "--types=disease", "--index", indexes[0], "--index", indexes[1], stdin="Patients with gout.")
+    assert b"\tY:1\tGout\n" in table
+    assert "is for the type disease" in failure("tag", "--index", indexes[0], stdin="Gout.", status=2)
+
+
+def test_gene_info_is_for_genes(gene_info, tmp_path):
+    assert "--type gene" in failure("build-index", "--type=disease", gene_info, "-o", tmp_path / "index", status=2)

@@ -6,13 +6,17 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from genepipe.core import Document
 from genepipe.core.batch import Batch
 from genepipe.core.text.normalize import normalize
-from genepipe.linking._linking import CueFinder, Workspace, keys_of
-from genepipe.linking.entries import entries_for, pack, unpack
-from genepipe.linking.index import WEIGHTS_SHAPE
-from genepipe.linking.linker import gene_rows
-from genepipe.linking.networks import Example, fit_network
+from genepipe.entities import spelling_of
+from genepipe.linking._keys import Speller
+from genepipe.linking._organisms import Strength
+from genepipe.linking.labels import Labels
+from genepipe.linking.networks import MEANING, STAGES, Example, feature_names, fit_network, placed
+from genepipe.linking.organism_words import Meaning, cues_of
+
+keys_of = Speller(spelling_of("gene")).keys
 
 GREEK = "alpha|beta|gamma|delta|epsilon|kappa|zeta|lambda"
 PIECES = ["a", "A", "b", "B", "k", "alpha", "Beta", "α", "κ", "1", "2", "-", " ", "NF"]
@@ -40,26 +44,21 @@ def test_bags_of_words():
     assert bags[-1] == 0
 
 
-@given(st.lists(NAMES, max_size=30), st.integers(0, 7), st.integers(0, (1 << 22) - 1), st.integers(0, 15))
-def test_entries_round_trip(names, kind, group, member):
-    rows = entries_for(names, kind, group, member)
-    assert sorted(unpack(pack(rows)).tolist()) == sorted(rows.tolist())
+@given(st.lists(st.tuples(st.text("aé1:", max_size=5), st.text("bβ ,", max_size=9)), min_size=1, max_size=80))
+def test_labels_round_trip(pairs):
+    labels = Labels(Labels.pack(pairs), len(pairs))
+    assert list(labels) == [labels[number] for number in range(len(pairs))] == pairs
 
 
-WORDS = ["rat", "Rats", "mouse", "rate", "pirate", "UAS", "uas", "293T", "anti", "serum", " ", "-", ". ", "é", "😀"]
+PHRASES = {"rat": 1, "mouse": 2, "naked mole rat": 3, "naked eye": 4, "anti-mouse": 0, "mole": 5}
 
 
-@given(st.lists(st.sampled_from(WORDS), max_size=25).map("".join))
-def test_species_words(text):
-    cues = [("rat", 0, 0), ("rats", 0, 0), ("mouse", 1, 0), ("UAS", 2, 1), ("293t", 3, 2)]
-    meanings = {word.lower(): (slot, strength) for word, slot, strength in cues}
-    expected = [
-        (*word.span(), *meanings[word[0].lower()])
-        for word in re.finditer("[A-Za-z0-9]+", text)
-        if word[0].lower() in meanings and word[0] != "uas"
-        if not re.search("anti.$", text[: word.start()]) and not re.match("[^.,](serum|anti)", text[word.end() :])
-    ]
-    assert [tuple(cue.values()) for cue in CueFinder(cues).find(text)] == expected
+@given(st.lists(st.sampled_from([*PHRASES, "naked", "pirate", "anti", "é"]), max_size=25).map(" ".join))
+def test_the_longest_phrase_names_the_organism(text):
+    meanings = {own: Meaning(Strength.NAMES_IT if n else Strength.TELLS_NOTHING, 0, n) for own, n in PHRASES.items()}
+    [(_, [cues])] = cues_of(meanings, [[Document("", text)]])
+    found = re.finditer(rf"\b(?:{'|'.join(sorted(PHRASES, key=len, reverse=True))})\b", text)
+    assert [(cue.start, cue.end, cue.taxon) for cue in cues] == [(*m.span(), n) for m in found if (n := PHRASES[m[0]])]
 
 
 def probabilities(features, weights):
@@ -70,17 +69,24 @@ def probabilities(features, weights):
 
 def test_networks(linker, marked):
     document = marked("Human {protein kinase B} ({PKB}), {p21}, {CAR}, {Pdx1} and {GSK3 kinase} in mice and rats")
-    trace, batch = [], Batch([document])
-    Workspace(linker.resolver, trace).link(batch.mentions, gene_rows(batch.mentions), batch.abbreviations)
-    choices = [(stage, choice) for stage, choice in trace if stage is not None]
-    assert {stage for stage, _ in choices} == {0, 1, 2}
-    for stage, (_, _, features, fast) in choices:
-        assert np.allclose(fast, probabilities(features, linker.index.arrays["weights"][stage]), atol=1e-4)
+    trace, batch, [resolver] = [], Batch([document]), linker.resolvers("gene")
+    resolver.parts(batch, batch.mentions, np.arange(6, dtype=np.int32), trace)
+    assert {choice[0] for choice in trace} == set(STAGES)
+    for stage, _, labels, features, fast in trace:
+        rows = np.frombuffer(features, np.float32).reshape(len(labels), -1)
+        assert rows.shape[1] == len(set(feature_names(stage)))
+        assert np.allclose(fast, probabilities(rows, resolver.index.weights[stage]), atol=1e-4)
+
+
+def test_weights_go_by_the_names_of_their_features():
+    first, *_, last = feature_names(MEANING)
+    weights = placed(MEANING, [last, first], np.arange(1, 4, dtype=np.float32)[:, None].repeat(16, 1))
+    assert weights[:, 0].tolist() == [2, *[0] * (len(weights) - 3), 1, 3]
 
 
 def test_fitting_learns_what_no_linear_model_can():
-    options = np.zeros((4, WEIGHTS_SHAPE[1] - 1), np.float32)
+    options = np.zeros((4, len(feature_names(MEANING))), np.float32)
     options[:, :3] = [[0, 0, 1], [1, 1, 1], [0, 1, 1], [1, 0, 1]]
     pairs = [options[[right, wrong]] for right in (2, 3) for wrong in (0, 1)]
-    weights = fit_network([Example(pair, np.array([True, False]), 50) for pair in pairs], 0.1, 0.1)
+    weights = fit_network(MEANING, [Example(pair, np.array([True, False]), 50) for pair in pairs], 0.1, 0.1)
     assert all(probabilities(pair, weights)[0] > 0.9 for pair in pairs)

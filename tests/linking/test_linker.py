@@ -7,13 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import failure, output
 
-from genepipe import Linker, formats
-from genepipe.core import FOUND, Layer
+from genepipe import Linker, Tagger, formats
 from genepipe.core.model_file import write_model
-from genepipe.entities.gene import bare_ids
-from genepipe.entities.gene.composites import split_composite
 from genepipe.errors import ModelError, UsageError
-from genepipe.linking.index import KIND
+from genepipe.linking.index import KIND, shipped_index
+from genepipe.scoring import score_documents
+from genepipe.scoring.links import score_links
 
 
 @pytest.mark.parametrize(
@@ -42,6 +41,14 @@ def test_spellings_of_one_gene(linker, marked, name):
         ("{ERK1/2} and {MMP-2 and -9} in patients", ["MAPK3,MAPK1", "MMP2,MMP9"]),
         ("{insulin-like growth factor II} in patients", ["IGF2"]),
         ("the {IL-7 receptor} in mice", ["Il7r"]),
+        ("{BDNF} rose in the rat hippocampus.", ["Bdnf"]),
+        ("In budding yeast, {Rad51} and {Cdc48p} meet.", ["RAD51", "CDC48"]),
+        ("{mig-10} and {unc-57}", ["mig-10", "unc-57"]),
+        ("{phyB} in Arabidopsis", ["PHYB"]),
+        ("{ARNTL} in patients", ["BMAL1"]),
+        ("{Smad1/5/8}, {S100A8/A9}, {IKKα/β} in patients", ["SMAD1,SMAD5,SMAD9", "S100A8,S100A9", "CHUK,IKBKB"]),
+        ("{EML4-ALK}, {HOXA11-AS} and {miRNA-21-5p} in patients", ["EML4,ALK", "HOXA11-AS", "MIR21"]),
+        ("{Myc}-tagged {TP53} in patients", [None, "TP53"]),
     ],
 )
 def test_context(symbols, text, expected):
@@ -51,9 +58,8 @@ def test_context(symbols, text, expected):
 @pytest.mark.parametrize(
     "text",
     [
-        "{BDNF} rose in the rat hippocampus. Wistar rats were used.",
-        "In budding yeast, {Rad51} and {Cdc48} meet.",
-        "{mig-10} and {unc-57}",
+        "{Tax} of HTLV-I in patients",
+        "{Shh} in the axolotl, Ambystoma mexicanum. Axolotls regrow limbs.",
         "{integrins}, {JNKs} and {protein kinases} in patients",
         "{GAL4} and {GFP}",
         "{Wnt} and {collagen} in patients",
@@ -75,16 +81,16 @@ def test_the_text_chooses_among_several_species(symbols):
     assert symbols("{Shh} in mice", linker) == ["Shh"]
 
 
-@pytest.mark.parametrize(("species", "cause"), [("unicorn", "unknown species"), ("rat", "no genes of the species rat")])
+@pytest.mark.parametrize(("species", "cause"), [("unicorn", "unknown species"), ("12345", "no genes of the species")])
 def test_bad_species(species, cause):
     with pytest.raises(UsageError, match=cause):
         Linker(species=species)
 
 
-def test_only_genes_are_linked_and_given_ids_stay(linker, marked):
+def test_a_gene_by_any_name_is_linked_and_given_ids_stay(linker, marked):
     document = marked("{TNF} {TNF} {TNF} {TNF} {TNF gene} in patients")
-    disease, own, agreed, protein, dna = document.mentions
-    disease.type, own.ids, agreed.ids, protein.type, dna.type = "Disease", ("HGNC:1",), ("7124",), "protein", "DNA"
+    other, own, agreed, protein, dna = document.mentions
+    other.type, own.ids, agreed.ids, protein.type, dna.type = "cell_type", ("HGNC:1",), ("7124",), "protein", "DNA"
     linker.annotate([document])
     linked = (("NCBIGene:7124",), "TNF")
     expected = [((), None), (("HGNC:1",), None), (("7124",), "TNF"), linked, linked]
@@ -92,19 +98,45 @@ def test_only_genes_are_linked_and_given_ids_stay(linker, marked):
 
 
 @pytest.mark.parametrize(
-    ("name", "parts"),
+    ("text", "id", "symbol"),
     [
-        ("Smad1/5/8", "Smad1 Smad5 Smad8"),
-        ("S100A8/A9", "S100A8 S100A9"),
-        ("IKKα/β", "IKKalpha IKKbeta"),
-        ("MMP-2, -9 and -13", "MMP-2 MMP-9 MMP-13"),
-        ("CDKN2A/B", "CDKN2A CDKN2B"),
-        ("PI3K/Akt", "PI3K/Akt"),
-        ("Na/K", "Na/K"),
+        ("{chemical=paracetamol}", "MESH:D000082", "Acetaminophen"),
+        ("{disease=breast cancers}", "MESH:D001943", "Breast Neoplasms"),
+        ("{disease=multiple sclerosis} ({disease=MS})", "MESH:D009103", "Multiple Sclerosis"),
+        ("{disease=mitral stenosis} ({disease=MS})", "MESH:D008946", "Mitral Valve Stenosis"),
+        ("{species=patients}", "NCBITaxon:9606", "Homo sapiens"),
+        ("{species=E. coli}", "NCBITaxon:562", "Escherichia coli"),
+        ("{species=Entamoeba coli} is no pathogen. {species=E. coli}", "NCBITaxon:110766", "Entamoeba coli"),
+        ("{cell_line=Hela}", "CVCL:0030", "HeLa"),
     ],
 )
-def test_composites(name, parts):
-    assert split_composite(name) == tuple(parts.split())
+def test_the_other_types(linker, marked, text, id, symbol):
+    linker.annotate([document := marked(text)])
+    assert {(m.ids, m.symbol, m.taxon) for m in document.mentions} == {((id,), symbol, None)}
+
+
+def test_taxon_and_family(linker, marked):
+    linker.annotate([document := marked("{NF-κB}, {Akt}, {NFKB1} and {TNF} in mice")])
+    assert [(m.taxon, m.family) for m in document.mentions] == [(10090, True)] * 2 + [(10090, False)] * 2
+
+
+def test_the_threshold_is_the_least_score(marked):
+    def scores(threshold):
+        Linker(id_threshold=threshold).annotate([document := marked("{BRCA1}, {p21}, {CAR} and {Wnt}")])
+        return [mention.id_score for mention in document.mentions if mention.ids]
+
+    middle = sorted(everything := scores(0))[1]
+    assert scores(middle) == [score for score in everything if score >= middle] != everything
+    with pytest.raises(UsageError, match="between 0 and 1"):
+        Linker(id_threshold=50)
+
+
+def test_lookup():
+    header, *rows = (line.split("\t") for line in output("lookup", "p53", "--species=mouse").decode().splitlines())
+    assert header == ["name", "type", "id", "symbol", "taxon", "score", "why"]
+    assert rows[0][:5] == ["p53", "gene", "NCBIGene:22059", "Trp53", "10090"] and "synonym" in rows[0][6]
+    assert b"\tMESH:D001241\tAspirin\t" in output("lookup", "aspirin")
+    assert "no index of the type" in failure("lookup", "--type=tissue", "liver", status=2)
 
 
 PIECES = st.sampled_from(
@@ -119,7 +151,7 @@ def test_a_document_alone_decides_its_ids(linker, marked, symbols, texts):
     for document in documents:
         document.mentions.reverse()
     linker.annotate(documents)
-    alone = [symbols(text, Linker(linker.index)) for text in texts]
+    alone = [symbols(text, Linker()) for text in texts]
     assert [[mention.symbol for mention in reversed(document.mentions)] for document in documents] == alone
 
 
@@ -136,12 +168,19 @@ def test_threads_and_a_full_memory_of_names(linker, marked):
 
 @pytest.mark.parametrize(
     ("array", "value"),
-    [("buckets", 1 << 30), ("members", 1 << 30), ("species", 9), ("label_ends", 1 << 30), ("weights", np.nan)],
+    [
+        ("keys/directory", 1 << 30),
+        ("sizes", 200),
+        ("species", 999),
+        ("organisms/topic_rows", 65_000),
+        ("weights/member", np.nan),
+    ],
 )
-def test_an_index_with_a_bad_array_is_refused(linker, tmp_path, array, value):
-    arrays = {**linker.index.arrays, array: linker.index.arrays[array].copy()}
+def test_an_index_with_a_bad_array_is_refused(tmp_path, array, value):
+    index = shipped_index("gene")
+    arrays = {**index.arrays, array: index.arrays[array].copy()}
     arrays[array].flat[5] = value
-    write_model(tmp_path / "bad", KIND, linker.index.settings, {}, arrays)
+    write_model(tmp_path / "bad", KIND, index.settings, {}, arrays)
     with pytest.raises(ModelError, match="damaged"):
         Linker(tmp_path / "bad")
 
@@ -161,15 +200,9 @@ def test_the_filter():
     assert "no such index" in failure("link", "--index", "missing")
 
 
-@pytest.mark.parametrize("corpus", ["nlm-gene", "biored"])
-def test_accuracy_on_development_abstracts(linker, shared, corpus):
-    known = {linker.index.label(gene)[0] for gene in range(len(linker.index))}
-    right = []
-    for document in formats.read(shared / f"corpora/abstracts/{corpus}.pubtator"):
-        if document.id.endswith("0"):
-            gold = [mention for mention in document.given if mention.type == "Gene"]
-            document.set_layer(FOUND, Layer([document.mention(mention.start, mention.end) for mention in gold]))
-            linker.annotate([document])
-            pairs = zip(gold, document.mentions, strict=True)
-            right += [set() < bare_ids(ours) <= bare_ids(theirs) for theirs, ours in pairs if known & set(theirs.ids)]
-    assert np.mean(right) >= 0.75
+def test_accuracy_on_development_abstracts(shared):
+    documents = [own for own in formats.read(shared / "corpora/entities/biored.pubtator.xz") if own.id.endswith("0")]
+    Tagger(types="all").annotate(documents)
+    pairs = score_documents(documents).pairs
+    for kind, least in {"gene": 85, "chemical": 83, "disease": 83, "species": 93, "cell_line": 85}.items():
+        assert score_links(pairs, kind).by_document.f1 > least, kind

@@ -15,7 +15,7 @@ from genepipe.pipeline import Pipeline
 from genepipe.pipeline.building import files_of, read_recipe
 from genepipe.pipeline.components import Merge, Tag
 from genepipe.pipeline.corpus_files import read_corpora
-from genepipe.pipeline.recipe import CorpusFiles, Pieces
+from genepipe.pipeline.recipe import CorpusFiles, Pieces, Swaps
 from genepipe.scoring import score_documents
 from genepipe.tagging.features.feature_set import FeatureSet
 from genepipe.tagging.features.templates import seeds
@@ -147,8 +147,8 @@ def test_an_index_and_a_list_of_names(build, folder):
     (folder / "text.txt").write_text("We studied zork one (ZO).\n")
     build("""
         kind = "index"
-        never = "FROB2"
-        gene_info = { human = "../genes.gene_info", mouse = "../genes.gene_info" }
+        genes = { never = "FROB2" }
+        vocabulary = [{ file = "../genes.gene_info", id = "GeneID", symbol = ["Symbol"], taxon = "tax_id" }]
         corpus = [{ files = ["../own.pubtator"] }]
         unlabelled = [{ files = ["../text.txt"] }]
     """)
@@ -221,3 +221,17 @@ def test_a_network_beside_a_crf_is_pretrained_on_all_but_the_overlap(build, fold
     keys = _hashing.combine(np.full(2, seed), _hashing.hash_cells(["Qq", "Zz"]))
     learned, left_out = taggers.weights.rows(keys, np.zeros(2, np.int32))
     assert learned[-8:].any() and not learned[:-8].any() and not left_out.any()
+
+
+def test_made_up_names_take_the_place_of_mentions(folder):
+    (folder / "own.pubtator").write_text("1|t|We saw TNF rise. So it did.\n1|a|\n1\t7\t10\tTNF\tGene\n")
+    (folder / "forms.toml").write_text(
+        'names = ["[{stem}{1-2}]::[X]"]\nsentences = ["[{stem}=chemical] fell."]\nrepeats = 1\nlists = { stem = "A_b" }'
+    )
+    swaps = Swaps(type="gene", forms=folder / "forms.toml", count=20)
+    documents, _ = read_corpora([CorpusFiles(files=[folder / "own.pubtator"], swaps=swaps)])
+    assert {(own.text, *((m.text, m.type) for m in own.given)) for own in documents} == {
+        ("We saw A b1::X rise.", ("A b1", "gene"), ("X", "gene")),
+        ("We saw A b2::X rise.", ("A b2", "gene"), ("X", "gene")),
+        ("A b fell.", ("A b", "chemical")),
+    }

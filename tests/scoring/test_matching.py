@@ -114,9 +114,8 @@ def test_ids_by_mention_and_by_document():
     gold = linked("1", "2,3", "4(Tax:10090)", "5", "-", "7")
     predicted = linked("NCBIGene:1", "NCBIGene:3", "NCBIGene:40", "", "NCBIGene:6")
     pairs = [Pair("d", "", gold, predicted)]
-    assert score_links(pairs) == (4, 3, 2, 1, (2, 2, 4))
+    assert score_links(pairs) == (4, 3, 2, 1, (2, 2, 4), None)
     assert score_links(pairs).accuracy == 50
-    assert score_links(pairs, known={"1", "3"}) == (2, 2, 2, 1, (2, 2, 0))
     assert score_links([Pair("d", "", gold, linked("", ""))]) is None
 
 

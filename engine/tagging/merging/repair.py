@@ -29,7 +29,9 @@ def repair(batch: Batch) -> None:
     if not _SUSPECT.search("".join(table.names)) or not any(map(_is_broken, filter(_SUSPECT.search, table.names))):
         return
     if FOUND in batch.layers and table.is_plain:  # objects are made only for the few documents that need them
-        broken = table.bounds.searchsorted([row for row, name in enumerate(table.names) if _is_broken(name)], "right") - 1
+        broken = (
+            table.bounds.searchsorted([row for row, name in enumerate(table.names) if _is_broken(name)], "right") - 1
+        )
         mended = {n: _repaired(batch.records[n], [*map(_uncited, table.objects_of(n))]) for n in set(broken.tolist())}
         batch.add_layer(FOUND, LayerTable(lambda: table.replaced(mended)))
         return
