@@ -11,6 +11,7 @@ import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from genepipe import Document, Linker, Mention, Tagger, formats
@@ -46,7 +47,8 @@ def by_corpus(documents: Iterable[Document]) -> dict[str, list[Document]]:
 
 
 def report(type: str, corpus: str, documents: Sequence[Document]) -> None:
-    if score := score_links([Pair(own.id, own.text, own.given, own.found) for own in documents], type):
+    pairs = [Pair(d.id, d.text, [replace(m, type=canonical(m.type) or m.type) for m in d.given], d.found) for d in documents]
+    if score := score_links(pairs, type):
         rates = score.by_document.precision, score.by_document.recall, score.by_document.f1, score.precision
         print(f"| {type} | {corpus} |", *(f"{rate:.1f} |" for rate in rates), f"{score.ece:.3f} |")
 
@@ -63,7 +65,7 @@ def report_other_species(documents: Sequence[Document]) -> None:
         found = {(m.start, m.end): bare_ids(m) for m in document.found if m.type == "gene"}
         for gold in document.given:
             wanted, given = bare_ids(gold), found.get((gold.start, gold.end))
-            if gold.type == "gene" and wanted and not wanted & usual and given is not None:
+            if canonical(gold.type) == "gene" and wanted and not wanted & usual and given is not None:
                 counts["none" if not given else "right" if given & wanted else "wrong"] += 1
     shares = (f"{percent(count, counts.total()):.1f}% {name}" for name, count in counts.most_common())
     print(f"{counts.total()} mentions of other species' genes:", ", ".join(shares))

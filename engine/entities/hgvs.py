@@ -55,7 +55,7 @@ def normal_form(mention: str) -> Form | None:
     dna = _of_dna(compact) if level != "p" else None
     if not dna and (match := _PLACE_FIRST.fullmatch(compact)):
         compact = match[2] + match[1] + match[3]
-    protein = _of_protein(compact) if level in ("", "p") else None
+    protein = _of_protein(compact) if level in ("", "p") and not (dna or "").startswith("-") else None
     dna = dna and f"{level or 'c'}.{dna}"
     if name := protein or dna:
         return Form(name, as_dna=dna if protein else None)

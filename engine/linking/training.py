@@ -67,6 +67,7 @@ class Trainer:
         self._group_of = [number for number, group in enumerate(self.groups) for _ in group]
         self._firsts = np.cumsum([0, *map(len, self.groups)]).tolist()
         self._speller = Speller(self.spelling)
+        self._listed = set(self.catalog.entries["key"].tolist() if self.type != GENE else ())
         self._stems = cache(self._own_stems)
         self._stages = STAGES if self.type == GENE else (MEANING,)
 
@@ -106,11 +107,17 @@ class Trainer:
         concepts = frozenset(self._places[id] for id in ids if id in self._places)
         groups, taxa = (frozenset(map(own, concepts)) for own in (self._group_of.__getitem__, self._taxon))
         if self.type != GENE:
-            return Answer(concepts, groups, taxa, is_none=not concepts and not any(id.startswith("OMIM") for id in ids))
+            return Answer(concepts, groups, taxa, is_none=not concepts and not self._is_outdated(mention.text, ids))
         is_family = sense_of(mention.type) is Sense.FAMILY and (
             len(groups) > 1 or not ids or len(ids) > max(len(concepts), 1)
         )
         return Answer(concepts, groups, taxa, len(ids) > len(concepts), is_family or not ids)
+
+    def _is_outdated(self, name: str, ids: set[str]) -> bool:
+        """MeSH gives a concept a new id when it becomes a descriptor, and some corpora use OMIM's. Neither says "none"."""
+        if not ids or self.catalog.settings["prefix"] != "MESH:":
+            return False
+        return any(id.startswith("OMIM") for id in ids) or self._speller.keys([name]).item(0) in self._listed
 
     def _taxon(self, concept: int) -> int:
         return species_of(self._terms[concept].taxon)

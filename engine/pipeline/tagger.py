@@ -71,8 +71,10 @@ class Tagger(ByReference):
         shown = [model.showing(types) for model, types in shares if types != []]
         indexes = open_indexes(self._arguments["index"])
         check_usable(indexes, [name for model in shown for name in model.shown_types])
-        shared: dict[str, Any] = self._arguments | {"types": None}
-        taggers = [Tagger(**shared | {"model": own, "index": usable(indexes, own.shown_types)}) for own in shown]
+        choices: list[dict[str, Any]] = [
+            self._arguments | {"model": own, "types": None, "index": usable(indexes, own.shown_types)} for own in shown
+        ]
+        taggers = [Tagger(**own) for own in choices]
         checksum = joint_checksum([tagger.checksum for tagger in taggers])
         # Each model links for itself, so the whole has nothing left to link.
         self.pipeline = Pipeline([SideBySide([tagger.pipeline for tagger in taggers]), Link()], checksum=checksum)

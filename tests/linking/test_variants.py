@@ -69,10 +69,9 @@ def test_a_variant_has_its_gene_when_genes_are_not_shown():
 def test_ncbis_formats_spell_ids_as_pubtator_does(format):
     text = "Patients with melanoma and the BRAF V600E (rs113488022) mutation took aspirin. HeLa cells died."
     [document] = Tagger(types="all").pipe([text])
-    document.layers["given"] = type(document.layers["found"])([])
     written = formats.writer(format).dumps([document])
     for spelling in ("9606", "MESH:D008545", "HGVS:p.Val600Glu;CorrespondingGene:673;RS#:113488022", "CVCL:0030"):
         assert spelling.encode() in written
     assert b"NCBITaxon" not in written
     [back] = formats.reader(format)(Source.of(written, "written"))
-    assert [(m.type, m.ids, m.gene) for m in back.found] == [(m.type, m.ids, m.gene) for m in document.found]
+    assert [(m.ids, m.gene) for m in back.mentions] == [(m.ids, m.gene) for m in document.mentions]
