@@ -37,6 +37,7 @@ _WORD = re.compile("|".join(f"({pattern})" for pattern in WORD_CLASSES.values())
 NO_CLASS = "x"
 _LETTERS = NO_CLASS + "".join(WORD_CLASSES)
 _LONGEST_WORD = 40
+_ZEROS = str.maketrans("123456789", "0" * 9)
 _OPENINGS = {word[:3].lower() for word in re.findall("[A-Za-z]{3,}", " ".join(WORD_CLASSES.values()))}
 
 _PLACE = r"(?:[-+*]?d[-+_]){0,3}[-+*]?"
@@ -58,8 +59,8 @@ GRAMMAR = re.compile(
 
 
 def word_classes(words: list[str]) -> bytes:
-    """Most words are told by their first three letters."""
-    return "".join([_class_of(word) if _may_have_class(word[:3]) else NO_CLASS for word in words]).encode()
+    """Most words are told by their first three letters, and all digits are alike."""
+    return "".join([_class_of(w[: _LONGEST_WORD + 1].translate(_ZEROS)) if _may_have_class(w[:3]) else NO_CLASS for w in words]).encode()
 
 
 @lru_cache(1 << 16)
@@ -67,6 +68,7 @@ def _may_have_class(head: str) -> bool:
     return not (head.isalpha() and len(head) == 3 and head.lower() not in _OPENINGS and head.strip("ACGT"))
 
 
+@lru_cache(1 << 14)
 def _class_of(word: str) -> str:
     match = _WORD.fullmatch(word) if len(word) <= _LONGEST_WORD else None
     return _LETTERS[(match and match.lastindex) or 0]

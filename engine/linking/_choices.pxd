@@ -4,7 +4,7 @@ from libc.math cimport logf
 from libc.string cimport memcpy, memset
 
 from genepipe.linking._lookup cimport *
-from genepipe.nn.products cimport add_product, exp_nonpositive
+from genepipe.nn.products cimport add_sparse_product, exp_nonpositive
 
 cdef enum:
     HIDDEN = 16  # units; the first has no threshold, and carries the linear part
@@ -57,7 +57,7 @@ cdef inline void weigh(Choice *choice) noexcept nogil:
     cdef float top = -1e30, total = 0
     cdef float hidden[MOST_OPTIONS][HIDDEN]
     memset(hidden, 0, choice.count * sizeof(hidden[0]))
-    add_product(hidden[0], choice.features, choice.weights, choice.count, choice.width, HIDDEN)
+    add_sparse_product(hidden[0], choice.features, choice.weights, choice.count, choice.width, HIDDEN)
     for i in range(choice.count):
         choice.probability[i] = hidden[i][0]
         for h in range(1, HIDDEN):

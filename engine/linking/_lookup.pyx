@@ -44,8 +44,8 @@ cdef class Lookup:
         self.whole_names = index.whole_names
         self.endings = tuple([f" {ending}".encode() for ending in index.spelling.endings])
 
-    def read(self, str name):
-        """A `Reading` and its candidates, as bytes, which threads can share."""
+    def read(self, str name, bint clues=True):
+        """A `Reading` and its candidates, as bytes, which threads can share. Without `clues`, only the whole name counts."""
         cdef bytes plain = plain_bytes(name)
         cdef Search search
         cdef Reading *reading = &search.reading
@@ -69,7 +69,7 @@ cdef class Lookup:
             if self.speller.split(plain, True, &words):
                 self.try_whole(&search, &words, &mask)
                 reading.safe_count, reading.of_vertebrate = reading.count, reading.is_settled
-                if not self.whole_names:
+                if clues and not self.whole_names:
                     self.try_clues(&search, &words, mask)
             self.sum_up(&search)
         return (<char *> &search)[:<char *> &search.found[reading.count] - <char *> &search]

@@ -17,10 +17,10 @@ cdef struct Organism:  # of a document
 cdef class Organisms:
     cdef object words
     cdef KeyTable table
-    cdef const uint32_t[::1] values
+    cdef const uint32_t[::1] values, own_values  # the second, like topic_rows, for each word type
     cdef const uint16_t[::1] topic_rows, species
     cdef const int8_t[:, ::1] topics
-    cdef const int32_t[::1] types, rows, sentence_bounds, document_sentences
+    cdef const int32_t[::1] types, sentence_bounds, document_sentences
     cdef const int32_t[:, ::1] spans
     cdef const uint64_t[::1] type_keys
     cdef const int32_t[:, ::1] standing

@@ -52,10 +52,11 @@ cdef class Organisms:
 
     def __init__(self, words, tokens, choices=None, list trace=None):
         self.words, self.table, self.trace = words, key_table(words.keys), trace
-        self.values, self.topic_rows, self.topics = words.values, words.topic_rows, words.topics
+        self.values, self.topics = words.values, words.topics
         self.types, self.type_keys, self.spans = tokens.types, tokens.type_keys, tokens.spans
         self.sentence_bounds, self.document_sentences = tokens.sentence_bounds, tokens.document_sentences
-        self.rows = find(words.keys, tokens.type_keys)
+        rows = find(words.keys, tokens.type_keys)
+        self.own_values, self.topic_rows = words.values[rows] * (rows >= 0), words.topic_rows[rows] * (rows >= 0)
         bounds = tokens.document_bounds
         self.room = bytearray((bounds[1:] - bounds[:len(bounds) - 1]).max(initial=0) * sizeof(Cue) + 1)
         self.cues = <Cue *> <char *> self.room
@@ -79,20 +80,20 @@ cdef class Organisms:
         cdef uint32_t value, best
         cdef uint64_t key
         cdef const int8_t *topic
-        self.cue_count = self.topic_words = 0
-        memset(self.topic, 0, sizeof(self.topic))
+        cdef int32_t sums[TOPICS]
+        cdef int32_t words = 0
+        memset(sums, 0, sizeof(sums))
+        first = self.sentence_bounds[self.document_sentences[document]]
+        for t in range(first, min(self.sentence_bounds[self.document_sentences[document + 1]], first + (1 << 23))):
+            topic, words = &self.topics[self.topic_rows[self.types[t]], 0], words + (self.topic_rows[self.types[t]] > 0)
+            for k in range(TOPICS):  # the first row is zeros
+                sums[k] += topic[k]
+        memcpy(self.topic, sums, sizeof(sums))
+        self.topic_words, self.cue_count = words, 0
         for s in range(self.document_sentences[document], self.document_sentences[document + 1]):
             first, after, last = self.sentence_bounds[s], self.sentence_bounds[s + 1], -1
             for t in range(first, after):
-                row = self.rows[self.types[t]]
-                if row < 0:
-                    continue
-                if self.topic_rows[row] and self.topic_words < 1 << 23:
-                    topic = &self.topics[self.topic_rows[row], 0]
-                    for k in range(TOPICS):
-                        self.topic[k] += topic[k]
-                    self.topic_words += 1
-                value = self.values[row]
+                value = self.own_values[self.types[t]]
                 if not value or t <= last:
                     continue
                 best, key, next, last = value, self.type_keys[self.types[t]], t + 1, t

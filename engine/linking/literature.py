@@ -34,7 +34,7 @@ class Usage(NamedTuple):
 
 def matches_of(index: Index, name: str) -> list[Match]:
     """Those of the whole name."""
-    return [Match(*own) for own in candidates(index.lookup.read(name), safe=True)]
+    return [Match(*own) for own in candidates(index.lookup.read(name, False), safe=True)]
 
 
 def study(index: Index, literature: Iterable[Stretch]) -> Usage:

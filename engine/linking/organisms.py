@@ -34,7 +34,7 @@ class OrganismWords:
         self.values = checked(arrays, "values", np.uint32, len(self.keys))
         self.topic_rows = checked(arrays, "topic_rows", np.uint16, len(self.keys))
         self.topics = checked(arrays, "topics", np.int8, None, TOPICS)
-        if self.topic_rows.max(initial=0) >= len(self.topics):
+        if not len(self.keys) or self.topic_rows.max() >= len(self.topics):
             raise ValueError("a topic is out of range")
 
     @cached_property

@@ -62,7 +62,7 @@ class Resolver:
     def names_in(self, mention: str) -> list[str]:
         """Of a mention that the index does not have as it is."""
         split = rewriting.names_in if self.index.type == GENE else composites.listed
-        return split(normalize_all([mention])[0], lambda name: is_known(self.index.lookup.read(name)))
+        return split(normalize_all([mention])[0], lambda name: is_known(self.index.lookup.read(name, False)))
 
     def _readings(self, mention: str) -> tuple[bytes, ...]:
         whole = self.index.lookup.read(mention)

@@ -61,7 +61,7 @@ def probabilities(const float[:, ::1] rows, Matrix first, const float[::1] offse
             count = min(BLOCK, rows.shape[0] - start)
             for r in range(count):
                 memcpy(&hidden[r * width], &offsets[0], width * sizeof(float))
-            first.add(&hidden[0], &rows[start, 0], count)
+            add_sparse_product(&hidden[0], &rows[start, 0], &first.panels[0, 0, 0], count, first.depth, width)
             add_rectified(&out[start * second.shape[0]], &hidden[0], &second[0, 0], count, width, second.shape[0])
             start += count
         for r in range(out.shape[0]):

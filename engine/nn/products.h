@@ -38,6 +38,35 @@ VECTORISED static void add_product(float *out, const float *a, const float *pane
     }
 }
 
+INLINE void add_filled(float *out, const float *a, uint64_t filled, const float *panels, long depth, const int panel_count) {
+    floats sums[8];
+    for (int j = 0; j < 2 * panel_count; j++) sums[j] = AT(out + j * LANES);
+    for (; filled; filled &= filled - 1)
+        for (int j = 0, k = __builtin_ctzll(filled); j < 2 * panel_count; j++)
+            sums[j] += a[k] * AT(panels + (j / 2 * depth + k) * PANEL + j % 2 * LANES);
+    for (int j = 0; j < 2 * panel_count; j++) AT(out + j * LANES) = sums[j];
+}
+
+/* `add_product`, to the same bits, for rows of `a` that are mostly zeros. */
+VECTORISED static void add_sparse_product(float *out, const float *a, const float *panels, long rows, long depth,
+                                          long width) {
+    for (long r = 0; r < rows; r++, a += depth, out += width)
+        for (long first = 0; first < depth; first += 64) {
+            uint64_t bits = 0;
+            int k = 0, size = depth - first < 64 ? depth - first : 64;
+            for (; k + LANES <= size; k += LANES) {
+                ints filled = AT(a + first + k) != 0;
+                bits |= (uint64_t)lane_bits(&filled) << k;
+            }
+            for (; k < size; k++) bits |= (uint64_t)(a[first + k] != 0) << k;
+            long column = 0;
+            for (; column + 4 * PANEL <= width; column += 4 * PANEL)
+                add_filled(out + column, a + first, bits, panels + column * depth + first * PANEL, depth, 4);
+            for (; column < width; column += PANEL)
+                add_filled(out + column, a + first, bits, panels + column * depth + first * PANEL, depth, 1);
+        }
+}
+
 /* logits[rows, outputs] += max(hidden[rows, width], 0) · secondᵀ, for a width that is a multiple of GROUP. */
 enum { GROUP = 4 * LANES };
 VECTORISED static void add_rectified(float *logits, const float *hidden, const float *second, long rows, long width,

@@ -12,9 +12,9 @@ from genepipe.core.text.normalize import normalize_all
 from genepipe.core.text.tokenizer import Tokens
 from genepipe.core.text.type_cache import TypeCache
 from genepipe.nn._kernels import Matrix
-from genepipe.tagging._scores import WeightSums
+from genepipe.tagging._scores import IntegerNetwork, WeightSums
 from genepipe.tagging.decoding.decoder import Decoder
-from genepipe.tagging.decoding.network import OFFSETS
+from genepipe.tagging.decoding.network import OFFSETS, NetworkDecoder
 from genepipe.tagging.features.featurizer import Featurizer
 from genepipe.tagging.features.templates import Conjunction, Window, seeds
 from genepipe.tagging.network_layers import Head, network_layers
@@ -82,6 +82,11 @@ class Scorer:
             (seed, step, [(self._joined_columns.index(name), offset) for name, offset in template.terms])
             for template, seed, step in joined
         ]
+        first, *others_too = decoders
+        taps = [own.taps.tolist() for own in (self._by_word, *self._by_token.values())]
+        self.integers: IntegerNetwork | None = None
+        if isinstance(first, NetworkDecoder) and weights.quantized and not (others_too or joined):
+            self.integers = IntegerNetwork(first) if IntegerNetwork.fits(first, taps) else None
         self._latest: dict[str, tuple[list[str], NDArray[Any]]] = {}
         self._cache = TypeCache()
         self._stream_cache = TypeCache()  # by all of a word's cells, since a stream may have been edited
@@ -119,6 +124,8 @@ class Scorer:
             if rows is None or latest is not values:  # many columns have the same values in every batch
                 _, rows = self._latest[name] = values, windows.rows({name: values}, len(values))
             groups.append((rows, codes, windows.taps))
+        if self.integers:
+            return self.integers.scores(bounds, groups)
         hashed = [
             (known[name], types)
             if name in self._featurizer.word_attributes

@@ -8,6 +8,10 @@ from genepipe.vocabulary.name_keys cimport *
 
 cdef uint64_t BASE = 0xD6E8FEB86659FD93
 
+cdef struct Opening:  # a word with which some name goes on
+    uint64_t key      # of it and the next word
+    int32_t token, end
+
 
 def word_facts(list words):
     """Shape (words, 3). Only ASCII letters and digits count, and case is folded."""
@@ -53,77 +57,90 @@ cdef inline bint passes(const uint64_t *word, uint64_t key, int shift) noexcept 
     return word[0] & bits == bits
 
 
+cdef inline int code_of(int entry, uint64_t counts, uint64_t first_counts) noexcept nogil:
+    """1 + (place in the match | same case << 2 | length class << 3 | sources << 5), with the place still 0."""
+    cdef uint64_t size = counts & 0xFFFF
+    return 1 + ((entry >> case_of(counts, first_counts) & 1) << 2 | ((size > 2) + (size > 3) + (size > 6)) << 3 | entry >> 4 << 5)
+
+
 def longest_matches(
     index, const uint16_t[::1] entries, const uint64_t[::1] bloom, const int32_t[::1] sentence_bounds,
     const int32_t[::1] types, const uint64_t[:, ::1] facts,
 ):
-    """For each token 0, or 1 + (place in the match | same case << 2 | length class << 3 | sources << 5).
+    """For each token 0, or its code. An entry is its sources << 4, and a bit for each case that it was listed in.
 
-    An entry is its sources << 4, and a bit for each case that it was listed in. facts[:, 3] is the word's own entry,
-    plus 1 << 16 if some name goes on after it.
+    facts[:, 3] is from `own_entries`. Two passes without branches leave the few tokens that may open a longer name.
     """
     cdef KeyTable table = key_table(index)
-    result = np.zeros(types.shape[0], np.int32)
+    result = np.empty(types.shape[0], np.int32)
     cdef int32_t[::1] codes = result
-    cdef Py_ssize_t s, first, last, t, end
-    cdef uint64_t value, counts, best_counts, key, size
+    cdef Opening *openings
+    cdef uint8_t[::1] room = np.empty((types.shape[0] + 1) * sizeof(Opening), np.uint8)
+    cdef Py_ssize_t s, i, first, t, end, count = 0, kept, last = -1
+    cdef uint64_t value, power, counts, best_counts = 0, key, joins, is_word, follows
     cdef const uint64_t *word
     cdef const uint64_t *head
     cdef int64_t row
     cdef int entry, code, going
+    openings = <Opening *> &room[0]
     with nogil:
-        for s in range(sentence_bounds.shape[0] - 1):
-            first, end = sentence_bounds[s], sentence_bounds[s + 1]
-            while first < end:
-                head = &facts[types[first], 0]
-                entry, last, best_counts = head[3] & 0xFFFF, first, head[COUNTS]
-                if first + 9 < types.shape[0]:
-                    word = &facts[types[first + 9], 0]
-                    value = facts[types[first + 8], HASH] * word[POWER] + word[HASH]
-                    __builtin_prefetch(filter_word(bloom, key_of(value)))
-                    __builtin_prefetch(&facts[types[min(first + 24, types.shape[0] - 1)], 0])
-                value, counts, t = head[HASH], head[COUNTS], first
-                going = head[3] >> 16
-                while going:
-                    t = next_word(&types[0], &facts[0, 0], facts.shape[1], t, min(end, first + MAX_TOKENS))
-                    if t < 0:
-                        break
-                    word = &facts[types[t], 0]
-                    value, counts = value * word[POWER] + word[HASH], counts + word[COUNTS]
-                    key = key_of(value)
-                    going = passes(filter_word(bloom, key), key, 0)
-                    row = find_key(&table, key) if passes(filter_word(bloom, key), key, 14) else -1
-                    if row >= 0:
-                        entry, last, best_counts = entries[row], t, counts
-                if entry:
-                    size = best_counts & 0xFFFF
-                    code = 1 + (
-                        (entry >> case_of(best_counts, head[COUNTS]) & 1) << 2
-                        | ((size > 2) + (size > 3) + (size > 6)) << 3
-                        | entry >> 4 << 5
-                    )
-                    for t in range(first, last + 1):
-                        codes[t] = code + (t > first) + 2 * (t < last)
-                first = last + 1
+        for s in range(sentence_bounds.shape[0] - 2, -1, -1):
+            value = power = follows = 0  # of the next word, if only joining punctuation lies between
+            for t in range(sentence_bounds[s + 1] - 1, sentence_bounds[s] - 1, -1):
+                __builtin_prefetch(&facts[types[max(t - 24, 0)], 0])
+                word = &facts[types[t], 0]
+                codes[t], openings[count] = word[3] >> 32, Opening(key_of(word[HASH] * power + value), t, sentence_bounds[s + 1])
+                count += word[3] >> 16 & follows
+                is_word = word[COUNTS] & 0xFFFF != 0
+                joins = is_word - 1
+                value, power = value & joins | word[HASH] & ~joins, power & joins | word[POWER] & ~joins
+                follows = is_word | follows & (word[COUNTS] >> 48 & JOINS != 0)
+        kept = 0
+        for i in range(count):
+            __builtin_prefetch(filter_word(bloom, openings[min(i + 32, count - 1)].key))
+            openings[kept], key = openings[i], openings[i].key
+            kept += passes(filter_word(bloom, key), key, 0) | passes(filter_word(bloom, key), key, 14)
+        for i in range(kept - 1, -1, -1):
+            __builtin_prefetch(table.directory + (openings[max(i - 8, 0)].key >> table.shift))
+            __builtin_prefetch(table.fingerprints + table.directory[openings[max(i - 4, 0)].key >> table.shift])
+            first = t = openings[i].token
+            head = &facts[types[first], 0]
+            value, counts, entry, going = head[HASH], head[COUNTS], 0, first > last
+            while going:
+                t = next_word(&types[0], &facts[0, 0], facts.shape[1], t, min(openings[i].end, first + MAX_TOKENS))
+                if t < 0:
+                    break
+                word = &facts[types[t], 0]
+                value, counts = value * word[POWER] + word[HASH], counts + word[COUNTS]
+                key = key_of(value)
+                going = passes(filter_word(bloom, key), key, 0)
+                row = find_key(&table, key) if passes(filter_word(bloom, key), key, 14) else -1
+                if row >= 0:
+                    entry, last, best_counts = entries[row], t, counts
+            if entry:
+                code = code_of(entry, best_counts, head[COUNTS])
+                for t in range(first, last + 1):
+                    codes[t] = code + (t > first) + 2 * (t < last)
     return result
 
 
 def renumber(int32_t[::1] codes):
     """Replace each code by its rank in order of first sight, with 0 first. Returns the codes in that order."""
-    cdef Numbering numbering = Numbering(64)
+    cdef Numbering numbering = Numbering(min(codes.shape[0] // 16, 1024))
     cdef list distinct = [0]
     cdef Py_ssize_t t
-    cdef int32_t number
+    cdef int32_t code
+    insert(numbering, 0)
     for t in range(codes.shape[0]):
-        if codes[t]:
-            number = insert(numbering, codes[t]).number
-            if number == len(distinct):
-                distinct.append(codes[t])
-            codes[t] = number
+        code = codes[t]
+        codes[t] = insert(numbering, code).number - 1
+        if numbering.count > len(distinct):
+            distinct.append(code)
     return distinct
 
 
 def own_entries(index, const uint16_t[::1] entries, const uint64_t[::1] bloom, const uint64_t[:, ::1] facts):
+    """Each word's own entry | 1 << 16 if some name goes on after it | its code as a name of one word << 32."""
     cdef KeyTable table = key_table(index)
     result = np.zeros(facts.shape[0], np.uint64)
     cdef uint64_t[::1] found = result
@@ -135,4 +152,6 @@ def own_entries(index, const uint16_t[::1] entries, const uint64_t[::1] bloom, c
             key = key_of(facts[w, HASH])
             row = find_key(&table, key) if passes(filter_word(bloom, key), key, 14) else -1
             found[w] = (entries[row] if row >= 0 else 0) | passes(filter_word(bloom, key), key, 0) << 16
+            if row >= 0 and entries[row]:
+                found[w] |= <uint64_t> code_of(entries[row], facts[w, COUNTS], facts[w, COUNTS]) << 32
     return result

@@ -79,33 +79,45 @@ def cut_sentences(list texts, const int32_t[:, ::1] sentences, const int32_t[::1
 def recut(tokens, const uint8_t[:, ::1] cuts, const int32_t[::1] joined):
     """Cut each token at its type's `cuts`, where 0 is none, or extend it over the `joined` next ones.
 
-    Returns the new tokens' offsets and hashes, and the new place of each old token and of the end.
+    Returns the new tokens' offsets and types, each type's hash and first token, and the sentences' bounds.
     """
     cdef const int32_t[:, ::1] old = tokens.spans
-    cdef const int32_t[::1] types = tokens.types, bounds = tokens.document_bounds
-    cdef const uint64_t[::1] type_keys = tokens.type_keys
-    cdef Py_ssize_t d, t, k, start, end, count = 0, room = old.shape[0] * (cuts.shape[1] + 1)
-    span_array, key_array = np.empty((room, 2), np.int32), np.empty(room, np.uint64)
-    cdef int32_t[:, ::1] spans = span_array
-    cdef uint64_t[::1] keys = key_array
-    cdef int32_t[::1] places = np.zeros(old.shape[0] + 1, np.int32)
+    cdef const int32_t[::1] old_types = tokens.types, bounds = tokens.sentence_bounds, sentences = tokens.document_sentences
+    cdef const uint64_t[::1] old_keys = tokens.type_keys
+    cdef Py_ssize_t d, s, t, k, start, end, count = 0, room = old.shape[0] * (cuts.shape[1] + 1)
+    cdef int32_t[:, ::1] spans = np.empty((room, 2), np.int32)
+    cdef int32_t[::1] types = np.empty(room, np.int32), firsts = np.empty(room, np.int32), new_bounds = np.empty_like(bounds)
+    cdef int32_t[::1] renamed = np.full(old_keys.shape[0], -1, np.int32)  # of the types that stay whole, once they are met
+    cdef uint64_t[::1] keys = np.empty(room, np.uint64)
+    cdef Numbering numbering = Numbering(old_keys.shape[0] // 2)
+    cdef uint64_t key
     cdef Text text
-    cdef bint may_change
-    for d in range(bounds.shape[0] - 1):
-        text, t, may_change = view(tokens.texts[d]), bounds[d], tokens.were_cut[d]
-        while t < bounds[d + 1]:
-            places[t], start, end = count, old[t, 0], old[t + joined[t], 1]
-            for k in range(cuts.shape[1] if may_change and not joined[t] and cuts[types[t], 0] else 0):
+    cdef bint is_cut, may_change
+    for d in range(sentences.shape[0] - 1):
+        text, may_change = view(tokens.texts[d]), tokens.were_cut[d]
+        for s in range(sentences[d], sentences[d + 1]):
+            new_bounds[s], t = count, bounds[s]
+            while t < bounds[s + 1]:
+                spans[count, 0], spans[count, 1], types[count] = old[t, 0], old[t, 1], renamed[old_types[t]]
+                if types[count] >= 0 and not joined[t]:
+                    count, t = count + 1, t + 1
+                    continue
+                start, end, key = old[t, 0], old[t + joined[t], 1], old_keys[old_types[t]]
                 # Equal types may differ in the invisible characters that they hold.
-                if cuts[types[t], k] and hash_range(text, old[t, 0], end) == type_keys[types[t]]:
-                    spans[count, 0], spans[count, 1] = start, old[t, 0] + cuts[types[t], k]
-                    keys[count], start = hash_range(text, start, spans[count, 1]), spans[count, 1]
-                    count += 1
-            spans[count, 0], spans[count, 1] = start, end
-            keys[count] = type_keys[types[t]] if start == old[t, 0] and not joined[t] else hash_range(text, start, end)
-            count, t = count + 1, t + 1 + joined[t]
-    places[old.shape[0]] = count
-    return span_array[:count], key_array[:count], places.base
+                is_cut = cuts[old_types[t], 0] and may_change and not joined[t] and hash_range(text, start, end) == key
+                for k in range(cuts.shape[1] + 1):
+                    if k == cuts.shape[1] or is_cut and cuts[old_types[t], k]:
+                        spans[count, 0], spans[count, 1] = start, end if k == cuts.shape[1] else old[t, 0] + cuts[old_types[t], k]
+                        if is_cut or joined[t]:
+                            key = hash_range(text, start, spans[count, 1])
+                        keys[numbering.count], firsts[numbering.count] = key, count
+                        types[count], start = insert(numbering, key).number - 1, spans[count, 1]
+                        count += 1
+                if not (cuts[old_types[t], 0] or joined[t]):
+                    renamed[old_types[t]] = types[count - 1]
+                t += 1 + joined[t]
+    new_bounds[bounds.shape[0] - 1] = count
+    return spans.base[:count], types.base[:count], keys.base[:numbering.count], firsts.base[:numbering.count], new_bounds.base
 
 
 cdef int check_order(const int32_t[:, ::1] spans, Py_ssize_t first, Py_ssize_t after, Py_ssize_t size) except -1:

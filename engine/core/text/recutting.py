@@ -21,7 +21,7 @@ _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 
 
 class Recutter:
-    """A word is cut where a match of a pattern ends, unless it `is_name` as it stands.
+    """A word is cut where a match of a pattern ends, unless it is a number, all small letters, or `is_name` as it stands.
 
     A broken word is joined if `known` has it, in lower case.
     """
@@ -38,17 +38,16 @@ class Recutter:
         cuts, joined = tables["cuts"].take(rows, axis=0), self._broken_words(tokens)
         if not (joined.any() or cuts.any()):
             return tokens
-        spans, keys, places = _tokens.recut(tokens, cuts, joined)
-        types, new = Numbering(len(tokens.type_keys)).number(keys)
-        bounds = {name: places[getattr(tokens, name)] for name in ("sentence_bounds", "document_bounds")}
-        return replace(tokens, spans=spans, types=types, type_keys=keys[new], type_firsts=new, **bounds)
+        spans, types, keys, firsts, bounds = _tokens.recut(tokens, cuts, joined)
+        of_documents = bounds[tokens.document_sentences]
+        return Tokens(tokens.texts, spans, types, keys, firsts, tokens.sentences, bounds, of_documents, tokens.document_sentences, tokens.were_cut)
 
     def _cuts(self, words: list[str]) -> Tables:
         cuts = np.zeros((len(words), _MOST_CUTS), np.uint8)
         tried = [
             row
             for row, word in enumerate(words)
-            if not (word.islower() and word.isalpha()) and len(word) <= _LONGEST_WORD
+            if not (word.islower() and word.isalpha()) and not word.isdigit() and len(word) <= _LONGEST_WORD
         ]
         for row in tried:
             word = words[row] if words[row].isascii() else _INVISIBLE.sub("", words[row])

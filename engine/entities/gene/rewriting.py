@@ -38,12 +38,12 @@ def names_in(name: str, is_known: IsKnown) -> list[str]:
     parts = _FUSED.split(name)
     if len(parts) > 1 and all(not part.islower() and is_known(part) for part in parts):
         return parts
-    return [_rewritten(part, is_known) for part in listed(name, is_known)]
+    return [part if part == name else _rewritten(part, is_known) for part in listed(name, is_known)]
 
 
 def _rewritten(name: str, is_known: IsKnown) -> str:
     for pattern, new in _COMPILED:
-        if (shorter := pattern.sub(new, name)) != name and not is_known(name):
+        if pattern.search(name) and (shorter := pattern.sub(new, name)) != name and not is_known(name):
             name = shorter
     return name
 

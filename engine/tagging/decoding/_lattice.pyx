@@ -3,6 +3,8 @@
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 
+import math
+
 import numpy as np
 
 cdef extern from "lattice.h" nogil:
@@ -33,7 +35,7 @@ cdef extern from "lattice.h" nogil:
 
 
 cdef extern from "roles.h" nogil:
-    int64_t role_spans "spans_by_role"(const float *, int64_t, int64_t, int, int, float, int32_t, float *, Span *, int64_t)
+    int64_t role_spans "spans_by_role"(const float *, int64_t, int64_t, int, int, float, float, int32_t, float *, Span *, int64_t)
 
 
 cdef Chain chain_view(const float[:, :, ::1] weights, const float[:, ::1] members):
@@ -93,6 +95,7 @@ cdef listed(Chain *chain, Work *work, float *by_role, int types, const float[:, 
     cdef int32_t[:, ::1] out
     cdef const float *own
     cdef Span *free
+    cdef float least = math.log(max(floor, 1e-30) / 20)  # the score of a span that can be ignored
     while True:
         out, count = np.empty((room + 1, 4), np.int32), 0
         with nogil:
@@ -102,7 +105,7 @@ cdef listed(Chain *chain, Work *work, float *by_role, int types, const float[:, 
                     if chain:
                         count += likely_spans(chain, own, stride, size, floor, bounds[s], work, free, room - count)
                     else:
-                        count += role_spans(own, stride, size, types, scores.shape[1] // 4, floor, bounds[s], by_role, free, room - count)
+                        count += role_spans(own, stride, size, types, scores.shape[1] // 4, floor, least, bounds[s], by_role, free, room - count)
         if count <= room:
             return out.base[:count]
         room = count
@@ -116,7 +119,7 @@ def spans(weights, members, const float[:, :] scores, const int32_t[::1] bounds,
 
 
 def spans_by_role(const float[:, :] scores, const int32_t[::1] bounds, int types, float floor):
-    cdef float[::1] work = np.empty((longest(bounds) + 1) * (5 * scores.shape[1] // 4 + 3), np.float32)
+    cdef float[::1] work = np.empty((longest(bounds) + 1) * (5 * scores.shape[1] // 4 + 4), np.float32)
     return listed(NULL, NULL, &work[0], types, scores, bounds, floor)
 
 

@@ -4,7 +4,7 @@
 #define ROLE_RANGE 25.0f /* scores are kept within this, so that no weight leaves the range of a float */
 enum { BEGIN, INSIDE, END, SINGLE };
 
-/* `scores` is [n][4][P]. `work` has room for (n + 1) · (5 P + 3) floats. The result is that of `likely_spans`. */
+/* `scores` is [n][4][P]. The result is that of `likely_spans`. */
 INLINE int64_t list_by_role(const float *scores, int64_t stride, int64_t n, int types, int P, float floor,
                             int32_t origin, float *work, Span *out, int64_t room) {
     float *weights = work, *finishing = weights + n * 4 * P; /* [n + 1][P] from inside a mention to the end */
@@ -67,8 +67,46 @@ INLINE int64_t list_by_role(const float *scores, int64_t stride, int64_t n, int 
     return count;
 }
 
+/* A span's posterior is at most exp(its score), since O in its place scores 0. So a token is taken for O if the best
+   span over it scores less than `least`. That parts the sentence into a few short runs. */
+INLINE void mark_possible(const float *scores, int64_t stride, int64_t n, int types, int P, float least, float *ending,
+                          uint8_t *possible) {
+#define SCORE(role) AT(scores + t * stride + (role) * P + j)
+#define LARGER(a, b) SELECT((a) > (b), a, b)
+    memset(possible, 0, n + 1);
+    for (int j = 0; j < P; j += LANES) {
+        floats best = SPLAT(-1e30f), open = best;
+        for (int64_t t = n - 1; t >= 0; t--) AT(ending + t * LANES) = best, best = LARGER(SCORE(END), SCORE(INSIDE) + best);
+        floats bar = SELECT(((ints){0, 1, 2, 3, 4, 5, 6, 7} < types - j), SPLAT(least), SPLAT(1e30f));
+        for (int64_t t = 0; t < n; t++) {
+            floats closed = open + SCORE(END);
+            open = LARGER(SCORE(BEGIN), open + SCORE(INSIDE));
+            ints reaches = (SCORE(SINGLE) > bar) | (closed > bar) | (open + AT(ending + t * LANES) > bar);
+            possible[t] |= lane_bits(&reaches) != 0;
+        }
+    }
+#undef SCORE
+#undef LARGER
+}
+
+INLINE int64_t list_in_runs(const float *scores, int64_t stride, int64_t n, int types, int P, float floor, float least,
+                            int32_t origin, float *work, Span *out, int64_t room) {
+    uint8_t *possible = (uint8_t *)(work + (n + 1) * (5 * P + 3));
+    const uint8_t *run = possible;
+    int64_t count = 0;
+    mark_possible(scores, stride, n, types, P, least, work, possible);
+    while ((run = memchr(run, 1, possible + n - run))) {
+        int64_t first = run - possible, size = strlen((const char *)run);
+        count += list_by_role(scores + first * stride, stride, size, types, P, floor, origin + first, work,
+                              out + (count < room ? count : 0), room - count);
+        run += size;
+    }
+    return count;
+}
+
+/* `work` has room for (n + 1) · (5 P + 4) floats. */
 VECTORISED static int64_t spans_by_role(const float *scores, int64_t stride, int64_t n, int types, int P, float floor,
-                                        int32_t origin, float *work, Span *out, int64_t room) {
-    if (P == LANES) return list_by_role(scores, stride, n, types, LANES, floor, origin, work, out, room);
-    return list_by_role(scores, stride, n, types, P, floor, origin, work, out, room);
+                                        float least, int32_t origin, float *work, Span *out, int64_t room) {
+    if (P == LANES) return list_in_runs(scores, stride, n, types, LANES, floor, least, origin, work, out, room);
+    return list_in_runs(scores, stride, n, types, P, floor, least, origin, work, out, room);
 }

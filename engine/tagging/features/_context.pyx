@@ -21,7 +21,7 @@ def touching(
         text = view(texts[d])
         for t in range(document_bounds[d] + 1, document_bounds[d + 1]):
             i = spans[t - 1, 1]
-            if text.kind > 1 or text.size > i and at(text, i) > 127:
+            if at(text, i) >= 0xAD:  # a str ends in a NUL of its own
                 while i < spans[t, 0] and at(text, i) > 127 and character_class(at(text, i)) == INVISIBLE:
                     i += 1
             touches = (i == spans[t, 0]) & ((loose[types[t - 1]] | loose[types[t]]) == 0)

@@ -40,6 +40,7 @@ class Lexicon:
         if not len(self._bloom):
             raise ValueError("the lexicon has no filter")
         self._cell = lru_cache(maxsize=None)(self._describe)
+        self._own_cell = lru_cache(maxsize=None)(lambda code: "|".join(self._describe(code).split("|")[2:]) or NONE)
         self.word_attributes: dict[str, WordAttribute] = {"listed": self._listed}
         self.context_attributes = {"lexicon": ContextAttribute(self.facts, self._column)}
 
@@ -72,10 +73,7 @@ class Lexicon:
         return np.array([cell.startswith("S=") for cell in self._listed(normalize_all(words))], np.bool_)
 
     def _listed(self, words: list[str]) -> list[str]:
-        facts = self.facts(words)
-        entries, cases = facts[:, 3] & np.uint64(0xFFFF), _matching.keys_and_cases(facts)[1]
-        matches = np.where(entries, 1 + ((entries >> cases & 1) << 2 | entries >> 4 << 5), 0)
-        return [self._cell(match).partition("2|")[2] or NONE for match in matches.tolist()]
+        return [*map(self._own_cell, (self.facts(words)[:, 3] >> np.uint64(32)).tolist())]
 
     def _column(self, tokens: Tokens, types: Indices, facts: NDArray[np.uint64]) -> Column:
         codes = _matching.longest_matches(self.index, self.entries, self._bloom, tokens.sentence_bounds, types, facts)

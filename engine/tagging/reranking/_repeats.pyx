@@ -69,8 +69,16 @@ def abbreviation_tokens(tokens, abbreviations):
     return out.base[:count]
 
 
+cdef enum:
+    MARK_BITS = 12
+
+
+cdef inline Py_ssize_t mark_of(uint64_t word) noexcept nogil:
+    return (word + 1) * 0x9E3779B97F4A7C15ULL >> 64 - MARK_BITS
+
+
 cdef inline void name_span(
-    Numbering names, int32_t *best, const float *posteriors, Py_ssize_t span, const int32_t *types,
+    Numbering names, uint8_t *opens, int32_t *best, const float *posteriors, Py_ssize_t span, const int32_t *types,
     const uint64_t[:, ::1] facts, Py_ssize_t first, Py_ssize_t after,
 ) noexcept nogil:
     """Enter the tokens first:after and their prefixes, as a name of `span` unless a likelier one has it."""
@@ -80,6 +88,7 @@ cdef inline void name_span(
     if after - first <= LONGEST_REPEAT:
         for t in range(first, after):
             value = value * facts[types[t], POWER] + facts[types[t], HASH]
+            opens[mark_of(value)] = True
             number = insert(names, key_of(value)).number
         if best[number] < 0 or posteriors[span] > posteriors[best[number]]:
             best[number] = span
@@ -99,6 +108,7 @@ def repeats(
     cdef int32_t[::1] best = np.empty((spans.shape[0] + defined.shape[0]) * LONGEST_REPEAT + 1, np.int32)  # a span, or −1 for a prefix
     cdef int32_t[:, ::1] out
     cdef int32_t number
+    cdef uint8_t[1 << MARK_BITS] opens  # most words are turned away here, sooner than by `names`
     cdef uint64_t value
     cdef const uint64_t *word
     while True:
@@ -116,20 +126,21 @@ def repeats(
                     continue
                 keys += (after_defined - first_defined) * LONGEST_REPEAT
                 names.restart(keys)
+                memset(opens, 0, sizeof(opens))
                 memset(&best[0], -1, (keys + 1) * sizeof(int32_t))
                 for i in range(low, high):
                     if posteriors[i] >= least:
-                        name_span(names, &best[0], &posteriors[0], i, &types[0], facts, spans[i, 0], spans[i, 1])
+                        name_span(names, opens, &best[0], &posteriors[0], i, &types[0], facts, spans[i, 0], spans[i, 1])
                 for k in range(first_defined, after_defined):
                     first = first_from(&spans[0, 0], 3, low, high, defined[k, 2] - LONGEST_LEAD)
                     for i in range(first, first_from(&spans[0, 0], 3, first, high, defined[k, 3])):
                         if posteriors[i] >= least and spans[i, 1] == defined[k, 3]:
-                            name_span(names, &best[0], &posteriors[0], i, &types[0], facts, defined[k, 0], defined[k, 1])
+                            name_span(names, opens, &best[0], &posteriors[0], i, &types[0], facts, defined[k, 0], defined[k, 1])
                 for s in range(document_sentences[d], document_sentences[d + 1]):
                     for first in range(bounds[s], bounds[s + 1]):
                         word = &facts[types[first], 0]
                         value, t = word[HASH], first
-                        number = slot_of(names, key_of(value)).number
+                        number = opens[mark_of(value)] and slot_of(names, key_of(value)).number
                         while number and word[COUNTS] & 0xFFFF:
                             if best[number] >= 0:
                                 if count < room:
