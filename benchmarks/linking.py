@@ -47,7 +47,9 @@ def by_corpus(documents: Iterable[Document]) -> dict[str, list[Document]]:
 
 
 def report(type: str, corpus: str, documents: Sequence[Document]) -> None:
-    pairs = [Pair(d.id, d.text, [replace(m, type=canonical(m.type) or m.type) for m in d.given], d.found) for d in documents]
+    pairs = [
+        Pair(d.id, d.text, [replace(m, type=canonical(m.type) or m.type) for m in d.given], d.found) for d in documents
+    ]
     if score := score_links(pairs, type):
         rates = score.by_document.precision, score.by_document.recall, score.by_document.f1, score.precision
         print(f"| {type} | {corpus} |", *(f"{rate:.1f} |" for rate in rates), f"{score.ece:.3f} |")

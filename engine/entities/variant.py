@@ -37,7 +37,7 @@ _WORD = re.compile("|".join(f"({pattern})" for pattern in WORD_CLASSES.values())
 NO_CLASS = "x"
 _LETTERS = NO_CLASS + "".join(WORD_CLASSES)
 _LONGEST_WORD = 40
-_ZEROS = str.maketrans("123456789", "0" * 9)
+_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _OPENINGS = {word[:3].lower() for word in re.findall("[A-Za-z]{3,}", " ".join(WORD_CLASSES.values()))}
 
 _PLACE = r"(?:[-+*]?d[-+_]){0,3}[-+*]?"
@@ -51,7 +51,7 @@ FORMS = {
     "prose": rf"[an]l?(?:\(s\))?{_ARROW}o?[an]l?(?:\(s\))?e?{_WHERE}?",
     "size": rf"[dw]-?b{{1,3}}[eq]{_WHERE}?|eo{{1,2}}[dw]-?b{{1,3}}{_WHERE}?|[sn]-?b?[eq]{_WHERE}?|\(s\)d",
 }
-ANCHORS = b"rmkhfnasecq>"  # every form has a word of one of these classes
+ANCHORS = b"rmkfseq>", b"hgnauc"  # every form has a word of the first classes, or two of the second
 # It runs over a string of the words' classes. The look ahead passes quickly over the words that open no form.
 GRAMMAR = re.compile(
     "(?=[-+*(rcihdkmaugnwes])(?:{})".format("|".join(f"(?P<{name}>{form})" for name, form in FORMS.items())).encode()
@@ -60,15 +60,19 @@ GRAMMAR = re.compile(
 
 def word_classes(words: list[str]) -> bytes:
     """Most words are told by their first three letters, and all digits are alike."""
-    return "".join([_class_of(w[: _LONGEST_WORD + 1].translate(_ZEROS)) if _may_have_class(w[:3]) else NO_CLASS for w in words]).encode()
-
-
-@lru_cache(1 << 16)
-def _may_have_class(head: str) -> bool:
-    return not (head.isalpha() and len(head) == 3 and head.lower() not in _OPENINGS and head.strip("ACGT"))
+    none = NO_CLASS.encode()
+    return b"".join(
+        [
+            _class_of(word[: _LONGEST_WORD + 1].encode(errors="replace").translate(_ZEROS))
+            if len(head := word[:3]) < 3 or not head.isalpha() or head.lower() in _OPENINGS or not head.strip("ACGT")
+            else none
+            for word in words
+        ]
+    )
 
 
 @lru_cache(1 << 14)
-def _class_of(word: str) -> str:
+def _class_of(spelling: bytes) -> bytes:
+    word = spelling.decode()
     match = _WORD.fullmatch(word) if len(word) <= _LONGEST_WORD else None
-    return _LETTERS[(match and match.lastindex) or 0]
+    return _LETTERS[(match and match.lastindex) or 0].encode()

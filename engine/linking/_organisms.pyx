@@ -56,7 +56,7 @@ cdef class Organisms:
         self.types, self.type_keys, self.spans = tokens.types, tokens.type_keys, tokens.spans
         self.sentence_bounds, self.document_sentences = tokens.sentence_bounds, tokens.document_sentences
         rows = find(words.keys, tokens.type_keys)
-        self.own_values, self.topic_rows = words.values[rows] * (rows >= 0), words.topic_rows[rows] * (rows >= 0)
+        self.own_values, self.topic_rows = words.values.take(rows) * (rows >= 0), words.topic_rows.take(rows) * (rows >= 0)
         bounds = tokens.document_bounds
         self.room = bytearray((bounds[1:] - bounds[:len(bounds) - 1]).max(initial=0) * sizeof(Cue) + 1)
         self.cues = <Cue *> <char *> self.room

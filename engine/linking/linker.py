@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, count, pairwise
 
 import numpy as np
 
@@ -123,10 +123,10 @@ def _gene_rows(table: MentionTable, rows: Indices) -> Indices:
         unfit += [
             r for r, k in kinds if senses[k] is Sense.NUCLEIC_ACID and not names[r].endswith(NUCLEIC_GENE_ENDINGS)
         ]
-    for row in () if TAGS.isdisjoint(names) else rows.tolist():
-        if names[row] in TAGS and is_tag(table.texts[table.bounds.searchsorted(row, "right") - 1], table.spans[row, 1]):
+    for row in compress(count(), map(TAGS.__contains__, names)):
+        if is_tag(table.texts[table.bounds.searchsorted(row, "right") - 1], table.spans[row, 1]):
             unfit.append(row)
-    return rows[~np.isin(rows, unfit)] if unfit else rows
+    return rows[~np.isin(rows, unfit, kind="table")] if unfit else rows
 
 
 def _reconciled(table: MentionTable, links: Links) -> Links:

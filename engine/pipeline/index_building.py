@@ -26,10 +26,10 @@ from genepipe.linking.literature import Stretch, letters, matches_of, study, vir
 from genepipe.linking.organisms import STUDIED
 from genepipe.linking.training import SPECIES_WEIGHT, WEIGHT, Trainer
 from genepipe.pipeline.corpus_files import read_corpora
-from genepipe.pipeline.texts import read_text
 from genepipe.pipeline.examples import CORPUS
 from genepipe.pipeline.recipe import CorpusFiles, Count, NameTable, Share, Text
 from genepipe.pipeline.tagger import Tagger
+from genepipe.pipeline.texts import read_text
 from genepipe.vocabulary.mesh_proteins import add_protein_names, viral_names
 from genepipe.vocabulary.names import read_names
 from genepipe.vocabulary.tables import TermTable, read_rows, read_table_names, read_terms

@@ -5,7 +5,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genepipe.nn._kernels import Matrix
-from genepipe.tagging.decoding.network import NetworkDecoder
 from genepipe.tagging.network_layers import Head
 from genepipe.tagging.weights import WeightTable
 
@@ -13,6 +12,7 @@ _Floats = NDArray[np.float32]
 _Ints = NDArray[np.int32]
 
 class WeightSums:
+    row_step: float
     def __init__(self, weights: WeightTable) -> None: ...
     def rows(
         self,
@@ -30,9 +30,3 @@ class WeightSums:
         conjunctions: list[tuple[int, float, list[tuple[int, int]]]],
         head: Head | None,
     ) -> _Floats: ...
-
-class IntegerNetwork:
-    @staticmethod
-    def fits(decoder: NetworkDecoder, taps: list[list[list[int]]]) -> bool: ...
-    def __init__(self, decoder: NetworkDecoder, register_bytes: int = 64) -> None: ...
-    def scores(self, bounds: _Ints, groups: list[tuple[NDArray[Any], _Ints, _Ints]]) -> _Floats: ...

@@ -30,20 +30,6 @@ cdef extern from "scores.h" nogil:
     void quantize_rows(const float *, int64_t, int16_t *)
     void rectify(float *, int64_t, int, const float *)
 
-cdef extern from "window.h" nogil:
-    const int UNITS, TAPS, MOST_COLUMNS
-    ctypedef struct Window:
-        const int16_t *rows[1]
-        const int32_t *codes[1]
-        const int16_t *offsets
-        const int16_t *layer
-        const float *biases
-        float scale
-        int columns
-        int64_t tokens
-    ctypedef void Pass(const Window *, int64_t, int64_t, float *) noexcept
-    Pass *widest_pass(int)
-
 cdef struct Source:  # a table with a row for each value of a column, and the column's codes
     const char *table
     const int32_t *codes
@@ -70,11 +56,12 @@ cdef const void *address(array, Py_ssize_t length=-1) except? NULL:
 
 cdef class WeightSums:
     cdef Weights table
+    cdef readonly double row_step
     cdef object owner  # keeps the arrays alive
 
     def __init__(self, weights):
         cdef const uint8_t[::1] raw = weights.values.view(np.uint8)
-        self.owner = weights
+        self.owner, self.row_step = weights, ROW_STEP
         self.table = Weights(key_table(weights.index), &raw[0], weights.quantized, weights.outputs, weights.width)
 
     def rows(self, cells, Py_ssize_t count, int slots, list readings):
@@ -183,39 +170,4 @@ cdef class WeightSums:
                         memcpy(out + (first + i) * layer.width, &biases[0], layer.width * sizeof(float))
                     layer.add(out + first * layer.width, scores, block.size)
                 first += block.size
-        return result
-
-
-cdef class IntegerNetwork:
-    """`WeightSums.scores` for a model that is one small network, several times as fast."""
-
-    cdef Window window
-    cdef Pass *run
-    cdef tuple arrays
-
-    @staticmethod
-    def fits(decoder, list taps):
-        plain = [[offset - TAPS // 2, offset] for offset in range(TAPS)]
-        return decoder.layer.shape == (UNITS, UNITS) and len(taps) <= MOST_COLUMNS and taps == [plain] * len(taps)
-
-    def __init__(self, decoder, int register_bytes=64):
-        sizes = np.abs(decoder.layer.astype(np.float64))
-        step = max(sizes.sum(axis=0).max() / 65_000, sizes.max() / 32_000, 1e-20)
-        layer = np.rint(decoder.layer / step).astype(np.int16).reshape(-1, 2, UNITS).transpose(0, 2, 1).copy()
-        self.arrays = np.rint(decoder.offsets / ROW_STEP).clip(-32767, 32767).astype(np.int16), layer, decoder.biases
-        self.window.offsets, self.window.layer = <int16_t *> address(self.arrays[0]), <int16_t *> address(layer)
-        self.window.biases, self.window.scale = <float *> address(decoder.biases), step * ROW_STEP
-        self.run = widest_pass(register_bytes)
-
-    def scores(self, const int32_t[::1] bounds, list groups):
-        cdef Window window = self.window
-        cdef Py_ssize_t k
-        window.columns, window.tokens = len(groups), bounds[bounds.shape[0] - 1]
-        for k, (rows, codes, _) in enumerate(groups):
-            window.rows[k], window.codes[k] = <int16_t *> address(rows), <int32_t *> address(codes, window.tokens)
-        result = np.empty((window.tokens, UNITS), np.float32)
-        cdef float *out = <float *> address(result)
-        with nogil:
-            for k in range(bounds.shape[0] - 1):
-                self.run(&window, bounds[k], bounds[k + 1], out)
         return result

@@ -10,6 +10,7 @@ from genepipe.core.text.tokenizer import Tokens
 from genepipe.tagging.features.context_attributes import of_batch
 from genepipe.tagging.features.featurizer import Featurizer
 from genepipe.tagging.features.word_attributes import WordAttribute
+from genepipe.tagging.scorer import floats
 from genepipe.tagging.taggers import Taggers
 
 
@@ -33,5 +34,5 @@ class LabelColumn:
 
     def _labels(self, tokens: Tokens) -> Column:
         decoder = self._taggers.decoders[0]
-        scores = self._taggers.scorer.from_tokens(tokens, {})[:, : decoder.width]
+        scores = floats(self._taggers.scorer.from_tokens(tokens, {}))[:, : decoder.width]
         return decoder.best_labels(scores, tokens.sentence_bounds)

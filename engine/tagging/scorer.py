@@ -1,18 +1,21 @@
 """Each token's summed weights: from raw tokens through a cache of word types, or from the columns of a stream."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from genepipe.core import Column, Floats, Indices, _hashing
 from genepipe.core.columns import StoredColumn, distinct
+from genepipe.core.memory import aligned
 from genepipe.core.text.normalize import normalize_all
 from genepipe.core.text.tokenizer import Tokens
 from genepipe.core.text.type_cache import TypeCache
 from genepipe.nn._kernels import Matrix
-from genepipe.tagging._scores import IntegerNetwork, WeightSums
+from genepipe.tagging._scores import WeightSums
+from genepipe.tagging.decoding._network import IntegerNetwork
 from genepipe.tagging.decoding.decoder import Decoder
 from genepipe.tagging.decoding.network import OFFSETS, NetworkDecoder
 from genepipe.tagging.features.featurizer import Featurizer
@@ -22,6 +25,20 @@ from genepipe.tagging.weights import WeightTable
 from genepipe.tagging.word_rows import WordRows
 
 _ROWS = " rows"  # no column can have this name
+
+
+class Unscored(NamedTuple):
+    """Stands for the scores of a small network, whose spans can be had in integers without ever storing them."""
+
+    spans: Callable[[float], Indices]  # from a floor
+    scores: Callable[[], Floats]
+
+
+Scores = Floats | Unscored
+
+
+def floats(scores: Scores) -> Floats:
+    return scores.scores() if isinstance(scores, Unscored) else scores
 
 
 class _Windows:
@@ -85,19 +102,19 @@ class Scorer:
         first, *others_too = decoders
         taps = [own.taps.tolist() for own in (self._by_word, *self._by_token.values())]
         self.integers: IntegerNetwork | None = None
-        if isinstance(first, NetworkDecoder) and weights.quantized and not (others_too or joined):
-            self.integers = IntegerNetwork(first) if IntegerNetwork.fits(first, taps) else None
+        if isinstance(first, NetworkDecoder) and first.has_lanes and weights.quantized and not (others_too or joined):
+            self.integers = IntegerNetwork(first, self._sums.row_step) if IntegerNetwork.fits(first, taps) else None
         self._latest: dict[str, tuple[list[str], NDArray[Any]]] = {}
         self._cache = TypeCache()
         self._stream_cache = TypeCache()  # by all of a word's cells, since a stream may have been edited
 
-    def from_tokens(self, tokens: Tokens, given: Mapping[str, Column]) -> Floats:
+    def from_tokens(self, tokens: Tokens, given: Mapping[str, Column]) -> Scores:
         """Shape (tokens, outputs padded)."""
         types, known = self._cache.of_words(tokens, self._describe)
         columns = {**given, **self._featurizer.context_columns(tokens, types, known)}
         return self._sum(tokens.sentence_bounds, types, known, columns)
 
-    def from_columns(self, stored: Mapping[str, StoredColumn], bounds: Indices) -> Floats:
+    def from_columns(self, stored: Mapping[str, StoredColumn], bounds: Indices) -> Scores:
         by_word = self._featurizer.word_attributes
         words = WordRows({name: stored[name] for name in by_word}, int(bounds[-1]))
         numbers, known = self._stream_cache.of_keys(
@@ -116,20 +133,19 @@ class Scorer:
 
     def _sum(
         self, bounds: Indices, types: Indices, known: Mapping[str, NDArray[Any]], columns: Mapping[str, Column]
-    ) -> Floats:
+    ) -> Scores:
         groups = [(known[_ROWS], types, self._by_word.taps)]
         for name, windows in self._by_token.items():
             values, codes = columns[name]
             latest, rows = self._latest.get(name, (None, None))
             if rows is None or latest is not values:  # many columns have the same values in every batch
-                _, rows = self._latest[name] = values, windows.rows({name: values}, len(values))
+                _, rows = self._latest[name] = values, aligned(windows.rows({name: values}, len(values)))
             groups.append((rows, codes, windows.taps))
-        if self.integers:
-            return self.integers.scores(bounds, groups)
         hashed = [
             (known[name], types)
             if name in self._featurizer.word_attributes
             else (_hashing.hash_cells(columns[name].values), columns[name].codes)
             for name in self._joined_columns
         ]
-        return self._sums.scores(bounds, groups, hashed, self._conjunctions, self._head)
+        scores = partial(self._sums.scores, bounds, groups, hashed, self._conjunctions, self._head)
+        return Unscored(partial(self.integers.spans, bounds, groups), scores) if self.integers else scores()

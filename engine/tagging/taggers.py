@@ -10,18 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from genepipe.core import Floats, Solution
+from genepipe.core import Solution
 from genepipe.core.batch import Batch, LayerTable
 from genepipe.core.candidates import UNSHOWN, CandidateTable
 from genepipe.core.model_file import Arrays, Stored, nested, part
 from genepipe.core.text.tokenizer import Tokens
 from genepipe.tagging.decoding.decoder import Decoder, restore_decoder
-from genepipe.tagging.decoding.lattice import Lattice
+from genepipe.tagging.decoding.lattice import Lattice, with_posteriors
 from genepipe.tagging.features.featurizer import Featurizer
-from genepipe.tagging.scorer import Scorer
+from genepipe.tagging.scorer import Scorer, Scores, Unscored, floats
 from genepipe.tagging.weights import WeightTable
 
-Member = tuple[Decoder, Floats]  # a tagger, and its scores for each token
+Member = tuple[Decoder, Scores]  # a tagger, and its scores for each token
 FLOOR = 0.01  # the least posterior of a candidate
 
 
@@ -66,6 +66,8 @@ class Taggers:
             scores = self.scorer.from_tokens(batch.tokens, self.featurizer.given_columns(batch))
         else:
             scores = self.scorer.from_columns(self.featurizer.read_columns(batch), batch.tokens.sentence_bounds)
+        if isinstance(scores, Unscored):
+            return [(self.decoders[0], scores)]
         edges = pairwise(accumulate((decoder.width for decoder in self.decoders), initial=0))
         return [(decoder, scores[:, first:after]) for decoder, (first, after) in zip(self.decoders, edges, strict=True)]
 
@@ -73,7 +75,10 @@ class Taggers:
 def candidates(members: Iterable[Member], tokens: Tokens, floor: float = FLOOR) -> CandidateTable:
     tables = []
     for decoder, scores in members:
-        spans, posteriors = decoder.likely_spans(scores, tokens.sentence_bounds, floor)
+        if isinstance(scores, Unscored):
+            spans, posteriors = with_posteriors(scores.spans(floor))
+        else:
+            spans, posteriors = decoder.likely_spans(scores, tokens.sentence_bounds, floor)
         tables.append(CandidateTable.of_tokens(tokens, spans, decoder.types, posteriors))
     return CandidateTable.join(tables)
 
@@ -88,12 +93,12 @@ def layer_of(
 ) -> LayerTable:
     """The spans that reach `threshold`, or with None the first tagger's best path. N-best lists are the first's too."""
     table, (decoder, scores), bounds = candidates(members, tokens, floor), members[0], tokens.sentence_bounds
-    solutions = _solutions(decoder.lattice(scores, bounds), tokens, nbest, shown) if nbest else None
+    solutions = _solutions(decoder.lattice(floats(scores), bounds), tokens, nbest, shown) if nbest else None
     names = [name if not shown or name in shown else UNSHOWN + name for name in table.type_names]
     marked = table._replace(type_names=names)
     if threshold is not None:
         return LayerTable(lambda: table.best(threshold).only(shown), marked, solutions)
-    spans = decoder.best_spans(scores, bounds)
+    spans = decoder.best_spans(floats(scores), bounds)
     path = CandidateTable.of_tokens(tokens, spans, decoder.types, np.ones(len(spans), np.float32))
     both = CandidateTable.join([path, table])
     return LayerTable(

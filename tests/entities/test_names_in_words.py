@@ -54,7 +54,8 @@ def test_the_grammar_covers_a_variant(name):
 
 @given(st.from_regex("|".join(variant.FORMS.values()).encode(), fullmatch=True))
 def test_every_form_has_an_anchor_and_no_gap(classes):
-    assert set(classes) & set(variant.ANCHORS) and ord(variant.NO_CLASS) not in classes
+    strong, weak = variant.ANCHORS
+    assert sum((strong * 2 + weak).count(own) for own in classes) > 1 and ord(variant.NO_CLASS) not in classes
 
 
 def test_words_are_cut_unless_they_are_names():

@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from genepipe.core import Indices, _hashing
-from genepipe.core._hashing import Numbering
 from genepipe.core.key_index import KeyIndex
 from genepipe.core.text import _tokens
 from genepipe.core.text.normalize import LINE_BREAK
@@ -40,7 +38,18 @@ class Recutter:
             return tokens
         spans, types, keys, firsts, bounds = _tokens.recut(tokens, cuts, joined)
         of_documents = bounds[tokens.document_sentences]
-        return Tokens(tokens.texts, spans, types, keys, firsts, tokens.sentences, bounds, of_documents, tokens.document_sentences, tokens.were_cut)
+        return Tokens(
+            tokens.texts,
+            spans,
+            types,
+            keys,
+            firsts,
+            tokens.sentences,
+            bounds,
+            of_documents,
+            tokens.document_sentences,
+            tokens.were_cut,
+        )
 
     def _cuts(self, words: list[str]) -> Tables:
         cuts = np.zeros((len(words), _MOST_CUTS), np.uint8)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from genepipe.core import Indices
 from genepipe.core._hashing import Numbering
+from genepipe.core.memory import aligned_empty
 from genepipe.core.text.tokenizer import Tokens
 
 Tables = dict[str, NDArray[Any]]  # a row for each word type
@@ -54,7 +55,9 @@ class TypeCache(threading.local):
             table = self._tables.get(name, rows[:0])
             if len(table) < filled:
                 # Untouched pages cost nothing, so the whole capacity and a batch's overshoot are reserved at once.
-                grown = np.empty((max(self._numbering.count, self._capacity * 5 // 4), *rows.shape[1:]), rows.dtype)
+                grown = aligned_empty(
+                    (max(self._numbering.count, self._capacity * 5 // 4), *rows.shape[1:]), rows.dtype
+                )
                 grown[: self._filled] = table[: self._filled]
                 table = grown
             table[self._filled : filled] = rows

@@ -3,8 +3,6 @@
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 
-import math
-
 import numpy as np
 
 cdef extern from "lattice.h" nogil:
@@ -32,10 +30,6 @@ cdef extern from "lattice.h" nogil:
         const Chain *, const float *, int64_t, int64_t, float, int32_t, const Work *, Span *, int64_t
     )
     void best_path(const double *, const float *, int64_t, int64_t, int, double *, int32_t *)
-
-
-cdef extern from "roles.h" nogil:
-    int64_t role_spans "spans_by_role"(const float *, int64_t, int64_t, int, int, float, float, int32_t, float *, Span *, int64_t)
 
 
 cdef Chain chain_view(const float[:, :, ::1] weights, const float[:, ::1] members):
@@ -89,38 +83,24 @@ def expectations(
     return total_array, count_array
 
 
-cdef listed(Chain *chain, Work *work, float *by_role, int types, const float[:, :] scores, const int32_t[::1] bounds, float floor):
-    """Rows of first token, token after, type, and the bits of the float32 posterior. Without a chain, by role."""
+def spans(weights, members, const float[:, :] scores, const int32_t[::1] bounds, float floor):
+    """Rows of first token, token after, type, and the bits of the float32 posterior."""
+    cdef Chain chain = chain_view(weights, members)
+    scratch = np.empty((4, longest(bounds) + 3, chain.P), np.float32)
+    cdef Work work = work_view(scratch)
     cdef Py_ssize_t s, size, count, stride = scores.strides[0] // 4, room = 2 * scores.shape[0] + 64
     cdef int32_t[:, ::1] out
-    cdef const float *own
     cdef Span *free
-    cdef float least = math.log(max(floor, 1e-30) / 20)  # the score of a span that can be ignored
     while True:
         out, count = np.empty((room + 1, 4), np.int32), 0
         with nogil:
             for s in range(bounds.shape[0] - 1):
                 if (size := bounds[s + 1] - bounds[s]) > 0:
-                    own, free = &scores[bounds[s], 0], <Span *> &out[min(count, room), 0]
-                    if chain:
-                        count += likely_spans(chain, own, stride, size, floor, bounds[s], work, free, room - count)
-                    else:
-                        count += role_spans(own, stride, size, types, scores.shape[1] // 4, floor, least, bounds[s], by_role, free, room - count)
+                    free = <Span *> &out[min(count, room), 0]
+                    count += likely_spans(&chain, &scores[bounds[s], 0], stride, size, floor, bounds[s], &work, free, room - count)
         if count <= room:
             return out.base[:count]
         room = count
-
-
-def spans(weights, members, const float[:, :] scores, const int32_t[::1] bounds, float floor):
-    cdef Chain chain = chain_view(weights, members)
-    scratch = np.empty((4, longest(bounds) + 3, chain.P), np.float32)
-    cdef Work work = work_view(scratch)
-    return listed(&chain, &work, NULL, 0, scores, bounds, floor)
-
-
-def spans_by_role(const float[:, :] scores, const int32_t[::1] bounds, int types, float floor):
-    cdef float[::1] work = np.empty((longest(bounds) + 1) * (5 * scores.shape[1] // 4 + 4), np.float32)
-    return listed(NULL, NULL, &work[0], types, scores, bounds, floor)
 
 
 def viterbi(const double[:, ::1] moves, const float[:, :] scores, const int32_t[::1] bounds):

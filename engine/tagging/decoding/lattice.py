@@ -80,5 +80,9 @@ class Lattice:
 
     def span_posteriors(self, floor: float) -> tuple[TokenSpans, Floats]:
         """Every span whose posterior reaches `floor`, in order of start."""
-        rows = _lattice.spans(*self.chain.tables, self.emissions, self.bounds, floor)
-        return rows[:, :3], rows[:, 3].view(np.float32)
+        return with_posteriors(_lattice.spans(*self.chain.tables, self.emissions, self.bounds, floor))
+
+
+def with_posteriors(rows: Indices) -> tuple[TokenSpans, Floats]:
+    """A kernel gives each span with the bits of its posterior."""
+    return rows[:, :3], rows[:, 3].view(np.float32)

@@ -10,9 +10,9 @@ import numpy as np
 
 from genepipe.core import Floats, Indices
 from genepipe.core.model_file import Arrays, checked
-from genepipe.tagging.decoding import _lattice
+from genepipe.tagging.decoding import _network
 from genepipe.tagging.decoding.decoder import Decoder
-from genepipe.tagging.decoding.lattice import Chain, Lattice
+from genepipe.tagging.decoding.lattice import Chain, Lattice, with_posteriors
 from genepipe.tagging.decoding.states import PLAIN, States, TokenSpans
 
 OFFSETS = (-2, -1, 0, 1, 2)
@@ -50,6 +50,11 @@ class NetworkDecoder(Decoder):
     def width(self) -> int:
         return len(self.biases)
 
+    @property
+    def has_lanes(self) -> bool:
+        """Whether its scores are by role, and not by state."""
+        return self.width != len(self.columns)
+
     def lattice(self, scores: Floats, bounds: Indices) -> Lattice:
         return Lattice(self.chain, np.where(self.columns < 0, np.float32(0), scores.take(self.columns, axis=1)), bounds)
 
@@ -59,5 +64,4 @@ class NetworkDecoder(Decoder):
             return super().likely_spans(scores, bounds, floor)
         if scores.shape != (bounds.item(-1), self.width) or (len(scores) and scores.strides[1] != 4):
             raise ValueError("the scores do not fit the network")
-        rows = _lattice.spans_by_role(scores, bounds, len(self.types), floor)
-        return rows[:, :3], rows[:, 3].view(np.float32)
+        return with_posteriors(_network.spans(scores, bounds, len(self.types), floor))

@@ -56,23 +56,25 @@ def bracketed(
     return result
 
 
-def anchored_runs(const uint8_t[::1] classes, const int32_t[::1] bounds, uint8_t gap, bytes anchors):
-    """The tokens of each run without a `gap` that holds one of `anchors`, and −1 after each. `bounds` end runs too."""
+def anchored_runs(const uint8_t[::1] classes, const int32_t[::1] bounds, uint8_t gap, bytes strong, bytes weak):
+    """The tokens of each run without a `gap` that holds a strong anchor or two weak ones, and −1 after each.
+
+    `bounds` end runs too.
+    """
     cdef int32_t[::1] out = np.empty(2 * classes.shape[0] + 1, np.int32)
-    cdef uint8_t[256] is_anchor = [0] * 256
-    cdef Py_ssize_t d, t, first, count = 0
-    for t in anchors:
-        is_anchor[t] = True
+    cdef uint8_t[256] weights = [0] * 256
+    cdef Py_ssize_t d, t, first, weight, count = 0
+    for t in strong + strong + weak:
+        weights[t] += 1
     for d in range(bounds.shape[0] - 1):
         t = bounds[d]
         while t < bounds[d + 1]:
-            if is_anchor[classes[t]]:
-                first = t
-                while first > bounds[d] and classes[first - 1] != gap:
-                    first -= 1
-                t = first
+            if weights[classes[t]]:
+                while t > bounds[d] and classes[t - 1] != gap:
+                    t -= 1
+                first, weight = count, 0
                 while t < bounds[d + 1] and classes[t] != gap:
-                    out[count], count, t = t, count + 1, t + 1
-                out[count], count = -1, count + 1
+                    out[count], count, weight, t = t, count + 1, weight + weights[classes[t]], t + 1
+                out[count], count = -1, count + 1 if weight > 1 else first
             t += 1
     return out.base[:count]

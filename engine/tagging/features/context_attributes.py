@@ -55,7 +55,7 @@ def _variants() -> ContextAttribute:
 
     def column(tokens: Tokens, types: Indices, facts: NDArray[Any]) -> Column:
         classes, codes = facts.take(types), np.zeros(len(types), np.int32)
-        places = _context.anchored_runs(classes, tokens.document_bounds, gap, variant.ANCHORS)
+        places = _context.anchored_runs(classes, tokens.document_bounds, gap, *variant.ANCHORS)
         for match in variant.GRAMMAR.finditer(np.where(places < 0, gap, classes.take(places)).tobytes()):
             start, last, code = places[match.start()], places[match.end() - 1], forms[match.lastgroup or ""]
             codes[start:last] = code + 2

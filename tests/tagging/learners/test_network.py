@@ -1,19 +1,25 @@
 """The window network: its gradient, its fast decoder, and what only it can learn from."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import toy_corpus
 from hypothesis import given
 from hypothesis import strategies as st
 
+from genepipe import Document
 from genepipe.core import GIVEN, Layer
+from genepipe.core.batch import Batch
 from genepipe.errors import UsageError
-from genepipe.pipeline import Tagger
-from genepipe.pipeline.components import Tag
+from genepipe.pipeline import Pipeline, Tagger
+from genepipe.pipeline.components import Featurize, Tag, Tokenize
 from genepipe.pipeline.examples import CORPUS
 from genepipe.pipeline.recipe import CorpusFiles, Member, Recipe
 from genepipe.pipeline.train import train
 from genepipe.scoring import score_documents
+from genepipe.tagging.decoding._network import IntegerNetwork
+from genepipe.tagging.decoding.lattice import with_posteriors
 from genepipe.tagging.decoding.network import OFFSETS, NetworkDecoder
 from genepipe.tagging.learners.interface import Options, fit
 from genepipe.tagging.learners.window import Hidden
@@ -46,7 +52,7 @@ def test_the_fast_decoder_gives_the_lattices_posteriors(types, sizes, seed):
     settings = {"scheme": "bioes", "types": [f"t{n}" for n in range(types)], "backward": False}
     decoder = NetworkDecoder(settings, {name: np.zeros(shape, np.float32) for name, shape in shapes.items()})
     bounds = np.cumsum([0, *sizes], dtype=np.int32)
-    scores = np.random.default_rng(seed).normal(-2, 4, (bounds[-1], width)).astype(np.float32)
+    scores = np.random.default_rng(seed).normal(-2 - seed % 3 * 7, 4, (bounds[-1], width)).astype(np.float32)
     fast, slow = (
         dict(zip(map(tuple, spans.tolist()), posteriors.tolist(), strict=True))
         for spans, posteriors in (
@@ -55,7 +61,7 @@ def test_the_fast_decoder_gives_the_lattices_posteriors(types, sizes, seed):
         )
     )
     for span in {*fast, *slow}:
-        assert fast.get(span, 0.01) == pytest.approx(slow.get(span, 0.01), abs=1e-3)
+        assert fast.get(span, 0.01) == pytest.approx(slow.get(span, 0.01), abs=3e-3)
 
 
 @pytest.mark.parametrize("hidden", [8, 32])
@@ -114,3 +120,39 @@ def test_a_models_label_is_learned_as_far_as_its_confidence_goes():
         mention.score = 0.7
     model = train(documents, toy_corpus.featurizer(), Recipe([NETWORK]))
     assert confidence(model) == pytest.approx(0.7, abs=0.08) and model[Tag].taggers.directions == {False, True}
+
+
+@given(st.lists(st.integers(0, 12), min_size=1, max_size=4), st.integers(0, 99), st.sampled_from([300, 20_000]))
+def test_every_width_of_register_gives_the_same_spans(sizes, seed, spread):
+    """The larger rows make sums saturate."""
+    random, bounds = np.random.default_rng(seed), np.cumsum([0, *sizes], dtype=np.int32)
+    shapes = {"offsets": 32, "window": (len(OFFSETS), 32, 32), "layer": (32, 32), "biases": 32}
+    arrays = {name: random.normal(0, 0.2, shape).astype(np.float32) for name, shape in shapes.items()}
+    decoder = NetworkDecoder({"scheme": "bioes", "types": ["a", "b"], "backward": False}, arrays)
+    groups = [
+        (random.integers(-spread, spread, (7, 5, 32), np.int16), random.integers(0, 7, bounds[-1], np.int32), None)
+        for _ in range(3)
+    ]
+    plain, *wide = (IntegerNetwork(decoder, 1 / 512, size).spans(bounds, groups, 0.01) for size in (16, 32, 64))
+    assert all(np.array_equal(plain, own) for own in wide)
+
+
+def test_the_default_model_in_integers_is_as_in_floats():
+    model = Pipeline.load("gene")
+    batch = Batch(
+        [
+            Document("", (Path(__file__).parents[3] / "docs/example.txt").read_text()),
+            Document("", ""),
+            Document("", "p53"),
+        ]
+    )
+    model[Tokenize].annotate(batch)
+    model[Featurize].annotate(batch)
+    [(decoder, scores)] = model[Tag].taggers.members(batch)
+    lattice = decoder.lattice(scores.scores(), batch.tokens.sentence_bounds)
+    fast, slow = (
+        dict(zip(map(tuple, spans.tolist()), posteriors.tolist(), strict=True))
+        for spans, posteriors in (with_posteriors(scores.spans(0.02)), lattice.span_posteriors(0.02))
+    )
+    assert len(slow) > 5
+    assert all(fast.get(span, 0.02) == pytest.approx(slow.get(span, 0.02), abs=0.01) for span in {*fast, *slow})

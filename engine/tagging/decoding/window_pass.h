@@ -1,4 +1,4 @@
-/* One sentence through the network. window.h includes this once for each width of register. */
+/* The scores of the sentence first:after. window.h includes this once for each width of register. */
 TARGET static void PASS(const Window *window, int64_t first, int64_t after, float *scores) {
     typedef int16_t halves __attribute__((vector_size(BYTES), aligned(2), may_alias));
     typedef uint16_t unsigned_halves __attribute__((vector_size(BYTES), unused));
@@ -33,7 +33,7 @@ TARGET static void PASS(const Window *window, int64_t first, int64_t after, floa
             for (int q = 0; q < 2 * PARTS; q++) totals[q] += PAIR_PRODUCTS(both, layer[pair * 2 * PARTS + q]);
         }
         for (int q = 0; q < 2 * PARTS; q++)
-            ((reals *)(scores + (t - 2) * UNITS))[q] =
+            ((reals *)(scores + (t - 2 - first) * UNITS))[q] =
                 __builtin_convertvector(totals[q], reals) * window->scale + ((const reals *)window->biases)[q];
     }
 }
