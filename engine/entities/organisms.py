@@ -72,6 +72,7 @@ SPECIES = (
 MOST_STUDIED = SPECIES[:12]  # each is weighed even where a text does not name it
 
 # Next to these, an organism's word describes a reagent or a method: "rabbit anti-GFP", "yeast two-hybrid".
+VIRUS_WORDS = "virus viruses viral influenza SARS-CoV-2 HIV HPV HTLV EBV HSV HCMV KSHV HBV HCV RSV"
 BEFORE_REAGENT = ("anti-", "anti ")
 AFTER_REAGENT = " anti| monoclonal| polyclonal| IgG| mAb| antibody| antibodies| serum| two| 2-hybrid| one-| extract"
 

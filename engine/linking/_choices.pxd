@@ -37,6 +37,7 @@ cdef struct Name:  # a distinct name of a document
     uint32_t beside              # bits for organisms
     uint16_t near[MOST_ORGANISMS]  # its mentions in a sentence with each organism
     int32_t mentions
+    int32_t meanings             # whole matches that the document's organisms allow
 
 
 cdef inline float damped(float count) noexcept nogil:

@@ -53,6 +53,7 @@ cdef class Speller:
 
     cdef int greek_length(self, const uint8_t *name, int size) noexcept
     cdef uint64_t stem(self, const uint8_t *word, int size) noexcept
+    cdef bint wraps(self, const uint8_t *word) noexcept
     cdef bint split(self, bytes name, bint at_capitals, Words *words) noexcept
     cdef void make_keys(self, const Words *words, uint64_t mask, bint shorten, Keys *keys) noexcept
 

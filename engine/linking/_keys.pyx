@@ -88,6 +88,13 @@ cdef class Speller:
                     return extend_by(SEED, word, kept)
         return extend_by(SEED, word, size)
 
+    cdef bint wraps(self, const uint8_t *word) noexcept:
+        """Whether a run of letters is one such as mRNA, which stays whole."""
+        cdef int size = 0
+        while is_letter(word[size]):
+            size += 1
+        return self.roles[slot_of(self.numbers, extend_by(SEED, word, size)).number].roles & WRAPPING
+
     cdef bint split(self, bytes text, bint at_capitals, Words *words) noexcept:
         """A word is a run of letters, a run of digits or a Greek letter. False if there is none, or too many."""
         cdef const uint8_t *name = text
@@ -112,7 +119,7 @@ cdef class Speller:
                 i = size
             elif not greek:
                 while i < size and is_letter(name[i]) and not self.greek_length(name + i, size - i):
-                    if at_capitals and is_upper(name[i]) and is_lower(name[i - 1]):
+                    if at_capitals and is_upper(name[i]) and is_lower(name[i - 1]) and not self.wraps(name + word.start):
                         break
                     i += 1
             word.end = i

@@ -217,6 +217,11 @@ cdef class Organisms:
             row[<int> IS_AND_NAMED], row[<int> IS_AND_HINTED] = damped(min(own.named, 12)), damped(min(own.hinted, 12))
             row[<int> CAPITALISED_NAMES], row[<int> LOWER_NAMES], row[<int> UNKNOWN_NAMES] = capitalised, lower, unknown
         weigh(&choice)
+        # Work on rice uses the words and gene names of work on Arabidopsis, and annotated abstracts have too little of it.
+        for i in range(self.count):
+            for k in range(self.count if self.known[i].realm == OTHER_ORGANISM and self.known[i].named else 0):
+                if self.known[k].realm == MODEL_ORGANISM and not self.known[k].named + self.known[k].hinted:
+                    choice.probability[i], choice.probability[k] = choice.probability[i] + choice.probability[k], 0
         for k in range(self.count):
             self.known[k].probability = choice.probability[k]
             self.known[k].log_probability = logf(choice.probability[k] + UNLIKELY)

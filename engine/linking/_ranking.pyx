@@ -14,15 +14,16 @@ cpdef enum MatchFeature:  # the first are the `Kind`s of entry, and the next the
     SAME_CASE = 20
     OFFICIAL, SAME_SPELLING, SAFE, SOLE, SAFE_SYMBOL, SAFE_PHRASE, ONLY_MEMBER, SHARED_WORDS, LOST, SECOND_BEST, SPARE
     SHARE_ANNOTATED, SHARE_MODEL_LABELLED, SHARE_DEFINED, SHARE_CONFIRMED
-    NO_HEAD, NO_TAIL, NO_MIDDLE, NO_NUMBER, SPLIT_WORD, NO_CODE
+    NO_HEAD, NO_TAIL, NO_MIDDLE, NO_NUMBER, SPLIT_WORD, NO_CODE, SAFE_LONG
 
 cpdef enum GroupFeature:  # the first are its `Trait`s
     NAMED_AGAIN = 5
     MAYBE_NAMED_AGAIN, KIN_NAMED, BOTH_FORMS, LONG_WORDS, OUTSHONE, LOG_FIT, FIT, FITS_BESIDE
 
 cdef enum:
+    SHORT_FORM = 4  # characters
     NAME_FEATURES = 24
-    MATCH_FEATURES = 42
+    MATCH_FEATURES = 43
     # The parts of a row. The option "none" has the first two, and the others the rest.
     OF_NONE = 0
     OF_NONE_SHORT = NAME_FEATURES
@@ -33,9 +34,6 @@ cdef enum:
 
 cdef enum:  # how a name speaks for a group
     SURE, LIKELY, RELATED
-
-# A gene may be the wrong member of the right family, or of the wrong species. It must not be likely to be unrelated.
-cdef float LEAST_RELATED = 0.45
 
 cdef struct Definition:
     const Reading *short
@@ -75,14 +73,15 @@ cdef void describe_name(float *row, const Name *name) noexcept nogil:
     row[<int> ONE_WORD], row[<int> MANY_WORDS] = own.words == 1, own.words > 3
     row[<int> IN_LOWER], row[<int> IN_CAPITALS] = own.style == LOWER, own.style == UPPER
     row[<int> PLURAL], row[<int> HAS_SIBLINGS] = own.plural, own.has_siblings
-    row[<int> UNKNOWN], row[<int> AMBIGUOUS] = own.safe_count == 0, own.safe_count > 1
+    row[<int> UNKNOWN], row[<int> AMBIGUOUS] = own.safe_count == 0, name.meanings > 1
     row[<int> SHARE_OTHER_TYPE] = 2 * share(own, OTHER_TYPE, USED)
     row[<int> SHARE_OTHER_DEFINITION] = 2 * COUNTS[own.notes[<int> OTHER_DEFINITION]] / defined
     row[<int> IS_DEFINED], row[<int> IS_UNTAGGED] = name.short >= 0, not name.is_tagged
 
 
-cdef void describe_match(float *row, const Candidate *own, const Reading *name) noexcept nogil:
-    cdef bint safe = own.ways & SAFE_WAYS
+cdef void describe_match(float *row, const Candidate *own, const Name *whose) noexcept nogil:
+    cdef const Reading *name = whose.reading
+    cdef bint safe = own.ways & SAFE_WAYS != 0
     cdef float total
     cdef int k, kind
     for kind in range(ANNOTATED):
@@ -97,9 +96,10 @@ cdef void describe_match(float *row, const Candidate *own, const Reading *name) 
     for k in range(WAYS):
         row[<int> NOTE + k] = own.ways >> k & 1
     row[<int> SAME_CASE], row[<int> OFFICIAL] = own.same_case != 0, own.official != 0
-    row[<int> SAME_SPELLING], row[<int> SAFE], row[<int> SOLE] = own.same_spelling, safe, safe and name.safe_count == 1
+    row[<int> SAME_SPELLING], row[<int> SAFE], row[<int> SOLE] = own.same_spelling, safe, safe and whose.meanings == 1
     row[<int> SAFE_SYMBOL] = safe and own.kinds >> SYMBOL & 1
     row[<int> SAFE_PHRASE] = safe and name.size > 3 and name.words > 1
+    row[<int> SAFE_LONG] = safe and own.kinds & (1 << <int> RARE_WORD) - 1 and min(name.size, 30) / 20.0 * (name.size > 10)
     row[<int> ONLY_MEMBER] = own.ways >> NUMBERED & 1 and not name.has_siblings
     row[<int> SHARED_WORDS] = 0 if safe else 2 * overlap(name.signature, own.signature)
     if own.ways >> IN_PART & 1:
@@ -126,12 +126,14 @@ cdef class Ranking:
     cdef const float[:, ::1] weights
     cdef Organisms organisms
     cdef bint initials
+    cdef float least_related
     cdef list trace
     cdef Numbering numbers, witnesses
     cdef Name *names
     cdef Py_ssize_t count
 
-    def __init__(self, weights, Organisms organisms, bint initials, list trace):
+    def __init__(self, weights, Organisms organisms, bint initials, float least_related, list trace):
+        self.least_related = least_related
         self.weights, self.organisms, self.initials, self.trace = weights, organisms, initials, trace
         self.numbers, self.witnesses = Numbering(), Numbering()
 
@@ -270,6 +272,7 @@ cdef class Ranking:
             other = self.names + name.long if name.long >= 0 else name  # two forms are one witness
             for k in range(name.reading.safe_count):
                 candidate = candidates_of(name.reading) + k
+                name.meanings += self.organisms is None or self.organisms.fit(candidate, ~0u) > 0.05
                 self.witness(candidate.group, LIKELY, other.reading.tight)
                 if name.reading.safe_count == 1 or candidate.kinds >> SYMBOL & 1 or candidate.counts[0]:
                     self.witness(candidate.group, SURE, other.reading.tight)
@@ -324,9 +327,9 @@ cdef class Ranking:
             row = choice.features + k * choice.width
             memcpy(row + OF_NAME, choice.features + OF_NONE, NAME_FEATURES * sizeof(float))
             if candidate := among(own, options[k].group):
-                describe_match(row + OF_MATCH, candidate, own)
+                describe_match(row + OF_MATCH, candidate, name)
             if candidate := among(other, options[k].group):
-                describe_match(row + OF_SHORT_MATCH, candidate, other)
+                describe_match(row + OF_SHORT_MATCH, candidate, short)
                 row[OF_GROUP + <int> BOTH_FORMS] = candidate != options[k]
                 row[OF_GROUP + <int> LONG_WORDS] = 2 * overlap(own.signature, candidate.signature)
             self.describe_group(row + OF_GROUP, options[k], name, short)
@@ -339,17 +342,25 @@ cdef class Ranking:
         for i in range(1, choice.count if k >= 0 else 0):
             if i == k or self.organisms is not None and stem_of(options[i]) == stem_of(options[k]):
                 related += choice.probability[i]
-        if k >= 0 and (related >= LEAST_RELATED or self.organisms is None):
+        if k >= 0 and related >= self.least_related:
             name.meaning, name.certainty = options[k][0], choice.probability[k]
             name.is_family = is_family(own, name.meaning.group) or other != NULL and is_family(other, name.meaning.group)
         return 0
 
     cdef bint is_barred(self, const Name *place, const Candidate *candidate) noexcept nogil:
-        """A reagent is never a gene with that alias, and a virus's protein is never its host's."""
-        if self.organisms is None:
-            return False
+        """A reagent is never a gene with that alias, and a virus's protein is never its host's.
+
+        An organism's acronym counts only if its long form agrees, and then it is not asked about here.
+        """
         cdef const Reading *name = place.reading
-        if place.beside & self.organisms.viruses and not (candidate.official and candidate.traits[<int> CITED] > WELL_CITED):
+        if place.short < 0 > place.long and is_stray(name, candidate, self.organisms is None):
+            return True
+        if self.organisms is None:
+            return name.notes[<int> NEVER] != 0 or self.initials and place.long >= 0 and name.words == 1
+        cdef bint is_hosts = candidate.official and candidate.traits[<int> CITED] > WELL_CITED
+        if candidate.ways & SAFE_WAYS and candidate.kinds >> <int> FULL_NAME & 3 and name.size > 16:
+            is_hosts = True
+        if place.beside & self.organisms.viruses and not is_hosts:  # as the poliovirus receptor is
             return True
         if name.notes[<int> VIRAL] and (self.organisms.has_virus or not candidate.official):
             return self.organisms.has_virus or name.notes[<int> VIRAL] > 8
@@ -380,6 +391,18 @@ cdef class Ranking:
                 concept, score[0] = name.concept, name.member_certainty
         score[0] *= name.certainty
         return concept
+
+
+cdef inline bint is_stray(const Reading *name, const Candidate *meaning, bint by_definitions) noexcept nogil:
+    """Whether an abbreviation that the document does not define is too seldom used in this meaning.
+
+    No network learns this, since annotated abstracts define their abbreviations and hold no false mentions.
+    """
+    cdef bint is_listed = meaning.kinds & (1 << <int> RARE_WORD) - 1
+    cdef float uses = COUNTS[meaning.counts[0]] + COUNTS[meaning.counts[2]] + (COUNTS[meaning.counts[1]] + COUNTS[meaning.counts[3]]) / 2
+    if name.size > SHORT_FORM or name.style == CAPITALISED and name.size > 3:
+        return False
+    return uses < 2 and not is_listed or by_definitions and uses + is_listed < COUNTS[name.notes[<int> OTHER_DEFINITION]]
 
 
 cdef inline bint is_family(const Reading *name, uint32_t group) noexcept nogil:

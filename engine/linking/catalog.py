@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from genepipe.core import Floats
 from genepipe.core.model_file import Arrays, nested
 from genepipe.entities.gene import GENE
-from genepipe.entities.organisms import is_vertebrate
+from genepipe.entities.organisms import HUMAN, is_vertebrate
 from genepipe.entities.spelling import Spelling
 from genepipe.errors import DataError
 from genepipe.linking._keys import Speller
@@ -31,6 +31,7 @@ from genepipe.vocabulary.terms import Term
 MOST_MEANINGS = 12  # of an alias; the best known are kept
 MOST_SPECIES = 65_535
 MAJOR = "protein-coding"
+_QUALIFIED, _WELL_KNOWN = re.compile(r".+ ([a-z]{5,} (?:[IVX]+|\d\d?|[A-Z]))"), 100
 _LONG_WORD = re.compile(rf"\b[a-z]{{{RARE_LETTERS},}}\b")
 # Accession numbers and clone names, which no author uses for a gene that has a better name.
 _CLERICAL = re.compile(
@@ -134,10 +135,10 @@ def _names(groups: list[list[Term]], clean: bool) -> tuple[list[str], NDArray[np
     """Every name, with its concept and kind. An orthologue with nothing but the group's symbol needs none."""
     names: list[str] = []
     meanings: list[int] = []
-    concept = 0
+    concept, shortened = 0, _shortened(groups) if clean else {}
     for group in groups:
         for term in group:
-            lists = [(term.symbol,), term.synonyms, (term.name,) * bool(term.name), term.designations]
+            lists = [(term.symbol,), term.synonyms, (term.name,) * bool(term.name), (*term.designations, *shortened.get(term.id, ()))]
             if term is group[0] or any(lists[1:]) or term.symbol.upper() != group[0].symbol.upper():
                 for kind, own in enumerate(lists):
                     for name in own:
@@ -147,6 +148,19 @@ def _names(groups: list[list[Term]], clean: bool) -> tuple[list[str], NDArray[np
             concept += 1
     concepts, kinds = np.array(meanings, np.int64).reshape(-1, 2).T
     return names, concepts, kinds
+
+
+def _shortened(groups: list[list[Term]]) -> dict[str, list[str]]:
+    """`coagulation factor XI` is `factor XI` too, if no other gene's name ends so."""
+    owners: dict[str, list[Term]] = {}
+    for gene, *_ in groups:
+        for tail in {match[1] for name in (gene.name, *gene.designations) if (match := _QUALIFIED.fullmatch(name))}:
+            owners.setdefault(tail, []).extend([gene] * (gene.taxon == HUMAN))
+    tails: dict[str, list[str]] = {}
+    for tail, genes in owners.items():
+        if len(genes) == 1 and genes[0].citations >= _WELL_KNOWN:
+            tails.setdefault(genes[0].id, []).append(tail)
+    return tails
 
 
 def _rare_words(spelling: Spelling, names: Iterable[tuple[str, int]]) -> Entries:

@@ -129,7 +129,7 @@ def _taxa(taxonomy: Path, in_use: set[str]) -> Iterator[tuple[str, Meaning]]:
 
 
 def _usual_phrases() -> Iterator[tuple[str, Meaning]]:
-    for word in ("virus", "viruses", "viral", "SARS-CoV-2", "HIV", "HPV", "HTLV"):
+    for word in organisms.VIRUS_WORDS.split():
         yield from ((own, Meaning(Strength.NAMES_IT, Realm.VIRUS, VIRUSES)) for own in _cases(word))
     for species in SPECIES:
         taxon, words = species.taxa[0], species.words.split()

@@ -26,6 +26,9 @@ from genepipe.linking.index import Index
 from genepipe.linking.networks import MEANING
 from genepipe.linking.organisms import OrganismChoices
 
+# A gene's id may be that of the wrong member of the right family, or of the wrong species, as often as the threshold
+# allows. That the name means none of that family must be unlikely, whatever the threshold.
+LEAST_RELATED = 0.55
 _KEPT_NAMES, _KEPT_CONCEPTS = 1 << 15, 1 << 14
 _LONGEST_NAME = 200
 _PLAIN_WORD = re.compile("[A-Za-z]+")
@@ -79,7 +82,7 @@ class Resolver:
     def parts(self, batch: Batch, table: MentionTable, rows: Indices, trace: list[Any] | None = None) -> Parts:
         """`rows` are in text order. `trace` gets each choice, as _choices.pxd records it."""
         organisms = Organisms(self._words, batch.tokens, self._choices, trace) if self._words else None
-        ranking = Ranking(self.index.weights[MEANING], organisms, self.index.spelling.initials, trace)
+        ranking = Ranking(self.index.weights[MEANING], organisms, self.index.spelling.initials, LEAST_RELATED * bool(organisms), trace)
         return Parts(*ranking.link(table, rows, batch.abbreviations, self.read))
 
     def link(self, batch: Batch, table: MentionTable, rows: Indices, threshold: float | None) -> Links:

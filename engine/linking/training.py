@@ -5,7 +5,7 @@ from __future__ import annotations
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -21,17 +21,19 @@ from genepipe.entities.composites import MAY_BE_LIST
 from genepipe.entities.gene import GENE, Sense, sense_of
 from genepipe.entities.organisms import is_vertebrate, species_of
 from genepipe.entities.spelling import Spelling
+from genepipe.errors import DataError
 from genepipe.linking._keys import Speller
 from genepipe.linking._lookup import WORD_SALT, Kind, Note, Trait
 from genepipe.linking.catalog import Catalog, scaled_counts
 from genepipe.linking.entries import Entries, counted, entries_of, summed
 from genepipe.linking.index import Index
-from genepipe.linking.literature import Counts, matches_of
+from genepipe.linking.literature import Counts, letters, matches_of
 from genepipe.linking.networks import MEANING, MEMBER, ORGANISM, STAGES, Example, fit_network, linear
 from genepipe.linking.resolver import Resolver
 from genepipe.vocabulary.terms import Term
 
 FOLDS = 5
+_OVERRULING, _TWO_DOCUMENTS = 20, 9  # a number of documents, and the detail of an entry
 WEIGHT, SPECIES_WEIGHT = "weight", "species_weight"  # in a document's meta
 STRANGER_WEIGHT = 0.15  # of a name of another type, which a tagger may take for this one
 # On the linear weights, and on the hidden units'.
@@ -59,6 +61,7 @@ class Trainer:
     traits: NDArray[np.uint8]
     organisms: Arrays
     threshold: float
+    meanings: Mapping[str, str] = field(default_factory=dict)  # ids that outweigh the annotators'
 
     def __post_init__(self) -> None:
         self.type, self.spelling = self.catalog.settings["type"], Spelling(**self.catalog.settings["spelling"])
@@ -68,6 +71,8 @@ class Trainer:
         self._firsts = np.cumsum([0, *map(len, self.groups)]).tolist()
         self._speller = Speller(self.spelling)
         self._listed = set(self.catalog.entries["key"].tolist() if self.type != GENE else ())
+        if unknown := [id for id in self.meanings.values() if bare_id(id) not in self._places]:
+            raise DataError(f"no vocabulary has the id {unknown[0]}; mend it in the recipe's meanings")
         self._stems = cache(self._own_stems)
         self._stages = STAGES if self.type == GENE else (MEANING,)
 
@@ -140,12 +145,24 @@ class Trainer:
 
     def _index(self, documents: Iterable[Document], weights: Mapping[str, Floats]) -> Index:
         linked, notes = self.names_in_use(documents)
+        overruled = set(map(letters, self.meanings))
+        linked = Counter({key: count for key, count in linked.items() if letters(key[0]) not in overruled})
+        for name, id in self.meanings.items():
+            linked[name, self._firsts[self._group_of[self._places[bare_id(id)]]]] = _OVERRULING
         traits = self.traits.copy()
         groups = [self._group_of[concept] for _, concept in linked]
         traits[:, Trait.IN_CORPORA] = scaled_counts(np.bincount(groups, [*linked.values()], len(traits)))
         learned = [counted(self.spelling, linked, Kind.ANNOTATED), counted(self.spelling, notes, Kind.NOTE)]
         entries = np.concatenate([self.known, *learned, self._word_notes(linked)])
+        entries = entries if self.type == GENE else self._without_slips(entries)
         return self.catalog.index(entries, traits, weights, self.threshold, self.organisms)
+
+    def _without_slips(self, entries: Entries) -> Entries:
+        """One or two documents do not outweigh a vocabulary that lists the name for another concept alone."""
+        listed = self.catalog.entries
+        is_use = np.isin(entries["kind"], (Kind.ANNOTATED, Kind.MODEL_LABELLED)) & (entries["detail"] <= _TWO_DOCUMENTS)
+        agrees = np.isin(entries["key"] + entries["concept"], listed["key"] + listed["concept"])
+        return np.extract(~is_use | agrees | ~np.isin(entries["key"], listed["key"]), entries)
 
     def _word_notes(self, linked: Counts) -> Entries:
         """Whether the words of annotated names are their concepts' own, as `renal` is and `severe` is not."""

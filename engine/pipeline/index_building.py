@@ -49,7 +49,6 @@ class GeneSources(Struct, frozen=True):
     families: Path | None = None
     taxonomy: Path | None = None
     cell_lines: Path | None = None
-    never: str = ""  # names that are only by chance some gene's alias, split at white space
 
 
 class IndexRecipe(Struct, frozen=True):
@@ -62,6 +61,8 @@ class IndexRecipe(Struct, frozen=True):
     unlabelled: list[Unlabelled] = field(default_factory=list)
     other_types: list[NameTable] = field(default_factory=list)
     genes: GeneSources = field(default_factory=GeneSources)
+    never: str = ""  # names that get no id, split at white space
+    meanings: dict[str, str] = field(default_factory=dict)
     fuzzy: bool = False
     symbols_from_text: bool = False
     threshold: Share = 0.5
@@ -109,14 +110,14 @@ def prepare(recipe: IndexRecipe, literature: Sequence[Stretch]) -> tuple[Trainer
     groups = [[_with_symbol(term, group[0]) for term in group] for group in groups]
     prefix = ENTITY_TYPES[recipe.type].id_prefix if recipe.type in ENTITY_TYPES else ""
     catalog = catalog_of(recipe.type, spelling, groups, prefix=prefix, fuzzy=recipe.fuzzy)
-    trainer = Trainer(catalog, groups, np.zeros(0, ENTRY), catalog.traits.copy(), {}, recipe.threshold)
+    trainer = Trainer(catalog, groups, np.zeros(0, ENTRY), catalog.traits.copy(), {}, recipe.threshold, recipe.meanings)
     hinted, with_virus = _learn_organisms(trainer, sources, literature) if recipe.type == GENE else ([], [])
     index = trainer.blank_index()
     usage, matches = study(index, literature), partial(matches_of, index)
     usage.counts[Kind.MODEL_LABELLED] = trainer.names_in_use(annotated(recipe.model_labelled)[0])[0]
     listed = {
         Note.LISTED_FAMILY: read_names(sources.families) if sources.families else [],
-        Note.NEVER: sources.never.split(),
+        Note.NEVER: recipe.never.split(),
         Note.OTHER_VOCABULARY: (
             name for own in recipe.other_types for name in read_table_names(own.file, own.columns, own.where)
             if len(name) < 12 and matches(name)

@@ -92,7 +92,7 @@ def test_glue_keeps_every_mention_on_its_text():
     document = annotated("No. Then BRAF binds ATP here. End", ("BRAF", "gene"), ("ATP", "chemical"))
     (made,) = glued([document], Glue("gene", mentions={"variant": ["V600E"]}))
     assert "BRAFV600E binds ATP here." in made.text and "End" not in made.text
-    assert [made.text[m.start : m.end] for m in made.given] == ["BRAF", "ATP", "V600E"]
+    assert [made.text[m.start : m.end] for m in made.given] == ["BRAF", "V600E", "ATP"]
     (made,) = glued([document], Glue("gene", before=["si"]))
     assert "siBRAF" in made.text and [made.text[m.start : m.end] for m in made.given] == ["BRAF", "ATP"]
 

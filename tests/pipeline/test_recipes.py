@@ -147,7 +147,7 @@ def test_an_index_and_a_list_of_names(build, folder):
     (folder / "text.txt").write_text("We studied zork one (ZO).\n")
     build("""
         kind = "index"
-        genes = { never = "FROB2" }
+        never = "FROB2"
         vocabulary = [{ file = "../genes.gene_info", id = "GeneID", symbol = ["Symbol"], taxon = "tax_id" }]
         corpus = [{ files = ["../own.pubtator"] }]
         unlabelled = [{ files = ["../text.txt"] }]

@@ -14,7 +14,7 @@ from genepipe.core.text.tokenizer import Tokens
 
 Tables = dict[str, NDArray[Any]]  # a row for each word type
 
-CACHE_BYTES = 96 << 20
+CACHE_BYTES = 80 << 20
 _WORDS_AT_ONCE = 1024  # their cells take far more room than their rows, and should stay in the CPU's cache
 
 

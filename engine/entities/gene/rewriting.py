@@ -16,13 +16,14 @@ _REWRITES = (
     (r" ?\((?:[A-Z][\w-]*[A-Z\d]s?|[+\-/ ]+|fl\S*)\)", "", 0),  # interleukin (IL)-6, p53(-/-)
     (rf"^{_CHANGE}[- ]|(?<=\w{{3}})[- (]?{_CHANGE}\)?$", "", 0),
     (r"(?<=\w{3})[- ]?(?:fl|flox|lox|loxP|null|Min|KO|tm\d\w*|[+-])/(?:fl|flox|lox|loxP|null|KO|[+-])$", "", 0),
+    (r"(?<=[A-Z\d]{3})v(?:[IVX]+|\d\d?)$", "", 0),  # EGFRvIII, CD44v6
     (r"(?<=APOE)[- ]?(?:epsilon|[eE])?[234]$", "", re.IGNORECASE),
     (r"^pro-?(?=[a-z]{6})|^(?i:phospho|anti)(?=[A-Z])", "", 0),
     (r"^([A-Z][a-z]{2}\d+)p$", r"\1", 0),  # yeast's Cdc42p
     (r"(?<=[A-Za-z])\d{1,3}(?:[,-]\d{1,3})*,\d{1,3}$", "", 0),  # citations that have run on
 )
 _COMPILED = [(re.compile(pattern, flags), new) for pattern, new, flags in _REWRITES]
-_NUMBERS = re.compile(r"\d[A-Za-z]?/-?(?:\d|[A-Z]$)|\d-\d")
+_NUMBERS = re.compile(r"\d[A-Za-z]?/-?(?:\d|[A-Z]$)|\d-\d|alpha/beta$")
 _RANGE = re.compile(r"(.*[A-Za-z]-?)(\d\d?)(?:-| to -?)(\d\d?)")
 _FUSED = re.compile(r"::?|--|(?<=\w{3})-(?=[A-Za-z]{2}\w)(?!AS\d|IT\d|OT\d)")
 

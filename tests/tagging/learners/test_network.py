@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from genepipe import Document
 from genepipe.core import GIVEN, Layer
 from genepipe.core.batch import Batch
+from genepipe.tagging.scorer import floats
 from genepipe.errors import UsageError
 from genepipe.pipeline import Pipeline, Tagger
 from genepipe.pipeline.components import Featurize, Tag, Tokenize
@@ -71,7 +72,7 @@ def test_the_stored_model_scores_as_the_learner_does(hidden):
     fitted = fit(problem, Options("network", parameters={"hidden": hidden}))
     corpus.batch.featurizer = corpus.featurizer
     ((_, scores),) = corpus.taggers([fitted]).members(corpus.batch)
-    assert np.allclose(scores, fitted.scores(corpus.design), atol=0.1) and scores.std() > 1
+    assert np.allclose(floats(scores), fitted.scores(corpus.design), atol=0.1) and floats(scores).std() > 1
 
 
 def halves():
