@@ -21,7 +21,12 @@ class GroupFeature(IntEnum):
 
 class Ranking:
     def __init__(
-        self, weights: Floats, organisms: Organisms | None, initials: bool, least_related: float, trace: list[Any] | None
+        self,
+        weights: Floats,
+        organisms: Organisms | None,
+        initials: bool,
+        least_related: float,
+        trace: list[Any] | None,
     ) -> None: ...
     def link(
         self, table: MentionTable, rows: Indices, abbreviations: Abbreviations, read: Callable[[str], tuple[bytes, ...]]

@@ -138,7 +138,12 @@ def _names(groups: list[list[Term]], clean: bool) -> tuple[list[str], NDArray[np
     concept, shortened = 0, _shortened(groups) if clean else {}
     for group in groups:
         for term in group:
-            lists = [(term.symbol,), term.synonyms, (term.name,) * bool(term.name), (*term.designations, *shortened.get(term.id, ()))]
+            lists = [
+                (term.symbol,),
+                term.synonyms,
+                (term.name,) * bool(term.name),
+                (*term.designations, *shortened.get(term.id, ())),
+            ]
             if term is group[0] or any(lists[1:]) or term.symbol.upper() != group[0].symbol.upper():
                 for kind, own in enumerate(lists):
                     for name in own:

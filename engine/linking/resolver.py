@@ -82,7 +82,9 @@ class Resolver:
     def parts(self, batch: Batch, table: MentionTable, rows: Indices, trace: list[Any] | None = None) -> Parts:
         """`rows` are in text order. `trace` gets each choice, as _choices.pxd records it."""
         organisms = Organisms(self._words, batch.tokens, self._choices, trace) if self._words else None
-        ranking = Ranking(self.index.weights[MEANING], organisms, self.index.spelling.initials, LEAST_RELATED * bool(organisms), trace)
+        ranking = Ranking(
+            self.index.weights[MEANING], organisms, self.index.spelling.initials, LEAST_RELATED * bool(organisms), trace
+        )
         return Parts(*ranking.link(table, rows, batch.abbreviations, self.read))
 
     def link(self, batch: Batch, table: MentionTable, rows: Indices, threshold: float | None) -> Links:

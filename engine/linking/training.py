@@ -119,7 +119,7 @@ class Trainer:
         return Answer(concepts, groups, taxa, len(ids) > len(concepts), is_family or not ids)
 
     def _is_outdated(self, name: str, ids: set[str]) -> bool:
-        """MeSH gives a concept a new id when it becomes a descriptor, and some corpora use OMIM's. Neither says "none"."""
+        """MeSH gives a new descriptor a new id, and some corpora use OMIM's. Neither means that there is none."""
         if not ids or self.catalog.settings["prefix"] != "MESH:":
             return False
         return any(id.startswith("OMIM") for id in ids) or self._speller.keys([name]).item(0) in self._listed

@@ -19,7 +19,7 @@ _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 
 
 class Recutter:
-    """A word is cut where a match of a pattern ends, unless it is a number, all small letters, or `is_name` as it stands.
+    """A word is cut where a match of a pattern ends, unless it is a number or small letters, or `is_name` as it is.
 
     A broken word is joined if `known` has it, in lower case.
     """

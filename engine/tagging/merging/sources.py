@@ -6,9 +6,9 @@ from typing import NamedTuple
 from genepipe.core import FOUND, GIVEN, Document, Layer
 from genepipe.core.batch import Batch, LayerTable
 from genepipe.core.candidates import UNSHOWN, CandidateTable
+from genepipe.core.document import UNSHOWN_GENES
 from genepipe.core.fields import MALFORMED
 from genepipe.core.packed_layers import fields_of
-from genepipe.core.document import UNSHOWN_GENES
 from genepipe.errors import DataError, UsageError
 
 DIRECTIONS = ("fwd", "bwd")  # the layers of the forward and the backward taggers

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from genepipe import Document
 from genepipe.core import GIVEN, Layer
 from genepipe.core.batch import Batch
-from genepipe.tagging.scorer import floats
 from genepipe.errors import UsageError
 from genepipe.pipeline import Pipeline, Tagger
 from genepipe.pipeline.components import Featurize, Tag, Tokenize
@@ -24,6 +23,7 @@ from genepipe.tagging.decoding.lattice import with_posteriors
 from genepipe.tagging.decoding.network import OFFSETS, NetworkDecoder
 from genepipe.tagging.learners.interface import Options, fit
 from genepipe.tagging.learners.window import Hidden
+from genepipe.tagging.scorer import floats
 from genepipe.tagging.training.corpus import Corpus
 
 NETWORK = Member("network", iterations=20)
