@@ -265,7 +265,7 @@ cdef class Organisms:
             if own.species >= 0 and group.species >> min(own.species, LAST_SPECIES_BIT) & 1:
                 for member in range(group.members):
                     members |= <uint32_t> (self.species[group.first + member] == own.species) << member
-            if own.probability < UNLIKELY and k != at.nearby and k != at.beside and not members & group.official:
+            if own.probability < UNLIKELY and k != at.nearby and k != at.beside and not (own.probability and members & group.official):
                 continue
             if members & group.official:  # of paralogues, only those that bear the name best
                 members &= group.official

@@ -110,13 +110,14 @@ def catalog_of(
             [entries, _rare_words(spelling, ((names[i], firsts[i]) for i in described.nonzero()[0]))]
         )
     shared = commonprefix([term.id for term in terms]).rstrip("0123456789")  # noqa: RUF071
+    labels = [(term.id.removeprefix(shared), term.symbol) for term in terms]
     places = {taxon: place for place, taxon in enumerate(taxa)}
     settings = {"type": type, "prefix": prefix + shared, "concepts": len(terms), "taxa": taxa}
     arrays: dict[str, NDArray[Any]] = {
         "sizes": np.array([*map(len, groups)] * (type == GENE), np.uint8),
         "species": np.array([places[term.taxon] for term in terms] if taxa else [], np.uint16),
         "signatures": signatures,
-        **nested("labels", Labels.pack([(term.id.removeprefix(shared), term.symbol) for term in terms])),
+        **nested("labels", Labels.pack(labels, 32 if type == GENE else 96)),  # a text has many different genes
     }
     return Catalog(settings | {"spelling": spelling._asdict(), "whole_names": whole_names}, arrays, entries, traits)
 
