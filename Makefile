@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
-KERNELS := $(shell find engine -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi' -o -name '*.h')
+KERNELS := $(shell find engine -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
 CHECKED_TESTS ?= tests/formats/test_mutations.py
 SCRATCH = set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT
 

@@ -72,7 +72,7 @@ if __name__ == "__main__":
         include_package_data=False,
         # Everything ships unless it is named here, so that a new kind of data file cannot be forgotten.
         package_data={package: ["**/*"] for package in FOLDERS},
-        exclude_package_data={"": ["*.pyx", "*.pxd", "*.pxi", "*.h", "*.so", "*.pyc"]},
+        exclude_package_data={"": ["*.pyx", "*.pxd", "*.h", "*.so", "*.pyc"]},
         ext_modules=[kernel(source) for source in sorted(Path("engine").rglob("*.pyx"))],
         cmdclass={"build_ext": BuildKernels},
         options={
