@@ -14,6 +14,7 @@ class Evidence:
         types: Indices,
         facts: NDArray[np.uint64],
         lexicon: Lexicon,
-        out: NDArray[np.float32],
+        bounds: Indices,
+        defined: Indices,
     ) -> None: ...
-    def fill(self, bounds: Indices, defined: NDArray[np.int32]) -> None: ...
+    def rows(self, first: int, after: int) -> NDArray[np.float32]: ...

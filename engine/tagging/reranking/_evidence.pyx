@@ -68,74 +68,105 @@ cdef inline float odds(float p) noexcept nogil:
 
 @cython.final
 cdef class Evidence:
-    """Fills `out`, which starts as zeros, for a table that counts tokens."""
+    """For a table that counts tokens. `bounds` are the documents', and `defined` is from `abbreviation_tokens`.
 
-    cdef const int32_t[:, ::1] spans, offsets
+    A document's names are tallied first. Its rows can then be made a few at a time, however long it is.
+    """
+
+    cdef const int32_t[:, ::1] spans, offsets, defined
     cdef const float[:, ::1] posteriors
     cdef const float[::1] p  # their mean
-    cdef const int32_t[::1] types
+    cdef const int32_t[::1] types, bounds
     cdef const uint64_t[:, ::1] facts
     cdef const uint16_t[::1] entries
     cdef KeyTable lexicon
-    cdef float[:, ::1] out
+    cdef float *out           # the row of the span `base`
+    cdef Py_ssize_t base, width, longest
     cdef float[::1] cover     # for each token, the posterior of being inside any span
     cdef int32_t[:, ::1] own  # for each span, the numbers of its name, typed name, cased name, core and typed core
-    cdef float[::1] totals    # for each type, the posteriors in the document
-    cdef Numbering names      # of the document in hand
+    cdef uint8_t[::1] memory
+    # Of the document in hand:
+    cdef Py_ssize_t low, high, first, after, first_defined, after_defined  # its tokens, spans and definitions
+    cdef float total          # of the posteriors
+    cdef float[::1] totals    # the same for each type
+    cdef Numbering names
     cdef Tally *tallies       # for each of those
     cdef Definition *definitions
 
-    def __init__(self, table, types, facts, lexicon, out):
+    def __init__(self, table, types, facts, lexicon, bounds, defined):
         self.spans, self.posteriors, self.p = table.spans, table.posteriors, table.average()
-        self.types, self.facts, self.out, self.offsets = types, facts, out, table.tokens
-        self.totals = np.empty(len(table.type_names), np.float32)
+        self.types, self.facts, self.offsets, self.bounds, self.defined = types, facts, table.tokens, bounds, defined
+        self.totals, self.names = np.empty(len(table.type_names), np.float32), Numbering()
+        self.width = COLUMNS + 2 * (self.posteriors.shape[1] + 1) + len(table.type_names)
         self.lexicon, self.entries = key_table(lexicon.index), lexicon.entries
         self.cover, self.own = np.zeros(len(types) + 1, np.float32), np.empty((len(table.spans), KEYS), np.int32)
+        cdef Py_ssize_t i, t, most = KEYS * self.spans.shape[0] + 2 * self.defined.shape[0] + 2
+        self.memory = np.empty(most * (sizeof(Tally) + sizeof(Definition)), np.uint8)  # only what is used is touched
+        self.tallies = <Tally *> &self.memory[0]
+        self.definitions = <Definition *> (self.tallies + most)
+        memset(self.definitions, 0, sizeof(Definition))  # that of an absent name
+        for i in range(self.spans.shape[0]):
+            self.longest = max(self.longest, self.spans[i, 1] - self.spans[i, 0])
+            for t in range(self.spans[i, 0], self.spans[i, 1]):
+                self.cover[t] += self.p[i]
 
-    def fill(self, const int32_t[::1] bounds, const int32_t[:, ::1] defined):
-        """`bounds` are the documents', and `defined` is from `abbreviation_tokens`."""
-        cdef Py_ssize_t d, i, t, first = 0, after, first_defined = 0, after_defined
-        cdef Py_ssize_t most = KEYS * self.spans.shape[0] + 2 * defined.shape[0]
-        cdef uint8_t[::1] memory = np.empty((most + 1) * (sizeof(Tally) + sizeof(Definition)), np.uint8)
-        self.names, self.tallies = Numbering(), <Tally *> &memory[0]
-        self.definitions = <Definition *> (self.tallies + most + 1)
+    def rows(self, Py_ssize_t first, Py_ssize_t after):
+        """Of the spans first:after. Those near them are described too, since they are their rivals and neighbours."""
+        if not 0 <= first < after <= self.spans.shape[0]:
+            return np.zeros((0, self.width), np.float32)
+        cdef Py_ssize_t reach = self.longest + NEARBY_TOKENS, count = self.spans.shape[0]
+        cdef Py_ssize_t i = first_from(&self.spans[0, 0], 3, 0, first, self.spans[first, 0] - reach)
+        cdef Py_ssize_t end = first_from(&self.spans[0, 0], 3, after, count, self.spans[after - 1, 0] + reach)
+        cdef float[:, ::1] out = np.zeros((end - i, self.width), np.float32)
+        self.out, self.base, i = &out[0, 0], i, first
         with nogil:
-            for i in range(self.spans.shape[0]):
-                for t in range(self.spans[i, 0], self.spans[i, 1]):
-                    self.cover[t] += self.p[i]
-            for d in range(bounds.shape[0] - 1):
-                after, after_defined = first, first_defined
-                while after < self.spans.shape[0] and self.spans[after, 0] < bounds[d + 1]:
-                    after += 1
-                while after_defined < defined.shape[0] and defined[after_defined, 0] < bounds[d + 1]:
-                    after_defined += 1
-                if first < after:
-                    self.read_document(first, after, bounds[d], bounds[d + 1], defined[first_defined:after_defined])
-                first, first_defined = after, after_defined
+            while i < after:
+                if not self.first <= i < self.after:
+                    self.survey(i)
+                self.describe(max(self.first, self.base), min(self.after, end))
+                i = self.after
+        return out.base[first - self.base:after - self.base]
 
-    cdef int read_document(
-        self, Py_ssize_t first, Py_ssize_t after, Py_ssize_t low, Py_ssize_t high, const int32_t[:, ::1] defined
-    ) except -1 nogil:
-        """For the spans first:after, which lie in the tokens low:high."""
-        cdef Py_ssize_t i, keys = KEYS * (after - first) + 2 * defined.shape[0]
-        self.names.restart(keys // 2 + 1)
-        memset(self.tallies, 0, (keys + 1) * sizeof(Tally))
-        memset(self.definitions, 0, (keys + 1) * sizeof(Definition))
-        for i in range(first, after):
-            self.spell(i)
-            self.surround(i, low, high)
-        for i in range(first, after):
-            self.agree(i)
-            self.scale(i)
-        for i in range(defined.shape[0]):
-            self.define(&defined[i, 0], first, after)
-        for i in range(first, after):
-            self.read_definitions(i)
-        self.compare(first, after, high - low)
+    cdef inline float *row(self, Py_ssize_t i) noexcept nogil:
+        return self.out + (i - self.base) * self.width
+
+    cdef int survey(self, Py_ssize_t span) except -1 nogil:
+        """Take the span's document in hand."""
+        cdef const int32_t *starts = &self.spans[0, 0]
+        cdef Py_ssize_t i, d = first_from(&self.bounds[0], 1, 0, self.bounds.shape[0] - 1, self.spans[span, 0] + 1)
+        self.low, self.high = self.bounds[d - 1], self.bounds[d]
+        self.first, self.after = first_from(starts, 3, self.after * (span >= self.after), span, self.low), span + 1
+        while self.after < self.spans.shape[0] and self.spans[self.after, 0] < self.high:
+            self.after += 1
+        if self.defined.shape[0]:
+            self.first_defined = self.after_defined = self.after_defined * (self.defined[max(self.after_defined - 1, 0), 0] < self.low)
+            while self.after_defined < self.defined.shape[0] and self.defined[self.after_defined, 0] < self.high:
+                self.first_defined += self.defined[self.after_defined, 0] < self.low
+                self.after_defined += 1
+        self.names.restart(min(KEYS * (self.after - self.first) // 2 + 1, 4096))
+        self.totals[:], self.total = 0, 0
+        for i in range(self.first, self.after):
+            self.tally(i)
+        for i in range(self.first_defined, self.after_defined):
+            self.define(&self.defined[i, 0])
         return 0
 
+    cdef void describe(self, Py_ssize_t first, Py_ssize_t after) noexcept nogil:
+        cdef Py_ssize_t i
+        for i in range(first, after):
+            self.spell(i)
+            self.surround(i, self.low, self.high)
+            self.agree(i)
+            self.scale(i)
+        for i in range(self.first_defined, self.after_defined):
+            if self.spans[first, 0] < self.defined[i, 3] and self.defined[i, 2] - LONGEST_LEAD <= self.spans[after - 1, 0]:
+                self.mark_long_form(&self.defined[i, 0], first, after)
+        for i in range(first, after):
+            self.read_definitions(i)
+        self.compare(first, after)
+
     cdef inline void scale(self, Py_ssize_t i) noexcept nogil:
-        cdef float *row = &self.out[i, COLUMNS]
+        cdef float *row = self.row(i) + <int> COLUMNS
         cdef Py_ssize_t k, count = self.posteriors.shape[1] + 1
         for k in range(count):
             row[k] = self.posteriors[i, k - 1] if k else self.p[i]
@@ -179,8 +210,12 @@ cdef class Evidence:
                     return True
         return False
 
-    cdef inline int32_t number(self, uint64_t key) noexcept nogil:
-        return insert(self.names, key).number  # never has to grow
+    cdef inline int32_t number(self, uint64_t key) except -1 nogil:
+        cdef Py_ssize_t known = self.names.count
+        cdef int32_t number = insert(self.names, key).number
+        memset(self.tallies + known + 1, 0, sizeof(Tally))  # of the next new name, which may be this one
+        memset(self.definitions + known + 1, 0, sizeof(Definition))
+        return number
 
     cdef inline uint64_t traits(self, Py_ssize_t token) noexcept nogil:
         return self.facts[self.types[token], TRAITS]
@@ -206,12 +241,32 @@ cdef class Evidence:
             total += self.cover[t]
         return total / (after - first)
 
-    cdef void spell(self, Py_ssize_t i) noexcept nogil:
-        cdef float *row = &self.out[i, 0]
-        cdef Py_ssize_t first = self.spans[i, 0], after = self.spans[i, 1], t
-        cdef uint64_t name = self.name(first, after), counts = 0, traits = 0, key = key_of(name)
+    cdef int tally(self, Py_ssize_t i) except -1 nogil:
+        cdef Py_ssize_t first = self.spans[i, 0], after = self.spans[i, 1], kind = 8 + self.spans[i, 2], t
         cdef const uint64_t *head = &self.facts[self.types[first], 0]
-        cdef int depth = 0, entry = head[3] & 0xFFFF if after - first == 1 else self.entry(name), case, k
+        cdef uint64_t counts = 0, key = key_of(self.name(first, after))
+        cdef float least = 1
+        for t in range(first, after):
+            counts, least = counts + self.facts[self.types[t], COUNTS], min(least, self.cover[t])
+        cdef int k, case = case_of(counts, head[COUNTS])
+        if after - first > 1:
+            __builtin_prefetch(self.lexicon.directory + (key >> self.lexicon.shift))
+        self.own[i, 0], self.own[i, 1] = self.number(key), self.number(absorb(key, kind))
+        self.own[i, 2], self.own[i, 3] = self.number(absorb(absorb(key, kind), 1 + (case if case > 1 else 0))), -1
+        if head[CORE]:
+            self.own[i, 3], self.own[i, 4] = self.number(key_of(head[CORE])), self.number(absorb(key_of(head[CORE]), kind))
+        for k in range(KEYS if head[CORE] else 3):
+            count_in(&self.tallies[self.own[i, k]], self.p[i], least, first)
+        self.total += self.p[i]
+        self.totals[self.spans[i, 2]] += self.p[i]
+        return 0
+
+    cdef void spell(self, Py_ssize_t i) noexcept nogil:
+        cdef float *row = self.row(i)
+        cdef Py_ssize_t first = self.spans[i, 0], after = self.spans[i, 1], t
+        cdef uint64_t counts = 0, traits = 0
+        cdef const uint64_t *head = &self.facts[self.types[first], 0]
+        cdef int depth = 0, entry = head[3] & 0xFFFF if after - first == 1 else self.entry(self.name(first, after)), case, k
         cdef float least = 1
         cdef bint closed_early = False
         for t in range(first, after):
@@ -229,18 +284,9 @@ cdef class Evidence:
         row[CASE + case], row[LISTED], row[SAME_CASE], row[LEAST_COVER] = 1, entry != 0, entry >> case & 1, least
         for k in range(12):
             row[SOURCES + k] = entry >> (4 + k) & 1
-        self.own[i, 0], self.own[i, 1] = self.number(key), self.number(absorb(key, 8 + self.spans[i, 2]))
-        self.own[i, 2] = self.number(absorb(absorb(key, 8 + self.spans[i, 2]), 1 + (case if case > 1 else 0)))
-        self.own[i, 3] = self.number(key_of(head[CORE])) if head[CORE] else -1
-        for k in range(3):
-            count_in(&self.tallies[self.own[i, k]], self.p[i], least, first)
-        if head[CORE]:
-            self.own[i, 4] = self.number(absorb(key_of(head[CORE]), 8 + self.spans[i, 2]))
-            for k in range(3, KEYS):
-                count_in(&self.tallies[self.own[i, k]], self.p[i], least, first)
 
     cdef void surround(self, Py_ssize_t i, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
-        cdef float *row = &self.out[i, 0]
+        cdef float *row = self.row(i)
         cdef Py_ssize_t first = self.spans[i, 0], after = self.spans[i, 1], t = first - 1
         cdef uint64_t left = self.traits(first - 1) if first > low else 0, right = self.traits(after) if after < high else 0
         row[CITED_AUTHOR], row[PANEL_LABEL] = self.is_cited(after - 1, high), self.is_panel(first, after, low, high)
@@ -262,7 +308,7 @@ cdef class Evidence:
             row[LISTED_BEFORE_ONE] = 2 * self.cover[t] - 1
 
     cdef void agree(self, Py_ssize_t i) noexcept nogil:
-        cdef float *row = &self.out[i, 0]
+        cdef float *row = self.row(i)
         cdef Tally *name = &self.tallies[self.own[i, 0]]
         cdef Tally *typed = &self.tallies[self.own[i, 1]]
         cdef Tally *cased = &self.tallies[self.own[i, 2]]
@@ -287,32 +333,41 @@ cdef class Evidence:
                 row[KIN_MEAN] = max(0, min(1, (kin.cover - name.cover) / (kin.count - name.count)))
                 row[TYPED_KIN] = max(0, min(1, (self.tallies[self.own[i, 4]].total - typed.total) / (kin.count - name.count)))
 
-    cdef void define(self, const int32_t *tokens, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
+    cdef inline float short_agreed(self, const int32_t *tokens, const Tally *uses) noexcept nogil:
+        return uses.cover / uses.count if uses.count else self.mean_cover(tokens[0], tokens[1])
+
+    cdef int define(self, const int32_t *tokens) except -1 nogil:
         cdef uint64_t short_name = self.name(tokens[0], tokens[1]), long_name = self.name(tokens[2], tokens[3])
         cdef Py_ssize_t slot = self.number(key_of(short_name)), typed, i
         cdef Definition *short = &self.definitions[slot]
         cdef Definition *long = &self.definitions[self.number(key_of(long_name))]
-        cdef Tally *uses = &self.tallies[slot]
         short.is_short, short.exact, short.ending, short.listed = 1, 0, 0, self.entry(long_name) != 0
         short.last_cover, short.mean_cover = self.cover[tokens[3] - 1], self.mean_cover(tokens[2], tokens[3])
         long.is_long, long.short_listed = 1, self.entry(short_name) != 0
-        long.short_agreed = uses.cover / uses.count if uses.count else self.mean_cover(tokens[0], tokens[1])
-        low = first_from(&self.spans[0, 0], 3, low, high, tokens[2] - LONGEST_LEAD)
-        for i in range(low, first_from(&self.spans[0, 0], 3, low, high, tokens[3])):
+        long.short_agreed = self.short_agreed(tokens, &self.tallies[slot])
+        i = first_from(&self.spans[0, 0], 3, self.first, self.after, tokens[2] - LONGEST_LEAD)
+        for i in range(i, first_from(&self.spans[0, 0], 3, i, self.after, tokens[3])):
             if self.spans[i, 1] == tokens[3]:
                 short.ending += self.p[i]
                 short.exact += self.p[i] * (self.spans[i, 0] == tokens[2])
-                self.out[i, ENDS_LONG_FORM] = 1
                 if typed := slot_of(self.names, absorb(key_of(short_name), 8 + self.spans[i, 2])).number:
                     self.definitions[typed].ending = min(1, self.definitions[typed].ending + self.p[i])
-                    self.out[i, TYPED_SHORT] = self.tallies[typed].total / uses.count
-                self.out[i, SHORT_AGREED] = long.short_agreed
-            elif tokens[2] < self.spans[i, 1] < tokens[3]:
-                self.out[i, INSIDE_LONG_FORM] = 1
-                self.out[i, SHORT_AGREED] = long.short_agreed
+        return 0
+
+    cdef void mark_long_form(self, const int32_t *tokens, Py_ssize_t first, Py_ssize_t after) noexcept nogil:
+        cdef uint64_t short = key_of(self.name(tokens[0], tokens[1]))
+        cdef const Tally *uses = &self.tallies[slot_of(self.names, short).number]
+        cdef Py_ssize_t typed, i = first_from(&self.spans[0, 0], 3, first, after, tokens[2] - LONGEST_LEAD)
+        for i in range(i, first_from(&self.spans[0, 0], 3, i, after, tokens[3])):
+            if tokens[2] < self.spans[i, 1] <= tokens[3]:
+                self.row(i)[SHORT_AGREED] = self.short_agreed(tokens, uses)
+                self.row(i)[<int> ENDS_LONG_FORM if self.spans[i, 1] == tokens[3] else <int> INSIDE_LONG_FORM] = 1
+                typed = slot_of(self.names, absorb(short, 8 + self.spans[i, 2])).number
+                if typed and self.spans[i, 1] == tokens[3]:
+                    self.row(i)[TYPED_SHORT] = self.tallies[typed].total / uses.count
 
     cdef void read_definitions(self, Py_ssize_t i) noexcept nogil:
-        cdef float *row = &self.out[i, 0]
+        cdef float *row = self.row(i)
         cdef Definition *known = &self.definitions[self.own[i, 0]]
         cdef Py_ssize_t t
         row[IS_SHORT_FORM], row[LONG_EXACT], row[LONG_ENDING] = known.is_short, known.exact, known.ending
@@ -328,36 +383,32 @@ cdef class Evidence:
                 if known.is_short:
                     row[HOLDS_SHORT_FORM], row[HELD_LONG_COVER] = 1, known.last_cover
 
-    cdef void compare(self, Py_ssize_t low, Py_ssize_t high, Py_ssize_t tokens) noexcept nogil:
-        cdef Py_ssize_t i, j, column
-        cdef float total = 0
-        self.totals[:] = 0
+    cdef void compare(self, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
+        cdef Py_ssize_t i, j, column, tokens = self.high - self.low
         for i in range(low, high):
-            total += self.p[i]
-            self.totals[self.spans[i, 2]] += self.p[i]
             for j in range(i + 1, high):
                 if self.spans[j, 0] < self.spans[i, 1]:
                     self.rival(i, j)
                     self.rival(j, i)
                 elif self.spans[j, 0] < self.spans[i, 1] + NEARBY_TOKENS:
-                    self.out[i, NEARBY] += self.p[j]
-                    self.out[j, NEARBY] += self.p[i]
+                    self.row(i)[NEARBY] += self.p[j]
+                    self.row(j)[NEARBY] += self.p[i]
                     if self.spans[i, 2] == self.spans[j, 2]:
                         column = TYPED_NEIGHBOUR if self.spans[j, 0] <= self.spans[i, 1] + 2 else TYPED_NEARBY
-                        self.out[i, column] += self.p[j]
-                        self.out[j, column] += self.p[i]
+                        self.row(i)[column] += self.p[j]
+                        self.row(j)[column] += self.p[i]
                 else:
                     break
         for i in range(low, high):
-            self.out[i, NEARBY] /= self.out[i, NEARBY] + 2
-            self.out[i, DENSITY] = total / (total + <float> 0.05 * tokens)
-            self.out[i, TYPED_NEARBY] /= self.out[i, TYPED_NEARBY] + 2
-            self.out[i, TYPED_DENSITY] = self.totals[self.spans[i, 2]] / (self.totals[self.spans[i, 2]] + <float> 0.02 * tokens)
+            self.row(i)[NEARBY] /= self.row(i)[NEARBY] + 2
+            self.row(i)[DENSITY] = self.total / (self.total + <float> 0.05 * tokens)
+            self.row(i)[TYPED_NEARBY] /= self.row(i)[TYPED_NEARBY] + 2
+            self.row(i)[TYPED_DENSITY] = self.totals[self.spans[i, 2]] / (self.totals[self.spans[i, 2]] + <float> 0.02 * tokens)
 
     cdef inline void rival(self, Py_ssize_t i, Py_ssize_t j) noexcept nogil:
-        cdef float *row = &self.out[i, 0]
+        cdef float *row = self.row(i)
         cdef int left = self.spans[i, 0] - self.spans[j, 0], right = self.spans[j, 1] - self.spans[i, 1]
-        cdef float p = self.p[j], agreed = self.out[j, BEST_ELSEWHERE], listed = self.out[j, LISTED]
+        cdef float p = self.p[j], agreed = self.row(j)[BEST_ELSEWHERE], listed = self.row(j)[LISTED]
         row[BEST_RIVAL] = max(row[BEST_RIVAL], p)
         if self.spans[i, 2] != self.spans[j, 2]:
             row[OTHER_RIVAL] = max(row[OTHER_RIVAL], p)

@@ -77,10 +77,10 @@ cdef inline Py_ssize_t mark_of(uint64_t word) noexcept nogil:
     return (word + 1) * 0x9E3779B97F4A7C15ULL >> 64 - MARK_BITS
 
 
-cdef inline void name_span(
+cdef inline int name_span(
     Numbering names, uint8_t *opens, int32_t *best, const float *posteriors, Py_ssize_t span, const int32_t *types,
     const uint64_t[:, ::1] facts, Py_ssize_t first, Py_ssize_t after,
-) noexcept nogil:
+) except -1 nogil:
     """Enter the tokens first:after and their prefixes, as a name of `span` unless a likelier one has it."""
     cdef uint64_t value = 0
     cdef int32_t number = 0
@@ -92,6 +92,7 @@ cdef inline void name_span(
             number = insert(names, key_of(value)).number
         if best[number] < 0 or posteriors[span] > posteriors[best[number]]:
             best[number] = span
+    return 0
 
 
 def repeats(
@@ -125,7 +126,7 @@ def repeats(
                 if not keys:
                     continue
                 keys += (after_defined - first_defined) * LONGEST_REPEAT
-                names.restart(keys)
+                names.restart(min(keys, 4096))
                 memset(opens, 0, sizeof(opens))
                 memset(&best[0], -1, (keys + 1) * sizeof(int32_t))
                 for i in range(low, high):

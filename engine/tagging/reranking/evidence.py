@@ -40,8 +40,8 @@ class Describer:
         self._lexicon, self._types, self._short_forms = lexicons[0], sorted(types), short_forms
         self._cache = TypeCache(_CACHE_BYTES)
 
-    def describe(self, table: CandidateTable, batch: Batch) -> tuple[CandidateTable, Floats]:
-        """`table` in tokens and with the repeats added, and the evidence for each of its rows."""
+    def describe(self, table: CandidateTable, batch: Batch) -> tuple[CandidateTable, _evidence.Evidence]:
+        """`table` in tokens and with the repeats added, and the evidence for its rows."""
         tokens = batch.tokens
         types, known = self._cache.of_words(tokens, self._facts)
         table = table.in_tokens(tokens)
@@ -51,10 +51,7 @@ class Describer:
         repeats = _repeats.repeats(table.spans, table.average(), _LEAST_TO_REPEAT, tokens, types, known["facts"], seeds)
         unscored = table._replace(spans=repeats, posteriors=np.empty((len(repeats), 0), np.float32))
         table = CandidateTable.join([table, unscored])
-        width = _evidence.COLUMNS + 2 * (table.posteriors.shape[1] + 1) + len(self._types)
-        rows = np.zeros((len(table.spans), width), np.float32)
-        _evidence.Evidence(table, types, known["facts"], self._lexicon, rows).fill(tokens.document_bounds, defined)
-        return table, rows
+        return table, _evidence.Evidence(table, types, known["facts"], self._lexicon, tokens.document_bounds, defined)
 
     def _facts(self, words: list[str]) -> Tables:
         plain = normalize_all(words)

@@ -15,6 +15,7 @@ from genepipe.tagging.reranking.evidence import Describer, feature_names
 from genepipe.tagging.taggers import Taggers
 
 HIDDEN_GROUP = 32  # the kernel takes hidden units in groups of this size
+_SPANS_AT_ONCE = 1536  # their evidence stays in the cache
 _VERSION_1_FEATURES = """
 one_token tokens short very_short has_digit is_plural unpaired_bracket has_bracket has_list case0 case1 case2 case3
 listed same_case sources0 sources1 sources2 sources3 sources4 sources5 sources6 sources7 sources8 sources9 sources10
@@ -64,7 +65,11 @@ class Reranker:
 
     def best(self, table: CandidateTable, batch: Batch, thresholds: Mapping[str, float]) -> MentionTable:
         table, evidence = self.describer.describe(table, batch)
-        confidences, ranks = self.judge(table, evidence)
+        confidences, ranks = np.empty((2, len(table.spans)), np.float32)
+        for first in range(0, len(ranks), _SPANS_AT_ONCE):
+            own = slice(first, min(first + _SPANS_AT_ONCE, len(ranks)))
+            some = table._replace(spans=table.spans[own], posteriors=table.posteriors[own])
+            confidences[own], ranks[own] = self.judge(some, evidence.rows(own.start, own.stop))
         return table.mentions(table.choose(confidences, thresholds, ranks), confidences)
 
     def judge(self, table: CandidateTable, evidence: Floats) -> tuple[Floats, Floats]:
