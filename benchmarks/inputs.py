@@ -65,6 +65,11 @@ class Inputs:
         elif name == "book.txt":
             with self.path("abstracts.txt").open(encoding="utf-8") as text:
                 yield text.read(BOOK_CHARS).encode()
+        elif name == "tome.txt":
+            with self.path("elife.txt").open(encoding="utf-8") as text:
+                yield text.read(20_000_000).encode()
+        elif name == "names.txt":
+            yield b"IL-2-" * (self._most or 600_000)
         elif name == "sentences.txt":
             with self.path("abstracts.txt").open("rb") as lines:
                 yield from islice(lines, 2000)

@@ -52,6 +52,8 @@ def rows() -> Iterator[Row]:
     for options, floor in (("", 130), (" --types all", 90), (" --model bc2gm", 0)):
         yield Row(f"`tag{options}`", f"{TAG}{options} --from lines {{elife.txt}}", floor, YARDSTICKS, "elife.txt")
     yield Row("`tag`, memory", f"{TAG} --from lines {{elife.txt}}", 250, MEGABYTES, "elife.txt")
+    yield Row("`tag`, memory, one document of 20 MB", f"{TAG} {{tome.txt}}", 400, MEGABYTES, "tome.txt")
+    yield Row("`tag`, memory, 3 MB of `IL-2-`", f"{TAG} {{names.txt}}", 400, MEGABYTES, "names.txt")
     yield Row("PubMed `.xml.gz` in", f"{TAG} {{records.xml.gz}}", 0.55, text="records.txt")
     yield Row("JATS in", f"{TAG} {{articles}}", 0.55, text="articles.txt")
     yield Row("JATS in a `.tar.gz`", f"{TAG} {{articles.tar.gz}}", text="articles.txt")

@@ -7,6 +7,7 @@ from genepipe.formats.citation import as_text
 from genepipe.formats.rows import Cells, TableWriter
 from genepipe.formats.writer import flat
 
+_ROWS_AT_ONCE = 50_000  # the kernel reserves several times the room that they take
 ACTIVE_STARTS = ("=", "+", "-", "@", '"')
 
 
@@ -24,4 +25,6 @@ class Writer(TableWriter):
         return self.rows({name: [name] for name in self.kinds})
 
     def rows(self, cells: Cells) -> bytes:
-        return _tsv.rows(list(cells.values()), ord(self.separator), self.escape)
+        firsts = range(0, max(map(len, cells.values())), _ROWS_AT_ONCE)
+        pieces = ([column[first : first + _ROWS_AT_ONCE] for column in cells.values()] for first in firsts)
+        return b"".join(_tsv.rows(piece, ord(self.separator), self.escape) for piece in pieces)

@@ -28,7 +28,7 @@ cdef class Organisms:
     cdef Numbering places
     cdef bint closed, has_virus
     cdef uint32_t viruses  # bits for organisms
-    cdef bytearray room
+    cdef uint8_t[::1] room
     cdef Cue *cues
     cdef Py_ssize_t cue_count
     cdef int32_t topic[TOPICS]

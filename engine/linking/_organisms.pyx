@@ -2,6 +2,8 @@
 
 from libc.math cimport sqrtf
 
+import numpy as np
+
 from genepipe.core._hashing import find
 
 # The value of a phrase, from its lowest bit: 1 if a longer one opens with it | strength 2 | realm 3 | taxon 26.
@@ -58,8 +60,9 @@ cdef class Organisms:
         rows = find(words.keys, tokens.type_keys)
         self.own_values, self.topic_rows = words.values.take(rows) * (rows >= 0), words.topic_rows.take(rows) * (rows >= 0)
         bounds = tokens.document_bounds
-        self.room = bytearray((bounds[1:] - bounds[:len(bounds) - 1]).max(initial=0) * sizeof(Cue) + 1)
-        self.cues = <Cue *> <char *> self.room
+        # Only as much as is used is touched.
+        self.room = np.empty((bounds[1:] - bounds[:len(bounds) - 1]).max(initial=0) * sizeof(Cue) + 1, np.uint8)
+        self.cues = <Cue *> &self.room[0]
         if choices:
             self.standing, self.closed, self.places = choices.standing, choices.closed, choices.places
             self.species, self.anywhere = choices.species, choices.anywhere

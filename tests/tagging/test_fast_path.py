@@ -1,6 +1,9 @@
 """The tuned path, held to plain sums over spelled-out features."""
 
+from pathlib import Path
+
 import numpy as np
+from genepipe import Tagger
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -125,3 +128,11 @@ def test_the_kernels_tsv_is_the_plain_one(name, text, score, ids):
 def test_a_mention_made_by_the_kernel_has_every_field():
     (made,) = MentionTable(["p53"], np.int32([0, 1]), np.int32([[0, 3, 0]]), ["gene"], np.array([0.5])).objects()
     assert made == [Mention(0, 3, "p53", "gene", 0.5)]
+
+
+def test_the_rerankers_evidence_is_the_same_in_any_pieces(monkeypatch):
+    text = (Path(__file__).parents[2] / "docs/example.txt").read_text()
+    texts = [text * 3, "IL-2-" * 40, "", "Tumour necrosis factor (TNF) and TNF bind. " * 9]
+    whole = [document.mentions for document in Tagger(types="all", threshold=0.01).pipe(texts)]
+    monkeypatch.setattr("genepipe.tagging.reranking.reranker._SPANS_AT_ONCE", 3)
+    assert [document.mentions for document in Tagger(types="all", threshold=0.01).pipe(texts)] == whole

@@ -8,7 +8,8 @@ import numpy as np
 from genepipe.core.memory import aligned, aligned_empty
 
 cdef extern from "lattice.h" nogil:
-    ctypedef struct Span
+    ctypedef struct Span:
+        int32_t first
 
 cdef extern from "roles.h" nogil:
     int64_t spans_by_role(const float *, int64_t, int64_t, int, int, float, float, int32_t, float *, Span *, int64_t)
@@ -29,28 +30,41 @@ cdef extern from "window.h" nogil:
 
 cdef float NEGLIGIBLE = 0.05  # of the floor
 
+cdef enum:  # A longer sentence is decoded in pieces. A token's posterior has long forgotten what lies a margin away.
+    PIECE = 8192
+    MARGIN = 256
+
 
 cdef listed(const float[:, :] scores, Pass *run, const Window *window, const int32_t[::1] bounds, int types, float floor):
     """Rows of first token, token after, type, and the bits of the posterior. `run` scores a sentence at a time."""
-    cdef Py_ssize_t s, size, count, longest = 0, room = bounds[bounds.shape[0] - 1] // 2 + 64
+    cdef Py_ssize_t s, i, first, low, high, found, count, room = bounds[bounds.shape[0] - 1] // 2 + 64
     cdef Py_ssize_t width = UNITS if run else scores.shape[1], stride = UNITS if run else scores.strides[0] // 4
-    for s in range(bounds.shape[0] - 1):
-        longest = max(longest, bounds[s + 1] - bounds[s])
+    cdef Py_ssize_t longest = min(bounds[bounds.shape[0] - 1], PIECE + 2 * MARGIN)
     cdef float[::1] memory = aligned_empty(((longest + 1) * (UNITS + 5 * width // 4 + 4),), np.float32)
     cdef float *work = &memory[longest * UNITS]
     cdef float least = logf(NEGLIGIBLE * floor)
     cdef int32_t[:, ::1] out
+    cdef Span *spans
     while True:
         out, count = np.empty((room + 1, 4), np.int32), 0
+        spans = <Span *> &out[0, 0]
         with nogil:
             for s in range(bounds.shape[0] - 1):
-                if (size := bounds[s + 1] - bounds[s]) > 0:
+                first = bounds[s]
+                while first < bounds[s + 1]:
+                    low, high = max(bounds[s], first - MARGIN), min(bounds[s + 1], first + PIECE + MARGIN)
                     if run:
-                        run(window, bounds[s], bounds[s + 1], &memory[0])
-                    count += spans_by_role(
-                        &memory[0] if run else &scores[bounds[s], 0], stride, size, types, width // 4, floor, least,
-                        bounds[s], work, <Span *> &out[min(count, room), 0], room - count,
+                        run(window, low, high, &memory[0])
+                    found = spans_by_role(
+                        &memory[0] if run else &scores[low, 0], stride, high - low, types, width // 4, floor, least,
+                        low, work, spans + min(count, room), room - count,
                     )
+                    if count + found > room or bounds[s + 1] - bounds[s] <= PIECE:
+                        count += found
+                    else:
+                        for i in range(count, count + found):
+                            spans[count], count = spans[i], count + (first <= spans[i].first < first + PIECE)
+                    first += PIECE
         if count <= room:
             return out.base[:count]
         room = count

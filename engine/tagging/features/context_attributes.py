@@ -71,7 +71,9 @@ def _layout(joints: ContextAttribute, brackets: ContextAttribute) -> ContextAttr
 
     def column(tokens: Tokens, types: Indices, facts: NDArray[Any]) -> Column:
         sides = joints.column(tokens, types, facts[:, 0].view(np.uint8)).codes
-        return Column(values, sides * len(_PLACES) + brackets.column(tokens, types, facts[:, 1]).codes)
+        sides *= len(_PLACES)
+        sides += brackets.column(tokens, types, facts[:, 1]).codes
+        return Column(values, sides)
 
     return ContextAttribute(
         lambda words: np.column_stack([joints.facts(words).view(np.int8), brackets.facts(words)]), column

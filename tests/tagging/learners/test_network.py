@@ -46,6 +46,12 @@ def test_the_gradient_is_that_of_the_hidden_units():
         assert np.vdot(change, slope) == pytest.approx(np.vdot(gradient, moved), rel=1e-3)
 
 
+def assert_alike(first, second, floor, tolerance=3e-3):
+    fast, slow = (dict(zip(map(tuple, own[0].tolist()), own[1].tolist(), strict=True)) for own in (first, second))
+    assert len(fast) == len(first[0])
+    assert all(abs(fast.get(span, floor) - slow.get(span, floor)) < tolerance for span in {*fast, *slow})
+
+
 @given(st.integers(1, 11), st.lists(st.integers(0, 9), min_size=1, max_size=4), st.integers(0, 99))
 def test_the_fast_decoder_gives_the_lattices_posteriors(types, sizes, seed):
     width = 4 * (types + -types % 8)
@@ -54,15 +60,7 @@ def test_the_fast_decoder_gives_the_lattices_posteriors(types, sizes, seed):
     decoder = NetworkDecoder(settings, {name: np.zeros(shape, np.float32) for name, shape in shapes.items()})
     bounds = np.cumsum([0, *sizes], dtype=np.int32)
     scores = np.random.default_rng(seed).normal(-2 - seed % 3 * 7, 4, (bounds[-1], width)).astype(np.float32)
-    fast, slow = (
-        dict(zip(map(tuple, spans.tolist()), posteriors.tolist(), strict=True))
-        for spans, posteriors in (
-            decoder.likely_spans(scores, bounds, 0.01),
-            decoder.lattice(scores, bounds).span_posteriors(0.01),
-        )
-    )
-    for span in {*fast, *slow}:
-        assert fast.get(span, 0.01) == pytest.approx(slow.get(span, 0.01), abs=3e-3)
+    assert_alike(decoder.likely_spans(scores, bounds, 0.01), decoder.lattice(scores, bounds).span_posteriors(0.01), 0.01)
 
 
 @pytest.mark.parametrize("hidden", [8, 32])
@@ -151,9 +149,14 @@ def test_the_default_model_in_integers_is_as_in_floats():
     model[Featurize].annotate(batch)
     [(decoder, scores)] = model[Tag].taggers.members(batch)
     lattice = decoder.lattice(scores.scores(), batch.tokens.sentence_bounds)
-    fast, slow = (
-        dict(zip(map(tuple, spans.tolist()), posteriors.tolist(), strict=True))
-        for spans, posteriors in (with_posteriors(scores.spans(0.02)), lattice.span_posteriors(0.02))
-    )
-    assert len(slow) > 5
-    assert all(fast.get(span, 0.02) == pytest.approx(slow.get(span, 0.02), abs=0.01) for span in {*fast, *slow})
+    assert len(scores.spans(0.02)) > 5
+    assert_alike(with_posteriors(scores.spans(0.02)), lattice.span_posteriors(0.02), 0.02, 0.01)
+
+
+def test_a_sentence_that_is_decoded_in_pieces_has_the_spans_of_the_whole():
+    shapes = {"offsets": 8, "window": (len(OFFSETS), 8, 8), "layer": (8, 32), "biases": 32}
+    settings = {"scheme": "bioes", "types": ["a", "b"], "backward": False}
+    decoder = NetworkDecoder(settings, {name: np.zeros(shape, np.float32) for name, shape in shapes.items()})
+    bounds = np.array([0, 5, 20_000], np.int32)
+    scores = np.random.default_rng(0).normal(0, 2, (bounds[-1], 32)).astype(np.float32)
+    assert_alike(decoder.likely_spans(scores, bounds, 0.05), decoder.lattice(scores, bounds).span_posteriors(0.05), 0.05)
