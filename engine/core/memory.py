@@ -15,6 +15,8 @@ def keep_freed_memory() -> None:
 
 
 def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    if np.dtype(dtype).hasobject:
+        return np.empty(shape, dtype)
     size = math.prod(shape) * np.dtype(dtype).itemsize
     room = np.empty(size + 64, np.uint8)
     return room[-room.__array_interface__["data"][0] % 64 :][:size].view(dtype).reshape(shape)

@@ -88,7 +88,7 @@ cdef struct Reading:  # all that a name tells by itself. Its candidates follow i
     uint64_t bearers, same_case, official  # bits for species
     uint8_t notes[NOTES]
     int size, words, style, count, safe_count, prefix_taxon
-    bint plural, has_siblings, is_settled, of_vertebrate
+    bint plural, ends_in_code, has_siblings, is_settled, of_vertebrate
 
 
 cdef struct Search:

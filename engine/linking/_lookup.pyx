@@ -194,6 +194,8 @@ cdef class Lookup:
         cdef Keys keys
         cdef const Word *word
         cdef int i
+        word = &words.at[last_of(mask)]
+        reading.ends_in_code = numbered or word.end - word.start < 2 or not word.small
         if len(name) > 2 and not (numbered and reading.is_settled):
             for ending in self.endings:
                 if self.try_name(search, name + ending, NUMBERED):

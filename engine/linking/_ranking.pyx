@@ -14,7 +14,7 @@ cpdef enum MatchFeature:  # the first are the `Kind`s of entry, and the next the
     SAME_CASE = 20
     OFFICIAL, SAME_SPELLING, SAFE, SOLE, SAFE_SYMBOL, SAFE_PHRASE, ONLY_MEMBER, SHARED_WORDS, LOST, SECOND_BEST, SPARE
     SHARE_ANNOTATED, SHARE_MODEL_LABELLED, SHARE_DEFINED, SHARE_CONFIRMED
-    NO_HEAD, NO_TAIL, NO_MIDDLE, NO_NUMBER, SPLIT_WORD, NO_CODE, SAFE_LONG
+    NO_HEAD, NO_TAIL, NO_MIDDLE, NO_NUMBER, SPLIT_WORD, NO_CODE, SAFE_LONG, SAFE_MEMBER
 
 cpdef enum GroupFeature:  # the first are its `Trait`s
     NAMED_AGAIN = 5
@@ -23,7 +23,7 @@ cpdef enum GroupFeature:  # the first are its `Trait`s
 cdef enum:
     SHORT_FORM = 4  # characters
     NAME_FEATURES = 24
-    MATCH_FEATURES = 43
+    MATCH_FEATURES = 44
     # The parts of a row. The option "none" has the first two, and the others the rest.
     OF_NONE = 0
     OF_NONE_SHORT = NAME_FEATURES
@@ -100,6 +100,7 @@ cdef void describe_match(float *row, const Candidate *own, const Name *whose) no
     row[<int> SAFE_SYMBOL] = safe and own.kinds >> SYMBOL & 1
     row[<int> SAFE_PHRASE] = safe and name.size > 3 and name.words > 1
     row[<int> SAFE_LONG] = safe and own.kinds & (1 << <int> RARE_WORD) - 1 and min(name.size, 30) / 20.0 * (name.size > 10)
+    row[<int> SAFE_MEMBER] = row[<int> SAFE_LONG] * name.ends_in_code
     row[<int> ONLY_MEMBER] = own.ways >> NUMBERED & 1 and not name.has_siblings
     row[<int> SHARED_WORDS] = 0 if safe else 2 * overlap(name.signature, own.signature)
     if own.ways >> IN_PART & 1:
@@ -356,6 +357,10 @@ cdef class Ranking:
         if place.short < 0 > place.long and is_stray(name, candidate, self.organisms is None):
             return True
         if self.organisms is None:
+            if place.short >= 0 and self.names[place.short].reading.notes[<int> NEVER]:
+                return True
+            if self.initials and candidate.cuts & (CUT_WORD | CUT_CODE) and candidate.coverage < 70:  # human CMV
+                return True
             return name.notes[<int> NEVER] != 0 or self.initials and place.long >= 0 and name.words == 1
         cdef bint is_hosts = candidate.official and candidate.traits[<int> CITED] > WELL_CITED
         if candidate.ways & SAFE_WAYS and candidate.kinds >> <int> FULL_NAME & 3 and name.size > 16:
@@ -364,7 +369,7 @@ cdef class Ranking:
             return True
         if name.notes[<int> VIRAL] and (self.organisms.has_virus or not candidate.official):
             return self.organisms.has_virus or name.notes[<int> VIRAL] > 8
-        return name.notes[<int> NEVER] and not (candidate.kinds >> SYMBOL & 1 and self.organisms.fit(candidate, ~0u) > 0.5)
+        return name.notes[<int> NEVER] and not (candidate.kinds >> SYMBOL & 1 and candidate.same_spelling and self.organisms.fit(candidate, ~0u) > 0.5)
 
     cdef void describe_group(self, float *row, const Candidate *own, const Name *name, const Name *short) noexcept nogil:
         cdef int k
@@ -402,6 +407,8 @@ cdef inline bint is_stray(const Reading *name, const Candidate *meaning, bint by
     cdef float uses = COUNTS[meaning.counts[0]] + COUNTS[meaning.counts[2]] + (COUNTS[meaning.counts[1]] + COUNTS[meaning.counts[3]]) / 2
     if name.size > SHORT_FORM or name.style == CAPITALISED and name.size > 3:
         return False
+    if by_definitions and name.size <= 3 and name.style == UPPER and name.notes[<int> USED] and uses < 2:
+        return True
     return uses < 2 and not is_listed or by_definitions and uses + is_listed < COUNTS[name.notes[<int> OTHER_DEFINITION]]
 
 

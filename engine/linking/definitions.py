@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from genepipe.core import GIVEN, Document, Layer, Mention
 from genepipe.core.text.abbreviations import Abbreviations
+from genepipe.entities.organisms import HUMAN, is_vertebrate
 from genepipe.linking._lookup import Kind
 from genepipe.linking.index import Index
 from genepipe.linking.literature import Stretch, matches_of
 from genepipe.linking.training import SPECIES_WEIGHT, WEIGHT
 from genepipe.vocabulary.terms import Term
 
-_EXAMPLES, _WEIGHT = 900, 0.3  # of each kind
+_EXAMPLES, _WEIGHT = 1200, 0.4  # of each kind
 _CITED = 30
 
 
@@ -30,12 +31,13 @@ def definitions(index: Index, groups: Sequence[Sequence[Term]], literature: Sequ
 def _of_genes(
     index: Index, groups: Sequence[Sequence[Term]], chance: random.Random, defined: bool
 ) -> Iterator[tuple[str, str, str]]:
-    """A name that one gene alone has, with or without a short form that others have too."""
+    """A name that one gene of the vertebrates alone has, with or without a short form that others have too."""
     for number, (gene, *_) in enumerate(groups):
         names = [name for name in (gene.name, *gene.designations) if " " in name and "," not in name]
-        if gene.citations >= _CITED and names:
+        if names and (gene.citations >= _CITED or not defined and gene.taxon == HUMAN and number % 2):
             name = chance.choice(names)
-            if [match.group for match in matches_of(index, name) if match.kinds >> Kind.SYMBOL & 15] != [number]:
+            listed = (match.group for match in matches_of(index, name) if match.kinds >> Kind.SYMBOL & 15)
+            if [group for group in listed if is_vertebrate(groups[group][0].taxon)] != [number]:
                 continue
             shared = (short for short in gene.synonyms if len(short) < 6 and len(matches_of(index, short)) > 1)
             for short in shared if defined else [""]:

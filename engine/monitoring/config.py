@@ -25,7 +25,7 @@ class Model(Struct):
     threshold: Annotated[float, Meta(ge=0, le=1)] | None = None
     link: bool | None = None
     species: Text | None = None
-    index: Path | list[Path] | None = None
+    index: Text | Names | None = None
     id_threshold: Annotated[float, Meta(ge=0, le=1)] | None = None
     types: Text | Names | None = None
 
@@ -42,12 +42,11 @@ class Model(Struct):
     @property
     def settings(self) -> dict[str, Any]:
         """The tagger's keyword arguments."""
-        index = [*map(str, self.index)] if isinstance(self.index, list) else self.index and str(self.index)
         given = {
             "threshold": self.threshold,
             "link": self.link,
             "species": self.species,
-            "index": index,
+            "index": self.index,
             "types": self.types,
             "id_threshold": self.id_threshold,
         }
@@ -115,6 +114,10 @@ def load(path: str | Path) -> Config:
     for model in config.models.values():
         if model.source not in shipped_models():
             setattr(model, "parser" if model.parser else "tagger", str(beside(path, model.source)))
+        if isinstance(model.index, list):
+            model.index = [str(beside(path, name)) for name in model.index]
+        elif model.index:
+            model.index = str(beside(path, model.index))
     inputs = [file for c in config.corpora.values() for file in (c.gold, c.alt, c.text, c.ids) if file]
     inputs += [Path(model.source) for model in config.models.values()]
     taken = {file.resolve() for file in (path, *inputs)}

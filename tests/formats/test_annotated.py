@@ -36,7 +36,7 @@ def test_pubtator_ids(load):
         (),
         ("NCBIGene:3569", "NCBIGene:3576"),
         ("p|SUB|V|600|E",),
-        ("10090",),
+        ("NCBITaxon:10090",),
     ]
 
 

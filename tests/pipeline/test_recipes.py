@@ -141,6 +141,7 @@ def test_a_treebanks_tags_and_a_parser(build, folder):
 
 def test_an_index_and_a_list_of_names(build, folder):
     (folder / "genes.gene_info").write_text(GENE_INFO)
+    (folder / "genes.tsv").write_text("taxon\tid\tsymbol\tx\talias\n" + GENE_INFO)
     abstracts = [(number, *(("mice", 2) if number % 2 else ("humans", 1))) for number in range(1, 41)]
     rows = (f"{n}|t|grumio in {species}\n{n}|a|So.\n{n}\t0\t6\tgrumio\tGene\t{id}\n\n" for n, species, id in abstracts)
     (folder / "own.pubtator").write_text("".join(rows))
@@ -148,7 +149,7 @@ def test_an_index_and_a_list_of_names(build, folder):
     build("""
         kind = "index"
         never = "FROB2"
-        vocabulary = [{ file = "../genes.gene_info", id = "GeneID", symbol = ["Symbol"], taxon = "tax_id" }]
+        vocabulary = [{ file = "../genes.tsv", id = "id", symbol = ["symbol"], synonyms = ["alias"], taxon = "taxon" }]
         corpus = [{ files = ["../own.pubtator"] }]
         unlabelled = [{ files = ["../text.txt"] }]
     """)
@@ -224,7 +225,7 @@ def test_a_network_beside_a_crf_is_pretrained_on_all_but_the_overlap(build, fold
 
 
 def test_made_up_names_take_the_place_of_mentions(folder):
-    (folder / "own.pubtator").write_text("1|t|We saw TNF rise. So it did.\n1|a|\n1\t7\t10\tTNF\tGene\n")
+    (folder / "own.pubtator").write_text("1|t|We saw TNF rise. So it did.\n1|a|\n1\t7\t10\tTNF\tgene\n")
     (folder / "forms.toml").write_text(
         'names = ["[{stem}{1-2}]::[X]"]\nsentences = ["[{stem}=chemical] fell."]\nrepeats = 1\nlists = { stem = "A_b" }'
     )
