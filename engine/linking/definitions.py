@@ -61,6 +61,7 @@ def _of_others(index: Index, literature: Sequence[Stretch]) -> Iterator[tuple[st
 
 def _document(id: str, type: str, long: str, short: str, concept: str) -> Document:
     text, ids = f"{long} ({short})" if short else long, (concept,) * bool(concept)
-    spans = [(0, len(long))] * bool(concept) + [(len(long) + 2, len(text) - 1)] * bool(short)
+    is_tagged = bool(concept) and (not short or len(long) % 3 > 0)  # a tagger misses some long forms
+    spans = [(0, len(long))] * is_tagged + [(len(long) + 2, len(text) - 1)] * bool(short)
     mentions = [Mention(start, end, text[start:end], type, ids=ids) for start, end in spans]
     return Document(id, text, layers={GIVEN: Layer(mentions)}, meta={WEIGHT: _WEIGHT, SPECIES_WEIGHT: 0.0})
