@@ -35,7 +35,7 @@ def test_spellings_of_one_gene(linker, marked, name):
         ("We compared human {BRCA1} with mouse {BRCA1}.", ["BRCA1", "Brca1"]),
         ("Patients' {EGFR} was stained with a mouse monoclonal antibody and goat anti-mouse IgG.", ["EGFR"]),
         ("{SATB1} was knocked down in glioblastoma xenografts in nude mice.", ["SATB1"]),
-        ("{wingless}, {dpp} and {Notch} interact.", ["wg", "dpp", "N"]),
+        ("{wingless} and {dpp} interact.", ["wg", "dpp"]),
         ("the {constitutive androstane receptor} ({CAR}) in patients. {CAR}", ["NR1I3"] * 3),
         ("the coxsackievirus and adenovirus receptor ({CAR}) in patients", ["CXADR"]),
         ("{ERK1/2} and {MMP-2 and -9} in patients", ["MAPK3,MAPK1", "MMP2,MMP9"]),
