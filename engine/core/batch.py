@@ -12,7 +12,9 @@ import numpy as np
 from genepipe.core import FOUND, Column, Document, Layer, Solution, columns
 from genepipe.core.candidates import CandidateTable
 from genepipe.core.columns import StoredColumn
+from genepipe.core.fields import plain_table
 from genepipe.core.mentions import MentionTable
+from genepipe.core.packed_layers import fields_of, is_unread
 from genepipe.core.text.abbreviations import Abbreviations
 from genepipe.core.text.tokenizer import Tokens, cut_tokens, has_tokens
 from genepipe.errors import DataError
@@ -126,6 +128,10 @@ class Batch(Sequence[Document]):
     @property
     def mentions(self) -> MentionTable:
         """The result so far: each document's newest layer."""
+        if not self.layers and all(is_unread(document.layers, FOUND) for document in self.records):
+            fields = [fields_of(document.layers, FOUND) for document in self.records]
+            if table := plain_table(self.texts, fields):  # as `merge` wrote it, so no objects are needed
+                self.add_layer(FOUND, LayerTable(lambda: table))
         if self.layers:
             return next(reversed(self.layers.values())).mentions
         return MentionTable.of(self.texts, [document.mentions for document in self.records])

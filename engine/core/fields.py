@@ -3,12 +3,15 @@
 import math
 from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise, repeat
+from types import NoneType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from genepipe.core.columns import numbered
 from genepipe.core.document import Candidates, Document, Layer, Mention, Solution
+from genepipe.core.mentions import MentionTable
 from genepipe.core.text import _tokens
 
 if TYPE_CHECKING:
@@ -99,6 +102,26 @@ def _array(parts: Sequence[Any], dtype: str, width: int) -> tuple[NDArray[Any], 
     if rests.any():
         raise ValueError("the candidates lack their offsets or their posteriors")
     return np.frombuffer(b"".join(parts), dtype).reshape(-1, width), counts.tolist()
+
+
+def plain_table(texts: list[str], layers: Sequence[Fields]) -> MentionTable | None:
+    """The inverse of `table_fields` for sound layers of bare predictions. Any others are for `layer_from`."""
+    rows = list(chain.from_iterable(own["mentions"] for own in layers))
+    if not rows or {*map(len, rows)} != {7} or {*map(len, layers)} != {1}:
+        return None
+    starts, ends, types, scores, ids, symbols, metas = zip(*rows, strict=True)
+    kinds = [{*map(type, own)} for own in (starts + ends, types, scores, symbols + metas)]
+    if (
+        kinds != [{int}, {str}, {float}, {NoneType}]
+        or any(ids)
+        or not all(map(range(2**31).__contains__, starts + ends))
+    ):
+        return None
+    counts, (names, codes) = [len(own["mentions"]) for own in layers], numbered(list(types))
+    spans = np.array([starts, ends, codes], np.int32).T.copy()
+    if (spans[:, 0] > spans[:, 1]).any() or (spans[:, 1] > np.repeat([*map(len, texts)], counts)).any():
+        return None
+    return MentionTable(texts, np.cumsum([0, *counts], dtype=np.int32), spans, names, np.array(scores))
 
 
 def layer_from(fields: Fields, text: str) -> Layer:

@@ -58,3 +58,10 @@ def as_stored(layers: MutableMapping[str, Layer]) -> MutableMapping[str, Any]:
 
 def fields_of(layers: Mapping[str, Layer], name: str) -> Fields:
     return layers.fields(name) if type(layers) is PackedLayers else layer_fields(layers[name], True)
+
+
+def is_unread(layers: MutableMapping[str, Layer], name: str) -> bool:
+    """Whether this is the newest layer, and still as it came."""
+    if type(layers) is not PackedLayers:
+        return False
+    return next(reversed(layers.stored), None) == name and type(layers.stored[name]) is not Layer

@@ -22,6 +22,7 @@ from genepipe.core.batching import BATCH_CHARS
 from genepipe.core.columns import SEPARATOR, Block, DocumentColumns, StoredColumn, Values, packed
 from genepipe.core.fields import MALFORMED, Fields, check_units, layer_fields
 from genepipe.core.labels import labels_of, spans_from_labels
+from genepipe.core.memory import keep_freed_memory
 from genepipe.core.packed_layers import PackedLayers
 from genepipe.core.text.tokenizer import cut_tokens, sentence_spans
 from genepipe.formats import _conll
@@ -226,6 +227,7 @@ def _whole_lines(source: Source) -> Iterator[tuple[bytes, int, int]]:
 
 
 def read(source: Source) -> Iterator[Document]:
+    keep_freed_memory()
     inside, number = False, 0
     pending: _Pending | None = None
     block: _GrowingBlock | None = None

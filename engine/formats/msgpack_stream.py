@@ -12,6 +12,7 @@ from msgspec.msgpack import Decoder, Encoder, decode
 from genepipe.core import Document, columns
 from genepipe.core.columns import Block, StoredColumn, Values
 from genepipe.core.fields import MALFORMED, Fields, check_units, layer_fields
+from genepipe.core.memory import keep_freed_memory
 from genepipe.core.packed_layers import PackedLayers
 from genepipe.errors import DataError
 from genepipe.formats import _framing
@@ -93,6 +94,7 @@ def _values(source: Source) -> Iterator[memoryview | None]:
 
 
 def read(source: Source) -> Iterator[Document]:
+    keep_freed_memory()
     inside, number, consumed = False, 0, 0
     for data in _values(source):
         if inside := inside or data is None:

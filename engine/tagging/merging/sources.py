@@ -1,13 +1,13 @@
 """Which layers are merged: those just made, those of a stream, or the newest of several files."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from typing import NamedTuple
 
 from genepipe.core import FOUND, GIVEN, Document, Layer
 from genepipe.core.batch import Batch, LayerTable
 from genepipe.core.candidates import UNSHOWN, CandidateTable
 from genepipe.core.fields import MALFORMED
-from genepipe.core.packed_layers import fields_of
+from genepipe.core.packed_layers import as_stored, fields_of
 from genepipe.errors import DataError, UsageError
 
 DIRECTIONS = ("fwd", "bwd")  # the layers of the forward and the backward taggers
@@ -17,7 +17,7 @@ class GivenLayers(NamedTuple):
     """A layer of each document, offered as a `LayerTable` is."""
 
     texts: list[str]
-    places: list[tuple[Mapping[str, Layer], str]]  # each document's layers, and a name among them
+    places: list[tuple[MutableMapping[str, Layer], str]]  # each document's layers, and a name among them
 
     @property
     def candidates(self) -> CandidateTable:
@@ -26,6 +26,11 @@ class GivenLayers(NamedTuple):
         except MALFORMED as error:
             self.objects()  # tells which document it is
             raise DataError(f"a layer is damaged ({error})") from None
+
+    def repeats(self, other: object) -> bool:
+        """Whether the stream holds the same for both, as it does for a network's two directions."""
+        pairs = zip(self.places, other.places, strict=True) if isinstance(other, GivenLayers) else None
+        return bool(pairs and all(a is b and as_stored(a)[own] == as_stored(a)[its] for (a, own), (b, its) in pairs))
 
     def objects(self) -> list[Layer]:
         return [layers[name] for layers, name in self.places]
@@ -36,7 +41,13 @@ Sources = Mapping[str, LayerTable | GivenLayers]
 
 def candidates(sources: Sources) -> tuple[CandidateTable, set[str]]:
     """And the types that the taggers were asked to show."""
-    tables = [table for source in sources.values() if (table := source.candidates) is not None]
+    first, *others = sources.values()
+    table = first.candidates
+    offered = [
+        table,
+        *(table if isinstance(own, GivenLayers) and own.repeats(first) else own.candidates for own in others),
+    ]
+    tables = [own for own in offered if own is not None]
     plain = [own._replace(type_names=[name.removeprefix(UNSHOWN) for name in own.type_names]) for own in tables]
     return CandidateTable.join(plain), {name for own in tables for name in own.type_names}
 
