@@ -67,7 +67,7 @@ class Inputs:
                 yield text.read(BOOK_CHARS).encode()
         elif name == "sentences.txt":
             with self.path("abstracts.txt").open("rb") as lines:
-                yield from islice(lines, 2000)
+                yield from islice(lines, 1000)
         else:
             source = "elife.txt.xz" if name == "elife.txt" else "more-abstracts.tsv.xz"
             with lzma.open(DATA / "corpora/unlabelled" / source) as packed:

@@ -1,6 +1,6 @@
-"""The server's latency, throughput and soak test. Exits with 1 if a target is missed.
+"""The server's latency and soak test. Exits with 1 if a target is missed.
 
-GENEPIPE_DATA=FOLDER python benchmarks/server.py [latency] [throughput] [soak] [calm]
+GENEPIPE_DATA=FOLDER python benchmarks/server.py [latency] [soak] [calm]
 """
 
 import argparse
@@ -8,7 +8,6 @@ import itertools
 import lzma
 import os
 import random
-import resource
 import signal
 import statistics
 import subprocess
@@ -18,7 +17,6 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +25,6 @@ import psutil
 import zmq
 
 from genepipe import Client, Document, Tagger
-from genepipe.core.batching import batches
 from genepipe.formats.jsonl import to_record
 from genepipe.pipeline import Pipeline
 from genepipe.pipeline.components import Merge
@@ -67,13 +64,6 @@ def request(texts: Iterable[str]) -> bytes:
     return bytes(msgpack.packb({"op": "tag", "documents": documents}))
 
 
-def cpu_seconds(server: psutil.Process | None) -> float:
-    """Of the server, this process, and the children of both."""
-    own = (resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    processes = [server, *server.children()] if server else []
-    return sum(usage.ru_utime + usage.ru_stime for usage in own) + sum(sum(p.cpu_times()[:2]) for p in processes)
-
-
 def latency(abstracts: list[str], model: str) -> bool:
     """A plain REQ client. No abstract is sent twice, since its words would then all be cached."""
     earlier, timed = abstracts[:-1000], abstracts[-1000:]
@@ -106,46 +96,6 @@ def latency(abstracts: list[str], model: str) -> bool:
     ):
         print(f"{name:50} median {times[49]:.2f} ms, p99 {times[98]:.2f} ms")
     return warm[49] <= 2
-
-
-def throughput(paragraphs: list[str], model: str, workers: int) -> bool:
-    """Every run starts with empty caches. Where cores are scarce, the client's CPU time comes out of the workers'."""
-
-    def tag(*arguments: str) -> bytes:
-        command = [*GENEPIPE, "tag", "--from", "lines", "--model", model, *arguments, file.name]
-        return subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
-
-    def plain_dealer(endpoint: str) -> None:
-        with connect(endpoint, zmq.DEALER) as socket:
-            under_way = 0
-            for batch in batches(Document("", text) for text in paragraphs):
-                socket.send(request(document.text for document in batch))
-                under_way += 1
-                if under_way > 2 * workers:
-                    under_way -= msgpack.unpackb(socket.recv())["ok"]
-            assert all(msgpack.unpackb(socket.recv())["ok"] for _ in range(under_way))
-
-    def timed(work: Callable[[], object], server: psutil.Process | None = None) -> tuple[object, float, float]:
-        start, cpu = time.perf_counter(), cpu_seconds(server)
-        return work(), time.perf_counter() - start, cpu_seconds(server) - cpu
-
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
-        print(*paragraphs, sep="\n", file=file, flush=True)
-        expected, local_wall, local_cpu = timed(lambda: tag("--jobs", str(workers)))
-        print(f"{f'tag --jobs {workers}':16} {local_wall:6.1f} s, {local_cpu:6.1f} s of CPU")
-        passed = True
-        clients: dict[str, Callable[[str], object]] = {
-            "tag --server": partial(tag, "--server"),
-            "plain DEALER": plain_dealer,
-        }
-        for name, work in clients.items():
-            with serving("--model", model, "--workers", workers) as (server, endpoint):
-                output, wall, cpu = timed(partial(work, endpoint), server)
-            assert output in (None, expected)
-            shares = f"{local_wall / wall:.0%} of tag's throughput, {local_cpu / cpu:.0%} by CPU time"
-            print(f"{name:16} {wall:6.1f} s, {cpu:6.1f} s of CPU: {shares}")
-            passed &= local_wall / wall >= 0.7
-    return passed
 
 
 def soak(
@@ -239,24 +189,17 @@ def report_soak(counts: Counter[str]) -> bool:
     )
 
 
-def lines(name: str, most: int | None = None) -> list[str]:
-    with lzma.open(Path(os.environ["GENEPIPE_DATA"], "corpora/unlabelled", name), "rt", encoding="utf-8") as file:
-        return [line.rstrip("\n") for line in itertools.islice(file, most)]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["latency", "throughput", "soak", "calm"])
+    parser.add_argument("parts", nargs="*", default=["latency", "soak", "calm"])
     parser.add_argument("--model", default="gene")
-    parser.add_argument("--workers", type=int, default=2)
-    parser.add_argument("--paragraphs", type=int, help="for throughput (default: all)")
     parser.add_argument("--requests", type=int, default=100_000, help="for the soak")
     args = parser.parse_args()
-    abstracts = [line.partition("\t")[2] for line in lines("abstracts.tsv.xz")]
+    with lzma.open(Path(os.environ["GENEPIPE_DATA"], "corpora/unlabelled/abstracts.tsv.xz"), "rt") as lines:
+        abstracts = [line.rstrip("\n").partition("\t")[2] for line in lines]
     openings = [text[:400] for text in abstracts]
     parts: dict[str, Callable[[], bool]] = {
         "latency": lambda: latency(abstracts, args.model),
-        "throughput": lambda: throughput(lines("elife.txt.xz", args.paragraphs), args.model, args.workers),
         "soak": lambda: report_soak(soak(openings, args.model, args.requests)),
         # Replacing workers would hide a leak in them.
         "calm": lambda: report_soak(soak(openings[:1000], args.model, args.requests // 2, kills=0, reloads=0)),

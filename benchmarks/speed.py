@@ -74,8 +74,8 @@ def rows() -> Iterator[Row]:
     yield Row("`serve`, `tag --server`", serve, client=f'genepipe tag --server "ipc://$OUT" {LINES}')
     parse = "genepipe parse-cky --jobs 1 --from lines {sentences.txt}"
     yield Row("`parse-cky`", parse, 1.5, YARDSTICKS, "sentences.txt")
-    program = python("for document in genepipe.Parser().pipe(texts): document.trees", "sentences.txt")
-    yield Row("`Parser.pipe`", program, 0, YARDSTICKS, "sentences.txt")
+    program = python("parser = genepipe.Parser()\nfor text in texts: parser.parse(text)", "sentences.txt")
+    yield Row("`Parser.parse`", program, 0, YARDSTICKS, "sentences.txt")
     yield Row("`draw`", "genepipe draw --from ptb {trees}", 0, YARDSTICKS, "sentences.txt")
     batch = 'genepipe batch --jobs 1 --quiet {records.xml.gz} --to pubtator --out-dir "$OUT"'
     yield Row("`batch`, PubMed to PubTator", batch, text="records.txt")

@@ -13,7 +13,7 @@ from typing import Any, BinaryIO, cast
 from genepipe import formats
 from genepipe.core import Document
 from genepipe.core.atomic import is_stream
-from genepipe.core.batching import BATCH_CHARS, Batcher
+from genepipe.core.batching import BATCH_CHARS, Batcher, weight
 from genepipe.core.workers import InOrder, in_order
 from genepipe.errors import DataError, GenepipeError, UsageError
 from genepipe.filters import guard
@@ -113,7 +113,7 @@ class _Work:
         if self.is_spread:
             self._queue.submit(batch)
         else:
-            self._chars_here -= sum(len(document.text) + 1 for document in batch)
+            self._chars_here -= sum(map(weight, batch))
             self._write(self._run(batch))
 
     def _run(self, batch: list[Document]) -> Outcome:

@@ -10,6 +10,10 @@ BATCH_CHARS = 500_000
 _RECORD_CHARS = 50  # counted for each document, so that empty ones fill a batch too
 
 
+def weight(document: Document) -> int:
+    return len(document.text) + _RECORD_CHARS
+
+
 class Batcher:
     """Collects documents and hands them on when there are enough, or when told to."""
 
@@ -24,7 +28,7 @@ class Batcher:
             self.flush()  # a batch that is just the one that came in can be passed on as it came
             self._block = block
         self._held.append(document)
-        self._chars += len(document.text) + _RECORD_CHARS
+        self._chars += weight(document)
         if self._chars >= self._size:
             self.flush()
 

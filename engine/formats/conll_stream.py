@@ -18,7 +18,7 @@ import numpy as np
 from msgspec import Raw
 
 from genepipe.core import Document, Indices, Spans, _columns
-from genepipe.core.batching import BATCH_CHARS
+from genepipe.core.batching import BATCH_CHARS, weight
 from genepipe.core.columns import SEPARATOR, Block, DocumentColumns, StoredColumn, Values, packed
 from genepipe.core.fields import MALFORMED, Fields, check_units, layer_fields
 from genepipe.core.labels import labels_of, spans_from_labels
@@ -37,7 +37,6 @@ _START, _DOCUMENT, _COLUMNS, _END = "# genepipe = ", "# document = ", "# columns
 _FIXED = ("word", "start", "end")
 _NEEDS_ESCAPE = re.compile(r"[\s\\\0-\x1f\x7f-\x9f]")
 _ESCAPED = re.compile(r"\\(\\|e|u(?!d[89a-f])[0-9a-f]{4})")
-_BLOCK_CHARS = BATCH_CHARS * 3 // 4  # of text: a block of columns ends before its batch would
 _READ_BYTES = 1 << 18  # they stay in the cache
 _META = itemgetter(6)  # of a mention's row
 _NOT_TEXT = "a byte does not decode; a stream is UTF-8, unless --encoding says otherwise"
@@ -57,6 +56,8 @@ def _escape(cell: str) -> str:
 
 
 def _unescape(cell: str) -> str:
+    if "\\" not in cell:
+        return cell
     return _ESCAPED.sub(lambda m: {"\\": "\\", "e": ""}[m[1]] if len(m[1]) == 1 else chr(int(m[1][1:], 16)), cell)
 
 
@@ -66,6 +67,10 @@ def _series(values: Values) -> bytes:
     if not isinstance(whole, str) or _conll.needs_escapes(whole):
         whole = SEPARATOR.join(map(_escape, whole.split(SEPARATOR) if isinstance(whole, str) else whole))
     return f"{whole}{SEPARATOR}".encode()
+
+
+def _values(cells: str) -> Values:
+    return [*map(_unescape, cells.split(SEPARATOR))] if "\\u0000" in cells else _unescape(cells)
 
 
 def _respelled(row: bytes) -> list[bytes]:
@@ -185,7 +190,7 @@ class _GrowingBlock(Block):
         self._stored, self._columns = {}, {}
         self._codes += codes
         self.bounds.append(len(self._codes) // 4)
-        self.chars += len(document.text)
+        self.chars += weight(document)  # so that a block ends with its batch
         return DocumentColumns(self, len(self.bounds) - 2)
 
     def codes(self) -> Indices:
@@ -196,10 +201,7 @@ class _GrowingBlock(Block):
     def stored(self) -> Mapping[str, StoredColumn]:
         if not self._stored:
             codes, columns = self.codes(), _columns.columns_of(bytes(self.table.cells), len(self.names), ord("\t"))
-            self._stored = {
-                name: ([*map(_unescape, own.split(SEPARATOR))] if "\\" in own else own, codes)
-                for name, own in zip(self.names, columns, strict=True)
-            }
+            self._stored = {name: (_values(own), codes) for name, own in zip(self.names, columns, strict=True)}
         return self._stored
 
 
@@ -294,7 +296,7 @@ class _Pending:
         layers = self._record.layers
         if self.rows or (own := _own_columns(listed, *layers)) is None:
             raise self._damaged("its columns must start with word, start and end, and end with its layers")
-        if block is None or block.names != own or block.was_read or block.chars >= _BLOCK_CHARS:
+        if block is None or block.names != own or block.was_read or block.chars >= BATCH_CHARS:
             block = _GrowingBlock(own)
         self._block, self.rows = block, _conll.RowReader(self._document.text, block.table, len(layers), _unescape)
         return block
