@@ -14,15 +14,16 @@ from crfsuite_tagger import TOKEN
 from measuring import shell
 
 DATA = Path(os.environ["GENEPIPE_DATA"])
-RECORDS, ARTICLES, BOOK_CHARS = 30_000, 600, 3_000_000
+RECORDS, ARTICLES, BOOK_CHARS = 30_000, 300, 3_000_000
+_STEPS = {"fewer.txt": 6, "sentences.txt": 30}  # every so many of the abstracts
 # How a file is made from others. A key that starts with a dot stands for any format's name.
 _COMMANDS = {
     "records.txt": "genepipe convert {records.xml.gz} --to jsonl | python -c '{ONE_LINE}' >",
     "articles.txt": "genepipe convert {articles} --to jsonl | python -c '{ONE_LINE}' >",
     "articles.tar.gz": "tar -C {articles} -cz . >",
     "trees": "genepipe parse-cky --from lines {sentences.txt} --to ptb -o",
-    "bare.": "genepipe convert --from lines {abstracts.txt} --to FORMAT -o",
-    "tagged.": "genepipe tag --from lines {abstracts.txt} --to FORMAT -o",
+    "bare.": "genepipe convert --from lines {fewer.txt} --to FORMAT -o",
+    "tagged.": "genepipe tag --types all --from lines {fewer.txt} --to FORMAT -o",
 }
 _ONE_LINE = 'import sys, json\nfor line in sys.stdin: print(*json.loads(line)["text"].split())'
 
@@ -65,15 +66,17 @@ class Inputs:
         elif name == "book.txt":
             with self.path("abstracts.txt").open(encoding="utf-8") as text:
                 yield text.read(BOOK_CHARS).encode()
-        elif name == "sentences.txt":
+        elif name in _STEPS:
             with self.path("abstracts.txt").open("rb") as lines:
-                yield from islice(lines, 1000)
+                yield from islice(lines, 0, None, _STEPS[name])
+        elif name == "fewer.tsv":
+            with self.path("fewer.txt").open("rb") as lines:
+                yield b"id\ttext\n"
+                yield from (b"%d\t%s" % (n, line.replace(b'"', b"'")) for n, line in enumerate(lines))
         else:
             source = "elife.txt.xz" if name == "elife.txt" else "more-abstracts.tsv.xz"
             with lzma.open(DATA / "corpora/unlabelled" / source) as packed:
-                yield from [b"id\ttext\n"] * (name == "abstracts.tsv")
-                for line in islice(packed, self._most):
-                    yield line.replace(b'"', b"'") if name == "abstracts.tsv" else line.rpartition(b"\t")[2]
+                yield from (line.rpartition(b"\t")[2] for line in islice(packed, self._most))
 
 
 def count_tokens(path: Path) -> int:

@@ -20,9 +20,10 @@ from measuring import Cost, measure, shell, yardstick
 
 SHARE, YARDSTICKS, SPEED_UP, MEGABYTES = "of `tag`", "yardsticks", "times one core", "MB at most"
 TAG, LINES = "genepipe tag --jobs 1", "--from lines {abstracts.txt}"
+FEWER = "fewer.txt"  # for most rows that have no floor
 STAGES = ("featurize", "tag-fwd --jobs 1", "tag-bwd --jobs 1", "merge", "fix-parens --to tsv")
 OUTPUTS = {"jsonl": 0.8, "pubtator": 0.8, "bioc-xml": 0.6, "bioc-json": 0.6, "html": 0.6, "conll": 0.6}
-OUTPUTS |= dict.fromkeys(("csv", "parquet", "msgpack", "brat", "highlight", "conllu", "tokens", "bc2gm"), 0)
+OTHER_OUTPUTS = ("csv", "parquet", "msgpack", "brat", "highlight", "conllu", "tokens", "bc2gm")
 INPUTS = ("jsonl", "pubtator", "bioc-xml", "bioc-json", "conll", "msgpack", "tokens")
 PROGRAMS = {
     "Tagger.pipe": ("for document in genepipe.Tagger().pipe(texts): document.mentions", 0.7),
@@ -49,22 +50,26 @@ def python(program: str, text: str = "abstracts.txt") -> str:
 
 
 def rows() -> Iterator[Row]:
-    for options, floor in (("", 130), (" --types all", 90), (" --model bc2gm", 0)):
+    for options, floor in (("", 130), (" --types all", 90)):
         yield Row(f"`tag{options}`", f"{TAG}{options} --from lines {{elife.txt}}", floor, YARDSTICKS, "elife.txt")
+    yield Row("`tag --model bc2gm`", f"{TAG} --model bc2gm {LINES}", 0, YARDSTICKS)
     yield Row("`tag`, memory", f"{TAG} --from lines {{elife.txt}}", 250, MEGABYTES, "elife.txt")
     yield Row("PubMed `.xml.gz` in", f"{TAG} {{records.xml.gz}}", 0.55, text="records.txt")
     yield Row("JATS in", f"{TAG} {{articles}}", 0.55, text="articles.txt")
     yield Row("JATS in a `.tar.gz`", f"{TAG} {{articles.tar.gz}}", text="articles.txt")
-    yield Row("`--from tsv`", f"{TAG} {{abstracts.tsv}}")
+    yield Row("`--from tsv`", f"{TAG} {{fewer.tsv}}", text=FEWER)
     for format in INPUTS:
-        yield Row(f"`--from {format}`", f"{TAG} --from {format} {{bare.{format}}}")
+        yield Row(f"`--from {format}`", f"{TAG} --from {format} {{bare.{format}}}", text=FEWER)
     for format, share in OUTPUTS.items():
-        yield Row(f"`--to {format}`", f"{TAG} {LINES} --to {format}" + ' -o "$OUT"' * (format == "brat"), share)
+        yield Row(f"`--to {format}`", f"{TAG} {LINES} --to {format}", share)
+    for format in OTHER_OUTPUTS:
+        yield Row(f"`--to {format}`", f'{TAG} --from lines {{{FEWER}}} --to {format} -o "$OUT"', text=FEWER)
     for name, (program, share) in PROGRAMS.items():
         yield Row(f"`{name}`", python(program), share)
     yield Row("`genia-pos` to CoNLL", f"{TAG} {LINES} --model genia-pos --to conll", 0.15)
     for model, encoding, floor in (("gene", "conll", 10), ("gene", "msgpack", 40), ("bc2gm", "conll", 4)):
-        yield Row(f"The pipe in {encoding}, `{model}`", pipe(model, encoding, LINES), floor, YARDSTICKS)
+        text = FEWER if model == "bc2gm" else "abstracts.txt"
+        yield Row(f"The pipe in {encoding}, `{model}`", pipe(model, encoding, f"--from lines {{{text}}}"), floor, YARDSTICKS, text)
         book = pipe(model, encoding, "{book.txt}")
         yield Row(f"The pipe in {encoding}, `{model}`, a 3 MB book", book, 400, MEGABYTES, "book.txt")
     yield Row("Two cores, lines", "genepipe tag --from lines {elife.txt}", 1.8, SPEED_UP, "elife.txt")
@@ -79,10 +84,10 @@ def rows() -> Iterator[Row]:
     yield Row("`draw`", "genepipe draw --from ptb {trees}", 0, YARDSTICKS, "sentences.txt")
     batch = 'genepipe batch --jobs 1 --quiet {records.xml.gz} --to pubtator --out-dir "$OUT"'
     yield Row("`batch`, PubMed to PubTator", batch, text="records.txt")
-    yield Row("`convert`", "genepipe convert {tagged.jsonl} --to pubtator")
-    yield Row("`link`", "genepipe link {tagged.jsonl}")
-    yield Row("`count`", "genepipe count --jobs 1 {tagged.jsonl}")
-    yield Row("`evaluate`", "genepipe evaluate --gold {tagged.pubtator} {tagged.jsonl}")
+    yield Row("`convert`", "genepipe convert {tagged.jsonl} --to pubtator", text=FEWER)
+    yield Row("`link`", "genepipe link {tagged.jsonl}", text=FEWER)
+    yield Row("`count`", "genepipe count --jobs 1 {tagged.jsonl}", text=FEWER)
+    yield Row("`evaluate`", "genepipe evaluate --gold {tagged.pubtator} {tagged.jsonl}", text=FEWER)
 
 
 class Bench:
@@ -106,7 +111,7 @@ class Bench:
         share = self._best(self._large, f"{TAG} --from lines {{{row.text}}}", "", 0).cpu / cost.cpu
         sticks = count_tokens(self._large.path(row.text)) / cost.cpu / self.unit
         figure = {SHARE: share, YARDSTICKS: sticks, MEGABYTES: cost.megabytes}.get(row.unit)
-        figure = figure or self._best(self._large, row.command, "", 1).wall / cost.wall
+        figure = figure or self._best(self._large, row.command.replace("genepipe tag", TAG), "", 0).wall / cost.wall
         ratio = row.floor / figure if row.unit == MEGABYTES else figure / row.floor if row.floor else float("inf")
         cells = [row.name, f"{figure:.3g} {row.unit.removesuffix(' at most')}"]
         cells += [f"{row.floor:g}", f"{ratio:.2f}"] if row.floor else ["", ""]
