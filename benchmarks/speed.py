@@ -69,7 +69,13 @@ def rows() -> Iterator[Row]:
     yield Row("`genia-pos` to CoNLL", f"{TAG} {LINES} --model genia-pos --to conll", 0.15)
     for model, encoding, floor in (("gene", "conll", 10), ("gene", "msgpack", 40), ("bc2gm", "conll", 4)):
         text = FEWER if model == "bc2gm" else "abstracts.txt"
-        yield Row(f"The pipe in {encoding}, `{model}`", pipe(model, encoding, f"--from lines {{{text}}}"), floor, YARDSTICKS, text)
+        yield Row(
+            f"The pipe in {encoding}, `{model}`",
+            pipe(model, encoding, f"--from lines {{{text}}}"),
+            floor,
+            YARDSTICKS,
+            text,
+        )
         book = pipe(model, encoding, "{book.txt}")
         yield Row(f"The pipe in {encoding}, `{model}`, a 3 MB book", book, 400, MEGABYTES, "book.txt")
     yield Row("Two cores, lines", "genepipe tag --from lines {elife.txt}", 1.8, SPEED_UP, "elife.txt")

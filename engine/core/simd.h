@@ -8,10 +8,12 @@
 #if defined(__x86_64__) && defined(__GLIBC__) && defined(__has_attribute)
 #if __has_attribute(target_clones)
 #define VECTORISED __attribute__((unused, target_clones("avx2", "default")))
+#define WIDEST __attribute__((unused, target_clones("avx512f", "avx2", "default")))
 #endif
 #endif
 #ifndef VECTORISED
 #define VECTORISED __attribute__((unused))
+#define WIDEST VECTORISED
 #endif
 
 #define INLINE static inline __attribute__((always_inline))

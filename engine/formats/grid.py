@@ -55,7 +55,9 @@ class Grid:
         cell = Cell(self.table, max(self.row, 1), self.column, rowspan, colspan, header)
         if rowspan > 1 and self.column <= MAX_COLUMNS:
             self._last_rows |= dict.fromkeys(range(self.column, self.column + colspan), self.row + rowspan - 1)
-        self._move(self.column + colspan)
+        self.column += colspan
+        if self._last_rows:
+            self._move(self.column)
         return cell
 
     def _move(self, column: int) -> None:

@@ -29,7 +29,7 @@ _FLOATS = {"fig", "fig-group", "table-wrap", "table-wrap-group", "supplementary-
 _PLACING = {"sec", "table", "array", "tr"}
 _SKIPPED = {"ref-list", "permissions", "object-id", "sec-meta", "contrib-group", "kwd-group"}
 _EMPTIED, _UNWRAPPED = (frozenset(map(str.encode, names)) for names in (_SKIPPED, STYLES))
-_MAX_HELD = 4 << 20
+_END, _MAX_HELD = b"</article>", 4 << 20
 _NOT_PUBLISHING = {"nihms-submitted", "pmc-release", "epreprint", "preprint"}  # kinds of <pub-date>
 _ID_TYPES = {"pmc": "pmcid", "pmcid": "pmcid", "pmid": "pmid", "doi": "doi", "publisher-id": "publisher_id"}
 
@@ -58,14 +58,17 @@ def read(source: Source) -> Iterator[Document]:
 
 def _thinned(chunks: Iterable[bytes]) -> Iterator[bytes]:
     """Whole articles, less the markup that makes no difference to their text. That is most of the elements."""
-    held, chunks = b"", iter(chunks)
+    held, chunks = bytearray(), iter(chunks)
     for chunk in chunks:
-        whole, end, held = (held + chunk).rpartition(b"</article>")
-        if (thin := _fields.thinned(whole + end, _EMPTIED, _UNWRAPPED)) is None or len(held) > _MAX_HELD:
-            held = whole + end + held
+        held += chunk
+        if (end := held.rfind(_END, max(len(held) - len(chunk) - len(_END), 0)) + len(_END)) >= len(_END):
+            if (thin := _fields.thinned(bytes(held[:end]), _EMPTIED, _UNWRAPPED)) is None:
+                break
+            yield thin
+            del held[:end]
+        if len(held) > _MAX_HELD:
             break
-        yield thin
-    yield held
+    yield bytes(held)
     yield from chunks
 
 
@@ -138,8 +141,7 @@ def _content(parent: Element, place: _Place, prose: Prose, parts: list[Part], fl
     check_depth(parent, depth)
     prose.add(parent.text)
     for child in parent:
-        name = local_name(child)
-        if name in _BLOCKS:
+        if (name := child.tag) in _BLOCKS or (name := local_name(child)) in _BLOCKS:
             kind, own, target = (
                 "caption" if name == "title" and outer == "caption" else _BLOCKS[name] or outer,
                 meta,
@@ -157,8 +159,8 @@ def _content(parent: Element, place: _Place, prose: Prose, parts: list[Part], fl
                 )
             if len(child) or name in _PLACING:
                 _block(child, name, _Place(kind, own, tables, depth + 1, grid, in_head), target)
-            else:
-                _add(kind, tidy(child.text or ""), own, target)
+            elif (text := child.text) and not text.isspace():
+                target.append((kind, tidy(text), meta.copy() if own is meta else own))
         elif name in _SKIPPED:
             pass
         elif name and len(child) and any(local_name(inner) in _BLOCKS for inner in child.iterdescendants()):

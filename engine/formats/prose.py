@@ -3,6 +3,7 @@
 import re
 from html.entities import html5
 
+from genepipe.formats._characters import has_loose_space
 from genepipe.formats.markup import Element, check_depth, entity_text, local_name
 
 _SPACES = re.compile(r"[ \t\r\n]+")
@@ -151,6 +152,4 @@ def _is_power_of_ten(before: str, raised: str) -> bool:
 
 
 def tidy(text: str) -> str:
-    if "\n" in text or "  " in text or "\t" in text or "\r" in text:
-        text = _SPACES.sub(" ", text)
-    return text.strip(" ")
+    return (_SPACES.sub(" ", text) if has_loose_space(text) else text).strip(" ")

@@ -18,14 +18,12 @@ def assemble(id: str, parts: Iterable[Part], meta: dict[str, Any] | None = None)
     """Empty parts are left out. An empty title before other text stays, since PubTator counts a separator after it."""
     pieces: list[str] = []
     sections: list[Section] = []
-    size = 0
+    size, before = 0, None
     for name, text, own in parts:
-        if not text and (sections or name != "title"):
-            continue
-        if sections:
-            pieces.append(separator(sections[-1].name, name))
-            size += 1
-        pieces.append(text)
-        sections.append(Section(size, size + len(text), name, own))
-        size += len(text)
+        if text or (before is None and name == "title"):
+            if before is not None:
+                pieces.append(separator(before, name) if name in _RUN_ON else "\n")
+                size += 1
+            pieces.append(text)
+            sections.append(Section(size, size := size + len(text), before := name, own))
     return Document(id, "".join(pieces), sections if size else [], meta=meta or {})

@@ -17,7 +17,7 @@ INLINE float squash(float x) {
 INLINE float sigmoid(float x) { return 0.5f + 0.5f * squash(0.5f * x); }
 
 /* gates[4, size] (input, forget, output, candidate) become their activations; c = f·c' + i·g and h = o·tanh(c). */
-VECTORISED static void cell_forward(float *restrict gates, const float *restrict before, float *restrict cell,
+WIDEST static void cell_forward(float *restrict gates, const float *restrict before, float *restrict cell,
                                     float *restrict hidden, long size) {
     for (long u = 0; u < 3 * size; u++) gates[u] = sigmoid(gates[u]);
     for (long u = 3 * size; u < 4 * size; u++) gates[u] = squash(gates[u]);

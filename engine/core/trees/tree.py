@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
+from genepipe.core.trees import _trees
+
 ROOT = "TOP"
 T = TypeVar("T")
 
@@ -51,18 +53,7 @@ class Tree:
         self.word = word
 
     def __str__(self) -> str:
-        pieces = []
-        pending: list[Tree | None] = [self]
-        while pending:
-            node = pending.pop()
-            if node is None:
-                pieces.append(")")
-            elif node.children:
-                pieces.append(f" ({node.label}")
-                pending += [None, *reversed(node.children)]
-            else:
-                pieces.append(f" ({node.label} {escape(node.word)})")
-        return one_line("".join(pieces)[1:])
+        return one_line(_trees.spelled(self, escape))
 
     def __repr__(self) -> str:
         return f"<Tree {self}>"
@@ -115,16 +106,4 @@ class Tree:
     @classmethod
     def from_brackets(cls, leaves: Sequence[Tree], brackets: Iterable[Bracket]) -> Tree:
         """The inverse of `leaves` and `brackets`. Of two brackets over the same words, the earlier is the inner."""
-        open_nodes: list[Tree] = []
-        starts: list[int] = []
-        placed = 0
-        for start, end, label in sorted(brackets, key=lambda bracket: (bracket.end, -bracket.start)):
-            open_nodes += leaves[placed:end]
-            starts += range(placed, end)
-            placed = end
-            first = len(starts) - 1
-            while starts[first] > start:
-                first -= 1
-            open_nodes[first:] = [cls(label, open_nodes[first:])]
-            del starts[first + 1 :]
-        return cls(ROOT, [*open_nodes, *leaves[placed:]])
+        return cls(ROOT, _trees.nested(cls, list(leaves), list(brackets)))

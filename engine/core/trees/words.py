@@ -8,6 +8,7 @@ from genepipe.core.text import brackets
 from genepipe.core.text.tokenizer import sentence_spans
 
 _CHUNK = re.compile(r"[^\s\u200b\ufeff—―]+|[—―]")
+_PLAIN = re.compile(r"\w+(?:[-/.]\w+)*(?<!annot)([,;:.]?)")
 _INNER_WORD = re.compile(r"(?<=[^\W\d])--(?=[^\W\d])|(?<=\w)[<=≤≥](?=[\d.])|(?<=[a-z]{3}\()s(?=\))")
 _CLITIC = re.compile(r"(?<=\w)(?:['’]s|n['’]t)$|(?<=\b[Cc]an)not$")
 _HYPHENS = tuple("-‐‑–/")
@@ -36,6 +37,10 @@ def cut_words(text: str, start: int, end: int) -> list[tuple[int, int]]:
         first, last = chunk.span()
         if chunk[0].isalnum() and not chunk[0].endswith("annot"):
             words.append((first, last))
+            continue
+        if plain := _PLAIN.fullmatch(chunk[0]):  # most of the rest
+            cut = last - len(plain[1]) if plain[1] != "." or last == stop else last
+            words += [(first, cut), (cut, last)] if cut < last else [(first, last)]
             continue
         partners = brackets.partners(text, first, last, brackets.ANY_BRACKET)
         cuts = {edge for inner in _INNER_WORD.finditer(text, first, last) for edge in inner.span()}

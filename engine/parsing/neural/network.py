@@ -50,7 +50,7 @@ def encode(layers: Layers, depth: int, words: Floats, layout: Layout) -> tuple[F
             layers.lstm(f"lstm{layer}.{direction}", inputs, layout, direction) for direction in range(2)
         )
         both = np.hstack([ahead, behind])
-        states = states + both if layer else both
+        states = np.add(states, both, out=both) if layer else both
         tape.append((layer, undrop, back_ahead, back_behind))
     states, undrop_last = layers.dropout(states)
 
