@@ -34,7 +34,7 @@ def _of_genes(
     """A name that one gene of the vertebrates alone has, with or without a short form that others have too."""
     for number, (gene, *_) in enumerate(groups):
         names = [name for name in (gene.name, *gene.designations) if " " in name and "," not in name]
-        if names and (gene.citations >= _CITED or not defined and gene.taxon == HUMAN and number % 2):
+        if names and (gene.citations >= _CITED or (not defined and gene.taxon == HUMAN and number % 2)):
             name = chance.choice(names)
             listed = (match.group for match in matches_of(index, name) if match.kinds >> Kind.SYMBOL & 15)
             if [group for group in listed if is_vertebrate(groups[group][0].taxon)] != [number]:

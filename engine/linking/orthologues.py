@@ -36,7 +36,10 @@ def group_orthologues(genes: Iterable[Term], pairs: Iterable[tuple[str, str]] = 
     for group in filter(None, strays.values()):
         gene = group[0]
         homes = [by_symbol.get((HUMAN, gene.symbol[:-1].upper()))] if _is_duplicate(gene) else []
-        homes += [by_name.get(gene.name.lower()), *(by_symbol.get((HUMAN, name.upper().replace("MIR-", "MIR"))) for name in gene.synonyms)]
+        homes += [
+            by_name.get(gene.name.lower()),
+            *(by_symbol.get((HUMAN, name.upper().replace("MIR-", "MIR"))) for name in gene.synonyms),
+        ]
         for home in filter(None, homes if gene.official else []):
             if group and home[0].taxon == HUMAN and home[0].type == gene.type:
                 _move(group, home)

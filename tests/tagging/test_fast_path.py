@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import numpy as np
-from genepipe import Tagger
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from genepipe import Tagger
 from genepipe.core import FOUND, Column, Document, Layer, Mention
 from genepipe.core._spans import join
 from genepipe.core.columns import packed

@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from genepipe.core import Floats
 from genepipe.core.batch import Batch
 from genepipe.core.candidates import CandidateTable
 from genepipe.core.text.normalize import normalize_all

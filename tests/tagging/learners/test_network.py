@@ -60,7 +60,9 @@ def test_the_fast_decoder_gives_the_lattices_posteriors(types, sizes, seed):
     decoder = NetworkDecoder(settings, {name: np.zeros(shape, np.float32) for name, shape in shapes.items()})
     bounds = np.cumsum([0, *sizes], dtype=np.int32)
     scores = np.random.default_rng(seed).normal(-2 - seed % 3 * 7, 4, (bounds[-1], width)).astype(np.float32)
-    assert_alike(decoder.likely_spans(scores, bounds, 0.01), decoder.lattice(scores, bounds).span_posteriors(0.01), 0.01)
+    assert_alike(
+        decoder.likely_spans(scores, bounds, 0.01), decoder.lattice(scores, bounds).span_posteriors(0.01), 0.01
+    )
 
 
 @pytest.mark.parametrize("hidden", [8, 32])
@@ -159,4 +161,6 @@ def test_a_sentence_that_is_decoded_in_pieces_has_the_spans_of_the_whole():
     decoder = NetworkDecoder(settings, {name: np.zeros(shape, np.float32) for name, shape in shapes.items()})
     bounds = np.array([0, 5, 20_000], np.int32)
     scores = np.random.default_rng(0).normal(0, 2, (bounds[-1], 32)).astype(np.float32)
-    assert_alike(decoder.likely_spans(scores, bounds, 0.05), decoder.lattice(scores, bounds).span_posteriors(0.05), 0.05)
+    assert_alike(
+        decoder.likely_spans(scores, bounds, 0.05), decoder.lattice(scores, bounds).span_posteriors(0.05), 0.05
+    )
