@@ -50,8 +50,8 @@ def check_usable(indexes: Sequence[Index], type_names: Sequence[str]) -> None:
 
 def checksum_of(indexes: Sequence[Index]) -> str:
     """Of a user's indexes, or else of the shipped ones. One index has its file's own."""
-    parts = [index.checksum for index in indexes] or [stated_checksum(shipped_name(own)) for own in SHIPPED_TYPES]
-    return joint_checksum(parts)
+    parts, shipped = [index.checksum for index in indexes], [stated_checksum(shipped_name(t)) for t in SHIPPED_TYPES]
+    return joint_checksum(shipped if set(parts) <= set(shipped) else parts)
 
 
 class Linker(ByReference):

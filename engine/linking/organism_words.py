@@ -80,7 +80,9 @@ def cues_of(phrases: Mapping[str, Meaning], literature: Sequence[Stretch]) -> It
 def find_phrases(taxonomy: Path | None, cell_lines: Path | None, literature: Sequence[Stretch]) -> dict[str, Meaning]:
     """The taxonomy's genera, and its other names that are in use. A name that is mostly no organism is left out."""
     seen = Counter((m.type, m.text) for stretch in literature for document in stretch for m in document.mentions)
-    phrases = dict(_taxa(taxonomy, {name.lower() for kind, name in seen if kind == "species"})) if taxonomy else {}
+    if not taxonomy:
+        return dict(_usual_phrases())
+    phrases = dict(_taxa(taxonomy, {name.lower() for kind, name in seen if kind == "species"}))
     hosts = {BY_TAXON[taxon].latin: taxon for taxon in (HUMAN, MOUSE, RAT)}  # others' lines are mostly mere vessels
     rows = read_rows(cell_lines, ("name", "species"), {"species": "|".join(hosts)}) if cell_lines else ()
     lines = {re.sub(r"\W", "", row["name"].lower()): hosts[row["species"]] for row in rows}

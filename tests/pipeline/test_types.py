@@ -42,7 +42,7 @@ def rows(tsv):
 
 def test_asking_for_fewer_types_only_leaves_mentions_out(tagger):
     everything = tagger.tag(TEXT)
-    assert pairs(everything) == FOUND and [bool(m.ids) for m in everything] == [m.type == "gene" for m in everything]
+    assert pairs(everything) == FOUND and all(mention.symbol for mention in everything)
     assert Tagger().tag(TEXT) == [mention for mention in everything if mention.type == "gene"]
     assert Tagger(tagger.pipeline, types=["CellLine", "disease"]).tag(TEXT) == [everything[0], everything[2]]
 
