@@ -256,7 +256,9 @@ def read(source: Source) -> Iterator[Document]:
                 if inside:
                     raise source.error("a stream starts before the last one ended, which was cut", number)
                 if (version := line.removeprefix(_START).strip()) != str(VERSION):
-                    raise source.error(f"stream format {version} is newer than this genepipe reads; upgrade it", number)
+                    raise source.error(
+                        f"stream format {version[:20]} is newer than this genepipe reads; upgrade it", number
+                    )
                 inside = True
             elif line.strip() == _END:
                 inside = False

@@ -27,8 +27,6 @@ def table_of(cells: Cells, schema: Any) -> Any:
 
 
 class Writer(TableWriter):
-    stateless = False
-
     def __init__(self, kinds: Mapping[str, type] | None = None) -> None:
         super().__init__(kinds)
         self._schema, self._out = schema_of(self.kinds), BytesIO()

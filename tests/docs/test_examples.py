@@ -24,7 +24,7 @@ NOT_RUN = {
     ("docs/corpora.md", "corpus fetch bc2gm"): "downloads",
     ("docs/corpora.md", "--source /mnt"): "needs the real corpora",
     ("docs/reproduction.md", "corpus fetch"): "downloads, and runs for hours",
-    ("docs/speed.md", "corpus fetch"): "downloads",
+    ("docs/speed.md", "benchmarks/speed.py"): "needs the real corpora",
 }
 REWRITTEN = {
     "--time-budget 8h": "--trials 3",

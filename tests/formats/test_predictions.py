@@ -61,3 +61,10 @@ def test_a_taggers_layers_give_the_bytes_of_objects(pipeline, format):
     assert formats.writer(format).dumps(stages.stage(documents(0))) == formats.writer(format).dumps(
         list(stages.stage(documents(0)))
     )
+
+
+@pytest.mark.parametrize("format", ["jsonl", "pubtator", "bioc-xml", "bioc-json", "html"])
+def test_no_mention_object_is_made(format, monkeypatch):
+    batch = Tagger().pipeline.run([Document("1", "TNF binds p53."), assemble("2", [("title", "BRCA1", {})], METAS[1])])
+    monkeypatch.delattr("genepipe.core._spans.mentions")
+    assert b"7124" in formats.writer(format).dumps(batch)

@@ -1,5 +1,7 @@
 """The two encodings of the record are lossless, in both directions."""
 
+from dataclasses import replace
+
 import msgpack
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genepipe.core import Candidates, Column, Document, Layer, Mention, Parse, Section, Solution, as_spans
-from genepipe.core.batch import tokenize
+from genepipe.core.batch import Batch, tokenize
 from genepipe.core.fields import layer_fields
 from genepipe.errors import DataError
 from genepipe.formats import _framing
@@ -145,3 +147,17 @@ def test_the_end_of_a_value_is_found_however_it_arrives(value, single, cut):
     at, due = _framing.skip(memoryview(data)[: cut % len(data)], 0, 1)
     assert due or at > cut % len(data)
     assert _framing.skip(memoryview(data + b"\0"), at, due) == (len(data), 0)
+
+
+@pytest.mark.parametrize("format", ["conll", "msgpack"])
+@pytest.mark.parametrize("change", [{}, {"score": None}, {"ids": ("a",)}, {"meta": {}}, {"taxon": 1}, {"end": 99}])
+def test_a_streams_mentions_are_the_same_as_arrays(load, dump, format, change):
+    document = tagged()
+    document.mentions.append(replace(document.mention(21, 25, "other", 0.25), **change))
+    batch = Batch(load(dump([tagged(), document], format)))
+    if "end" in change:
+        with pytest.raises(DataError, match="layer found is damaged"):
+            batch.mentions.objects()
+    else:
+        assert batch.mentions.is_plain == (not change)
+        assert batch.mentions.objects() == [tagged().mentions, document.mentions]
