@@ -11,6 +11,7 @@ from genepipe.core.output cimport *
 
 cdef enum:
     FLUSH_BYTES = 1 << 18
+    BATCH_ROWS = 1 << 14  # about as many distinct ones as a batch has
 
 
 cdef inline bint is_gap(char c) noexcept:
@@ -66,7 +67,8 @@ cdef class CellTable:
 
     def __init__(self, Py_ssize_t width, respell):
         """`respell` splits a row that is not plain ASCII with single tabs."""
-        self.numbering, self.width, self.respell, self.cells, self.starts = Numbering(), width, respell, bytearray(), bytearray(8)
+        self.numbering, self.width, self.respell = Numbering(BATCH_ROWS if width else 0), width, respell
+        self.cells, self.starts = bytearray(), bytearray(8)
 
     cdef int code(self, const char *p, const char *end) except -2:
         """-1 if the number of cells is wrong."""
