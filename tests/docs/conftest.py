@@ -21,8 +21,8 @@ PUBMED = (
 )
 PUBTATOR = f"1|t|{TITLE}\n1|a|{ABSTRACT}\n1\t0\t3\tTNF\tGene\t7124\n1\t40\t43\tp53\tGene\t7157\n\n"
 TREE = (
-    "(TOP (S (NP (DT The) (NN kinase)) (VP (VBZ binds) (NP (DT the) (NN promoter)) "
-    "(PP (IN with) (NP (JJ high) (NN affinity)))) (. .)))\n"
+    "(TOP (S (NP (DT The) (NN protein)) (VP (VBZ grips) (NP (DT a) (NN site)) "
+    "(PP (IN with) (NP (NN zinc) (NNS fingers)))) (. .)))\n"
 )
 
 
