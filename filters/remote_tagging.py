@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 
-from genepipe.core.model_file import ModelFile, joint_checksum
+from genepipe.core.model_file import ModelFile
 from genepipe.core.workers import InOrder
 from genepipe.errors import GenepipeError, UsageError
 from genepipe.filters import endpoints
@@ -29,8 +29,11 @@ def remote_runner(args: argparse.Namespace) -> Iterator[Runner]:
         taggers = {name: about for name, about in health["models"].items() if about["op"] == "tag"}
         model = _model_name(args.model, taggers)
         indexes = [args.index] if isinstance(args.index, str) else args.index
-        if indexes and joint_checksum([ModelFile.open(own).checksum for own in indexes]) != health["index_checksum"]:
-            raise UsageError(f"the server does not link with {', '.join(indexes)}; start it with the same --index")
+        if indexes:
+            from genepipe.linking.linker import checksum_of, open_indexes
+
+            if checksum_of(open_indexes(indexes)) != health["index_checksum"]:
+                raise UsageError(f"the server does not link with {', '.join(indexes)}; start it with the same --index")
         link = True if args.index and args.link is None else args.link
         start = partial(client.start, model=model, threshold=args.threshold, link=link, species=args.species)
         for name in ("types", "id_threshold"):  # a server of an earlier release refuses these fields

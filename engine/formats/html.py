@@ -255,9 +255,11 @@ class _Tally:
         mentions, labels = Counter[Name](), dict[Name, str]()
         for sighting, times in self.sightings.items():
             type, ids, symbol, text = sighting
-            for name in _names(sighting) if page.kind_of(type) == kind else ():
+            symbols = (symbol or "").split(",") if len(ids) > 1 else [symbol or ""]
+            for place, name in enumerate(_names(sighting) if page.kind_of(type) == kind else ()):
                 mentions[name] += times
-                labels[name] = symbol if symbol and len(ids) < 2 else labels.get(name) or " ".join(text.split())
+                own = symbols[place] if len(symbols) == max(len(ids), 1) else ""
+                labels[name] = own or labels.get(name) or " ".join(text.split())
         ranked = sorted((-count, labels[name], name) for name, count in mentions.items())
         rows = [
             f"<tr><td>{page.text(label)} {page.id_link(name[1])}</td>"
