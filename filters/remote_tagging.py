@@ -30,9 +30,9 @@ def remote_runner(args: argparse.Namespace) -> Iterator[Runner]:
         model = _model_name(args.model, taggers)
         indexes = [args.index] if isinstance(args.index, str) else args.index
         if indexes:
-            from genepipe.linking.linker import checksum_of, open_indexes
+            from genepipe.linking.linker import checksum_of
 
-            if checksum_of(open_indexes(indexes)) != health["index_checksum"]:
+            if checksum_of([*map(ModelFile.open, indexes)]) != health["index_checksum"]:
                 raise UsageError(f"the server does not link with {', '.join(indexes)}; start it with the same --index")
         link = True if args.index and args.link is None else args.link
         start = partial(client.start, model=model, threshold=args.threshold, link=link, species=args.species)

@@ -15,7 +15,7 @@ from genepipe.core.by_reference import ByReference, portable
 from genepipe.core.columns import numbered
 from genepipe.core.document import UNSHOWN_GENES
 from genepipe.core.mentions import NO_CONCEPT, Concept, MentionTable
-from genepipe.core.model_file import joint_checksum, stated_checksum
+from genepipe.core.model_file import ModelFile, joint_checksum, stated_checksum
 from genepipe.entities import ENTITY_TYPES, VARIANT, bare_id, linked_type
 from genepipe.entities.gene import GENE, NUCLEIC_GENE_ENDINGS, Sense, sense_of
 from genepipe.entities.gene.rewriting import TAGS, is_tag
@@ -48,7 +48,7 @@ def check_usable(indexes: Sequence[Index], type_names: Sequence[str]) -> None:
             )
 
 
-def checksum_of(indexes: Sequence[Index]) -> str:
+def checksum_of(indexes: Sequence[Index | ModelFile]) -> str:
     """Of a user's indexes, or else of the shipped ones. One index has its file's own."""
     parts, shipped = [index.checksum for index in indexes], [stated_checksum(shipped_name(t)) for t in SHIPPED_TYPES]
     return joint_checksum(shipped if set(parts) <= set(shipped) else parts)
