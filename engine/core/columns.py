@@ -12,6 +12,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from genepipe.core import _hashing
+
 Value = TypeVar("Value")
 
 
@@ -46,9 +48,13 @@ def unpacked(stored: StoredColumn) -> Column:
 
 def distinct(stored: StoredColumn) -> Column:
     """With each value once. CoNLL's columns have one for each distinct row of cells."""
-    values, codes = unpacked(stored)
-    kept, places = numbered(values)
-    return Column(kept, codes if len(kept) == len(values) else places.take(codes))
+    values, codes = stored
+    if not isinstance(values, str):
+        return Column(values, codes)
+    keys, starts = _hashing.hash_packed(values)
+    places, firsts = _hashing.Numbering().number(keys)
+    kept = _hashing.cells_at(values, starts, firsts.tolist())
+    return Column(kept, codes if len(kept) == len(keys) else places.take(codes))
 
 
 def packed(values: Values) -> Values:

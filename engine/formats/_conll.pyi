@@ -14,9 +14,9 @@ class CellTable:
 class RowReader:
     tokens: bytearray
     codes: bytearray
-    labels: list[bytearray]
     lines: int
     def __init__(self, text: str, table: CellTable, layers: int, unescape: Callable[[str], str]) -> None: ...
+    def labels(self) -> list[bytearray]: ...
     def read(self, data: bytes, place: int, stop: int, lines: int) -> int: ...
 
 class RowWriter:

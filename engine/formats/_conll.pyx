@@ -11,6 +11,7 @@ from genepipe.core.output cimport *
 
 cdef enum:
     FLUSH_BYTES = 1 << 18
+    RUN = 32  # rows whose cells are looked up together, so that the waits for memory overlap
     BATCH_ROWS = 1 << 14  # about as many distinct ones as a batch has
 
 
@@ -70,9 +71,8 @@ cdef class CellTable:
         self.numbering, self.width, self.respell = Numbering(BATCH_ROWS if width else 0), width, respell
         self.cells, self.starts = bytearray(), bytearray(8)
 
-    cdef int code(self, const char *p, const char *end) except -2:
+    cdef int code(self, uint64_t key, const char *p, const char *end) except -2:
         """-1 if the number of cells is wrong."""
-        cdef uint64_t key = hash_bytes(p, end - p)
         cdef int number = slot_of(self.numbering, key).number, tabs = 0
         cdef uint8_t odd = 0
         cdef int64_t i
@@ -94,6 +94,15 @@ cdef class CellTable:
         return insert(self.numbering, key).number - 1
 
 
+cdef struct Row:
+    const char *start
+    const char *end
+    const char *cells
+    const char *cells_end
+    uint64_t key
+    Py_ssize_t line
+
+
 @cython.final
 cdef class RowReader:
     """Takes one document's rows. A ValueError is about the line after the `lines` that have been read."""
@@ -102,12 +111,26 @@ cdef class RowReader:
     cdef CellTable table
     cdef object unescape
     cdef readonly bytearray tokens, codes  # as int32: the start and end of each row, and the code of its cells
-    cdef readonly list labels  # for each layer, with a tab after each
+    cdef list series  # each layer's labels, with a tab after each, as far as the last that is not O
+    cdef bytearray labelled  # how many rows that is, as int64
     cdef readonly Py_ssize_t lines
+    cdef Py_ssize_t count
 
     def __init__(self, str text not None, CellTable table not None, Py_ssize_t layers, unescape):
-        self.text, self.table, self.unescape = text, table, unescape
-        self.tokens, self.codes, self.labels = bytearray(), bytearray(), [bytearray() for _ in range(layers)]
+        self.text, self.table, self.unescape, self.labelled = text, table, unescape, bytearray(8 * layers)
+        self.tokens, self.codes, self.series = bytearray(), bytearray(), [bytearray() for _ in range(layers)]
+
+    def labels(self):
+        cdef Py_ssize_t k
+        for k in range(len(self.series)):
+            self.fill(k, 0)
+        return self.series
+
+    cdef int fill(self, Py_ssize_t k, int coming) except -1:
+        cdef int64_t *labelled = <int64_t *> PyByteArray_AS_STRING(self.labelled) + k
+        outside(self.series[k], self.count - labelled[0])
+        labelled[0] = self.count + coming
+        return 0
 
     def read(self, bytes data not None, Py_ssize_t place, Py_ssize_t stop, Py_ssize_t lines):
         """Read from `place`, which follows that many `lines`, up to a comment or `stop`. Returns where that is."""
@@ -116,51 +139,70 @@ cdef class RowReader:
         cdef const char *p = start + place
         cdef const char *last = start + min(stop, len(data))
         cdef const char *end
-        while p < last and not is_comment(p, last):
-            end = <const char *> memchr(p, 10, last - p)
-            end = end if end else last
-            self.read_row(past(p, end, True), before(p, end, True))
-            self.lines += 1
-            p = end + 1
+        cdef Row rows[RUN]
+        cdef int32_t tokens[RUN][2]
+        cdef int32_t codes[RUN]
+        cdef Py_ssize_t i, size = RUN
+        while size == RUN:
+            size = 0
+            while size < RUN and p < last and not is_comment(p, last):
+                end = <const char *> memchr(p, 10, last - p)
+                end = end if end else last
+                rows[size].start, rows[size].end, rows[size].line = past(p, end, True), before(p, end, True), self.lines
+                if rows[size].start < rows[size].end:
+                    self.read_row(&rows[size], tokens[size])
+                    size, self.count = size + 1, self.count + 1
+                p, self.lines = end + 1, self.lines + 1
+            for i in range(size):
+                codes[i] = self.table.width and self.code(&rows[i])
+            append(self.tokens, <const char *> tokens, 8 * size)
+            append(self.codes, <const char *> codes, 4 * size)
         return min(p, last) - start
 
-    cdef int read_row(self, const char *word, const char *end) except -1:
-        cdef const char *line_end = end
-        cdef const char *word_end = past(word, end, False)
+    cdef int code(self, Row *row) except -1:
+        cdef Py_ssize_t lines = self.lines
+        self.lines = row.line
+        cdef int code = self.table.code(row.key, row.cells, row.cells_end)
+        if code < 0:
+            raise self.fault(row, "a cell is empty")
+        self.lines = lines
+        return code
+
+    cdef fault(self, Row *row, str cause):
+        """A wrong number of columns explains any other fault."""
+        count, width = len(row.start[:row.end - row.start].split()), 3 + self.table.width + len(self.series)
+        return ValueError(cause if count == width else f"{count} columns, where '# columns' names {width}")
+
+    cdef int read_row(self, Row *row, int32_t *offsets) except -1:
+        cdef const char *end = row.end
+        cdef const char *word_end = past(row.start, end, False)
         cdef const char *p = word_end
         cdef const char *cell
-        cdef const char *wrong = NULL
-        cdef int32_t row[3]
         cdef Py_ssize_t k
         cdef bint sound = True
-        if word >= end:
-            return 0
         for k in range(2):
             cell = past(p, end, True)
-            p, row[k] = past(cell, end, False), 0
-            sound &= 0 < p - cell < 10
-            while cell < p and sound:
-                sound, row[k], cell = is_digit(cell[0]), 10 * row[k] + (cell[0] & 15), cell + 1
-        for k in range(len(self.labels) - 1, -1, -1):
+            p, offsets[k] = cell, 0
+            while is_digit(p[0]) and p - cell < 9:  # a line ends in a gap or a NUL
+                p, offsets[k] = p + 1, 10 * offsets[k] + (p[0] & 15)
+            sound &= cell < p and (p == end or is_gap(p[0]))
+        if not sound:
+            raise self.fault(row, "an offset is no whole number")
+        for k in range(len(self.series) - 1, -1, -1):
             cell = before(p, end, False)
-            sound &= cell < end
-            if wrong == NULL and not (end - cell == 1 and cell[0] == 79 or is_label(cell, end)):
-                wrong = cell
-            put(<bytearray> self.labels[k], cell, end - cell, 9)
+            if end - cell != 1 or cell[0] != 79:
+                if not is_label(cell, end):
+                    raise self.fault(row, f"malformed label {cell[:end - cell].decode()!r}; write O, B-type or I-type")
+                self.fill(k, 1)
+                put(<bytearray> self.series[k], cell, end - cell, 9)
             end = before(p, cell, True)
-        p = past(p, end, True)
-        row[2] = -1 if not sound else self.table.code(p, end) if self.table.width else -(p < end)
-        if row[2] < 0:
-            count, width = len(word[:line_end - word].split()), 3 + self.table.width + len(self.labels)
-            raise ValueError(f"{count} columns, where '# columns' names {width}" if count != width else "an offset is no whole number")
-        if not row[0] <= row[1] <= len(self.text) or len(self.codes) > 4 * len(self.text):
-            raise ValueError("offsets overlap or lie outside the text")
-        self.check_word(word, word_end - word, row[0], row[1])
-        if wrong:
-            raise ValueError(f"malformed label {wrong[:past(wrong, line_end, False) - wrong].decode()!r}; write O, B-type or I-type")
-        append(self.tokens, <const char *> row, 8)
-        append(self.codes, <const char *> &row[2], 4)
-        return 0
+        row.cells, row.cells_end = past(p, end, True), end
+        if self.table.width:
+            row.key = hash_bytes(row.cells, end - row.cells)
+            __builtin_prefetch(home_of(self.table.numbering, row.key))
+        if row.cells < end and not self.table.width or not offsets[0] <= offsets[1] <= len(self.text) or self.count > len(self.text):
+            raise self.fault(row, "offsets overlap or lie outside the text")
+        return self.check_word(row.start, word_end - row.start, offsets[0], offsets[1])
 
     cdef int check_word(self, const char *word, Py_ssize_t size, Py_ssize_t start, Py_ssize_t end) except -1:
         cdef Text text = view(self.text)

@@ -56,8 +56,6 @@ def _escape(cell: str) -> str:
 
 
 def _unescape(cell: str) -> str:
-    if "\\" not in cell:
-        return cell
     return _ESCAPED.sub(lambda m: {"\\": "\\", "e": ""}[m[1]] if len(m[1]) == 1 else chr(int(m[1][1:], 16)), cell)
 
 
@@ -70,13 +68,16 @@ def _series(values: Values) -> bytes:
 
 
 def _values(cells: str) -> Values:
+    if "\\" not in cells:
+        return cells
     return [*map(_unescape, cells.split(SEPARATOR))] if "\\u0000" in cells else _unescape(cells)
 
 
 def _respelled(row: bytes) -> list[bytes]:
-    if b"\0" in row:
+    if "\0" in (text := row.decode()):
         raise ValueError("a cell holds a NUL character")
-    return [_escape(_unescape(cell.decode())).encode() for cell in row.split()]
+    is_usual = text.replace("\t", "").isprintable()  # as a word with a Greek letter is
+    return row.split() if is_usual else [_escape(_unescape(cell.decode())).encode() for cell in row.split()]
 
 
 class _Unread(NamedTuple):
@@ -313,7 +314,7 @@ class _Pending:
         except ValueError as error:
             raise self._damaged(error) from None
         if layers:
-            pairs = zip(layers.items(), self.rows.labels, strict=True)
+            pairs = zip(layers.items(), self.rows.labels(), strict=True)
             unread = {name: _Unread(bytes(own), labels, tokens, document.sentences) for (name, own), labels in pairs}
             document.layers = PackedLayers(
                 unread, _parse_layer, document.text, f"{self._source.name}, line {self._line}"

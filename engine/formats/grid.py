@@ -15,14 +15,6 @@ class Cell(NamedTuple):
     colspan: int = 1
     header: bool = False
 
-    def meta(self) -> dict[str, Any]:
-        place = {"table": self.table, "row": self.row, "column": self.column}
-        if self[3:] == (1, 1, False):
-            return place
-        return place | {
-            name: own for name, usual in self._field_defaults.items() if (own := getattr(self, name)) != usual
-        }
-
     @classmethod
     def of(cls, meta: dict[str, Any]) -> "Cell | None":
         if "column" not in meta:
@@ -37,7 +29,7 @@ def _number(value: Any) -> int:
 
 
 def span(value: Any) -> int:
-    return 1 if value is None else min(_number(value) or 1, MAX_SPAN)
+    return 1 if value is None or value == "1" else min(_number(value) or 1, MAX_SPAN)
 
 
 class Grid:
@@ -51,8 +43,12 @@ class Grid:
         self.row += 1
         self._move(1)
 
-    def add(self, rowspan: int = 1, colspan: int = 1, header: bool = False) -> Cell:
-        cell = Cell(self.table, max(self.row, 1), self.column, rowspan, colspan, header)
+    def add(self, rowspan: int = 1, colspan: int = 1, header: bool = False) -> dict[str, Any]:
+        """The cell's meta: the fields of `Cell` that are not as usual."""
+        cell: dict[str, Any] = {"table": self.table, "row": self.row or 1, "column": self.column}
+        if rowspan > 1 or colspan > 1 or header:
+            unusual = {"rowspan": rowspan > 1 and rowspan, "colspan": colspan > 1 and colspan, "header": header}
+            cell |= {name: value for name, value in unusual.items() if value}
         if rowspan > 1 and self.column <= MAX_COLUMNS:
             self._last_rows |= dict.fromkeys(range(self.column, self.column + colspan), self.row + rowspan - 1)
         self.column += colspan

@@ -153,10 +153,7 @@ def _content(parent: Element, place: _Place, prose: Prose, parts: list[Part], fl
             elif prose.pieces:
                 _add(outer, prose.take(), meta, parts)
             if grid and name in ("td", "th"):
-                own = (
-                    meta
-                    | grid.add(span(child.get("rowspan")), span(child.get("colspan")), in_head or name == "th").meta()
-                )
+                own = meta | grid.add(span(child.get("rowspan")), span(child.get("colspan")), in_head or name == "th")
             if len(child) or name in _PLACING:
                 _block(child, name, _Place(kind, own, tables, depth + 1, grid, in_head), target)
             elif (text := child.text) and not text.isspace():
