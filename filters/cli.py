@@ -4,7 +4,9 @@ A subcommand is a module of this package with `configure(parser)` and `run(args)
 """
 
 import argparse
+import atexit
 import errno
+import gc
 import os
 import signal
 import sys
@@ -121,6 +123,9 @@ def describe(error: BaseException) -> str:
 
 
 def _run(name: str, command: str, arguments: list[str]) -> int:
+    if command not in _TRAINERS:  # modules and records hold no garbage, so collecting is wasted time, at exit too
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     # These load numpy, so only after `main` has set it up.
     from genepipe.filters.guard import guarding
     from genepipe.filters.streaming import Output

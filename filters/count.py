@@ -1,7 +1,6 @@
 """Rank what tagged documents mention, find what goes together, or list the sentences about one thing."""
 
 import argparse
-import gc
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -56,7 +55,6 @@ def run(args: argparse.Namespace) -> None:
         for name in names
     ]
     quotes = target == "html" or args.sentences is not None
-    gc.set_threshold(200_000)  # records hold no cycles
     with tempfile.TemporaryDirectory(prefix="genepipe-") as folder:
         staging = Staging(
             Path(folder), args.source_format, quotes or (args.pairs and args.within != "document"), quotes

@@ -2,7 +2,6 @@
 
 import argparse
 import fcntl
-import gc
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
@@ -51,8 +50,6 @@ def run_filter(
     A command that sets `args.needs_mentions` fails on input that was never tagged or annotated.
     """
     names = input_files(args)
-    # Records hold no cycles, and collecting the young ones again and again is wasted time.
-    gc.set_threshold(200_000)
     output: Output = args.sink
     output.open(target_format(args, default_target))
     tagged: set[bool] = set()

@@ -47,11 +47,12 @@ class ModelFile:
 
     @classmethod
     def open(cls, model: str | os.PathLike[str], kind: str | None = None) -> ModelFile:
-        """Read and verify a shipped model by name, or any model by path."""
+        """Read a shipped model by name, or any model by path."""
         path = locate(model)
         content = _read(path)
         _, _, header_size, digest = _PREAMBLE.unpack_from(content)
-        if hashlib.sha256(memoryview(content)[_PREAMBLE.size :]).digest() != digest:
+        # A shipped model is trusted like the code beside it. Hashing it would take a seventh of a short run.
+        if model not in shipped_models() and hashlib.sha256(memoryview(content)[_PREAMBLE.size :]).digest() != digest:
             raise ModelError(f"{path}: the model is damaged (wrong checksum); copy or train it again")
         with _reporting_damage(path):
             header = json.loads(content[_PREAMBLE.size : _PREAMBLE.size + header_size])

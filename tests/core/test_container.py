@@ -67,4 +67,5 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
 def test_the_shipped_models_have_cards_and_fit_their_budget():
     models = shipped_models().values()
     assert all(path.with_suffix(".md").is_file() for path in models)
+    assert all(ModelFile.open(path).checksum for path in models)  # by path, which verifies it
     assert sum(path.stat().st_size for path in models) < 95_000_000

@@ -1,6 +1,7 @@
 """From a mention that no vocabulary has to the names that it holds: `miRNA-21`, `ΔF508-CFTR`, `PML-RARA`."""
 
 import re
+from functools import cache
 
 from genepipe.core.text.chemistry import RESIDUES
 from genepipe.entities.composites import IsKnown, listed
@@ -22,7 +23,6 @@ _REWRITES = (
     (r"^([A-Z][a-z]{2}\d+)p$", r"\1", 0),  # yeast's Cdc42p
     (r"(?<=[A-Za-z])\d{1,3}(?:[,-]\d{1,3})*,\d{1,3}$", "", 0),  # citations that have run on
 )
-_COMPILED = [(re.compile(pattern, flags), new) for pattern, new, flags in _REWRITES]
 _NUMBERS = re.compile(r"\d[A-Za-z]?/-?(?:\d|[A-Z]$)|\d-\d|alpha/beta$")
 _RANGE = re.compile(r"(.*[A-Za-z]-?)(\d\d?)(?:-| to -?)(\d\d?)")
 _FUSED = re.compile(r"::?|--|(?<=\w{3})-(?=[A-Za-z]{2}\w)(?!AS\d|IT\d|OT\d)")
@@ -42,8 +42,13 @@ def names_in(name: str, is_known: IsKnown) -> list[str]:
     return [part if part == name else _rewritten(part, is_known) for part in listed(name, is_known)]
 
 
+@cache
+def _compiled() -> list[tuple[re.Pattern[str], str]]:
+    return [(re.compile(pattern, flags), new) for pattern, new, flags in _REWRITES]
+
+
 def _rewritten(name: str, is_known: IsKnown) -> str:
-    for pattern, new in _COMPILED:
+    for pattern, new in _compiled():
         if pattern.search(name) and (shorter := pattern.sub(new, name)) != name and not is_known(name):
             name = shorter
     return name
