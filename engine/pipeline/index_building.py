@@ -16,7 +16,7 @@ from msgspec import Struct, field
 from genepipe.core import GIVEN, Document, Layer, Mention
 from genepipe.entities import ENTITY_TYPES, bare_id, spelling_of
 from genepipe.entities.gene import GENE
-from genepipe.entities.organisms import RAT, VIRUSES
+from genepipe.entities.organisms import VIRUSES
 from genepipe.linking import organism_words
 from genepipe.linking._lookup import Kind, Note, Trait
 from genepipe.linking.catalog import catalog_of, grouped, scaled_counts
@@ -33,10 +33,10 @@ from genepipe.pipeline.texts import read_text
 from genepipe.vocabulary.mesh_proteins import add_protein_names, viral_names
 from genepipe.vocabulary.names import read_names
 from genepipe.vocabulary.tables import TermTable, read_rows, read_table_names, read_terms
-from genepipe.vocabulary.terms import Term
+from genepipe.vocabulary.terms import Term, others
 
 _HINTED, _HINTED_WEIGHT = 150, 0.25  # paragraphs for each organism, and how much each teaches
-_CLONE = re.compile(r"[A-Z]+\d{6,}\.\d")
+_CLONE = re.compile(r"[A-Z]+\d{6,}\.\d|(?:LOC|MGC|RGD|NEWGENE_)\d+|")
 
 
 class Unlabelled(Text, frozen=True):
@@ -99,7 +99,11 @@ def prepare(recipe: IndexRecipe, literature: Sequence[Stretch]) -> tuple[Trainer
         add_protein_names(terms, sources.proteins[0])
     if recipe.symbols_from_text:
         _respell(terms, recipe.type, literature)
-    rows = read_rows(sources.orthologues, ("entrez", "human_entrez", "support_n"), {}) if sources.orthologues else ()
+    columns = ("entrez", "symbol", "human_entrez", "support_n")
+    rows = [*read_rows(sources.orthologues, columns, {})] if sources.orthologues else []
+    for row in rows:  # some lists give a rat's gene the name of a clone, though its committee has named it
+        if (term := terms.get(row["entrez"])) and _CLONE.fullmatch(term.symbol) and not _CLONE.fullmatch(row["symbol"]):
+            terms[term.id] = term._replace(symbol=row["symbol"], synonyms=others(row["symbol"], term.synonyms))
     ranked = (
         (float(row["support_n"] or 0) * math.log(2 + terms[human].citations), row["entrez"], human)
         for row in rows
@@ -107,7 +111,6 @@ def prepare(recipe: IndexRecipe, literature: Sequence[Stretch]) -> tuple[Trainer
     )
     pairs = [(gene, human) for _, gene, human in sorted(ranked, reverse=True)]
     groups = grouped(recipe.type, terms.values(), pairs)
-    groups = [[_with_symbol(term, group[0]) for term in group] for group in groups]
     prefix = ENTITY_TYPES[recipe.type].id_prefix if recipe.type in ENTITY_TYPES else ""
     catalog = catalog_of(recipe.type, spelling, groups, prefix=prefix, fuzzy=recipe.fuzzy)
     trainer = Trainer(catalog, groups, np.zeros(0, ENTRY), catalog.traits.copy(), {}, recipe.threshold, recipe.meanings)
@@ -130,13 +133,6 @@ def prepare(recipe: IndexRecipe, literature: Sequence[Stretch]) -> tuple[Trainer
     trainer.known = np.concatenate([counted(spelling, counts, kind) for kind, counts in usage.counts.items()])
     trainer.traits[list(usage.in_text), Trait.IN_TEXT] = scaled_counts([*usage.in_text.values()])
     return trainer, hinted
-
-
-def _with_symbol(gene: Term, human: Term) -> Term:
-    """Some lists give a rat's gene the name of a clone, where its committee has given it its orthologue's symbol."""
-    return (
-        gene._replace(symbol=human.symbol.capitalize()) if gene.taxon == RAT and _CLONE.fullmatch(gene.symbol) else gene
-    )
 
 
 def _respell(terms: dict[str, Term], type: str, literature: Sequence[Stretch]) -> None:
