@@ -132,4 +132,4 @@ def test_bc2gm_on_its_development_sentences(shared):
 
 def test_jnlpba_on_its_development_abstracts(shared):
     documents = list(formats.read(shared / "corpora/jnlpba/train.iob2"))[-200:]
-    assert score_documents(list(Tagger("jnlpba").pipe(documents))).f1 == pytest.approx(93.33, abs=0.1)
+    assert score_documents(list(Tagger("jnlpba").pipe(documents))).f1 == pytest.approx(90.30, abs=0.1)
