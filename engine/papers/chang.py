@@ -1,12 +1,13 @@
 """Chang et al.'s tables on BC2GM, with their own configurations. The `paper` figures are theirs.
 
-Their packages are imitated. MALLET ties each feature to a transition, which is the scheme `pairs`; CRF++ ties it to
-a label, which is `bio`. Every tagger gives its best path.
+Their packages are imitated, with the paper's features and B, I and O labels. Templates, tokens and penalties, which it
+leaves open, were chosen on the development sentences. Every tagger gives its best path.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import combinations, combinations_with_replacement
+from typing import Any
 
 from msgspec import structs
 
@@ -27,19 +28,27 @@ from genepipe.tagging.training.induction import Induction
 
 FIGURES = ["P", "R", "F", "Exact F"]
 _PAPER = ["Paper P", "Paper R", "Paper F"]
-LBFGS = Member("crf-lbfgs", l2=0.5, iterations=100)
+_LBFGS = Member("crf-lbfgs", l2=0.04, iterations=60, scheme="bio")
+_SPLITS = [r"[A-Za-z](?=\d)|\d(?=[A-Za-z])", "[a-z]{2}(?=[A-Z])"]  # p|53, kappa|B
 
 
-def _system(name: str, features: str, scheme: str, options: Member, backward: bool = False) -> System:
-    recipe = Recipe([structs.replace(options, backward=backward, scheme=scheme)], viterbi=True)
-    return System(f"{name}-{features}-{'bwd' if backward else 'fwd'}", (f"include {features}",), recipe)
+def _system(name: str, features: str, member: Member, splits: list[str] | None = None) -> System:
+    return System(name, (f"include {features}",), Recipe([member], viterbi=True, splits=splits))
 
 
-MALLET, MALLET_BACKWARD = (_system("mallet", "F1", "pairs", LBFGS, backward) for backward in (False, True))
-CRFPP, CRFPP_BACKWARD = (_system("crfpp", "F2-O", "bio", LBFGS, backward) for backward in (False, True))
-CTJPGIS = _system("ctjpgis", "F2-O", "bio", Member("crf-ctjpgis", l2=0.5, iterations=400))
-YAMCHA, OVO_BACKWARD = (_system("svm-ovo", "F2-O", "bio", Member("svm-ovo"), backward) for backward in (False, True))
-OVA_BACKWARD = _system("svm-ova", "F2-O", "bio", Member("svm-ova"), backward=True)
+def _varied(system: System, suffix: str, *lines: str, **changes: Any) -> System:
+    """With more lines of features, or other settings for its tagger."""
+    recipe = structs.replace(system.recipe, tagger=[structs.replace(system.recipe.tagger[0], **changes)])
+    return System(f"{system.name}-{suffix}", (*system.features, *lines), recipe)
+
+
+MALLET, CRFPP = _system("mallet", "F1-mallet", _LBFGS), _system("crfpp", "F2-crfpp", _LBFGS, _SPLITS)
+CTJPGIS = _varied(CRFPP, "ctjpgis", algorithm="crf-ctjpgis", iterations=150)
+YAMCHA = _system("yamcha", "F2-yamcha", Member("svm-ovo", parameters={"label_pairs": 1}))
+MALLET_BACKWARD, CRFPP_BACKWARD, OVO_BACKWARD = (_varied(own, "bwd", backward=True) for own in (MALLET, CRFPP, YAMCHA))
+OVA_BACKWARD = _varied(OVO_BACKWARD, "ova", algorithm="svm-ova")
+# F1 as it stands, with every feature tied to transitions: for counting those, and for inducing the joined cells.
+_PAIRS = _system("pairs", "F1", Member(l2=0.5, iterations=100, scheme="pairs"))
 
 
 def figures(score: Score) -> list[Cell]:
@@ -102,8 +111,8 @@ def feature_sets(workspace: Workspace) -> list[Table]:
     bench = bc2gm_bench(workspace)
     runs = {
         "MALLET, F1": (_output(bench, MALLET), 88.88, 83.57, 86.14),
-        "MALLET, F1−O": (_output(bench, _system("mallet", "F1-O", "pairs", LBFGS)), 79.80, 84.64, 82.15),
-        "CRF++, F2": (_output(bench, _system("crfpp", "F2", "bio", LBFGS)), 90.16, 84.13, 87.04),
+        "MALLET, F1−O": (_output(bench, _varied(MALLET, "less", "drop orthography")), 79.80, 84.64, 82.15),
+        "CRF++, F2": (_output(bench, _varied(CRFPP, "more", "each(orthography)")), 90.16, 84.13, 87.04),
         "CRF++, F2−O": (_output(bench, CRFPP), 90.15, 84.28, 87.12),
     }
     return _beside_paper("Chang, Table 5: feature sets", bench, runs)
@@ -126,10 +135,10 @@ def post_processing(workspace: Workspace) -> list[Table]:
 
 
 def transitions(workspace: Workspace) -> list[Table]:
-    bench, systems = bc2gm_bench(workspace), (MALLET, MALLET_BACKWARD)
+    bench, systems = bc2gm_bench(workspace), (_PAIRS, _varied(_PAIRS, "bwd", backward=True))
     predicates = [by_transition.predicates(bench.model(system)[Tag].taggers) for system in systems]
     errors = [
-        by_transition.errors(bench.score(bench.layers(system)), bench.evaluation, system is MALLET_BACKWARD)
+        by_transition.errors(bench.score(bench.layers(system)), bench.evaluation, system is not _PAIRS)
         for system in systems
     ]
     rows: list[list[Cell]] = [
@@ -140,7 +149,7 @@ def transitions(workspace: Workspace) -> list[Table]:
         ["Forward errors, counted", *(errors[0][name] for name in by_transition.TRANSITIONS), errors[0].total()],
     ]
     header = ["Δ%", *by_transition.TRANSITIONS, "Total"]
-    return [Table("Chang, Table 7: backward against forward MALLET, by transition", header, rows)]
+    return [Table("Chang, Table 7: backward against forward, by transition", header, rows)]
 
 
 def directions(workspace: Workspace) -> list[Table]:
@@ -193,7 +202,7 @@ def unions(workspace: Workspace) -> list[Table]:
 
 def induction(workspace: Workspace) -> list[Table]:
     bench = bc2gm_bench(workspace)
-    induced = replace(MALLET, name="mallet-induced", recipe=structs.replace(MALLET.recipe, induction=Induction()))
-    before, after = (bench.score(_output(bench, system)) for system in (MALLET, induced))
-    rows = [["MALLET, F1", *figures(before), None], ["with induction", *figures(after), p_value(after, before)]]
+    induced = replace(_PAIRS, name="pairs-induced", recipe=structs.replace(_PAIRS.recipe, induction=Induction()))
+    before, after = (bench.score(_output(bench, system)) for system in (_PAIRS, induced))
+    rows = [["F1 with `pairs`", *figures(before), None], ["with induction", *figures(after), p_value(after, before)]]
     return [Table("Feature induction", ["System", *FIGURES, "p"], rows)]

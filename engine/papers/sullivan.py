@@ -16,6 +16,7 @@ from genepipe.scoring.counts import Counts, percent
 _OPTIONS = Member("maxent", l2=0.5, iterations=50)
 BEST = System("maxent-best", ("include maxent-best",), Recipe([_OPTIONS], keep_words=True))
 BASELINE = replace(BEST, name="maxent-baseline", features=("include maxent-baseline",))
+TUNED = replace(BEST, name="maxent-tuned", features=("include maxent-tuned",))
 _TYPES = ("DNA", "RNA", "cell_line", "cell_type", "protein")
 
 # Each feature of Table 2.3.1, its template, and the change in the paper's overall F without it.
@@ -62,8 +63,11 @@ def _by_type(title: str, bench: Jnlpba, system: System, accuracy: float, paper: 
 
 
 def best_set(workspace: Workspace) -> list[Table]:
-    paper = (67.38, 59.60, 59.92, 57.91, 69.60, 70.63)
-    return _by_type("Sullivan, Table 2.3.1a: the best feature set", jnlpba_bench(workspace), BEST, 90.57, paper)
+    bench, paper = jnlpba_bench(workspace), (67.38, 59.60, 59.92, 57.91, 69.60, 70.63)
+    return [
+        *_by_type("Sullivan, Table 2.3.1a: our best set of its features", bench, TUNED, 90.57, paper),
+        *_by_type("Sullivan, Table 2.3.1a: the paper's own best set", bench, BEST, 90.57, paper),
+    ]
 
 
 def baseline(workspace: Workspace) -> list[Table]:
@@ -92,10 +96,11 @@ def improvements(workspace: Workspace) -> list[Table]:
 
     bench = jnlpba_bench(workspace)
     systems = {
-        "The best set": BEST,
+        "The paper's best set": BEST,
         "with two labels of history": varied("history-2", parameters={"history": 2}),
         "with three labels of history": varied("history-3", parameters={"history": 3}),
         "with a second pass": varied("second-pass", second_pass=True),
+        "`maxent-climbed`": varied("climbed", "maxent-climbed"),
         "`maxent-plus`": varied("plus", "maxent-plus", l2=1.0),
         "`maxent-plus`, backward": varied("plus-bwd", "maxent-plus", l2=1.0, backward=True),
         "`lookahead`, on fine tokens": System("maxent-default", ("include lookahead",), Recipe([Member("maxent")])),

@@ -24,6 +24,7 @@ NOT_RUN = {
     ("docs/corpora.md", "corpus fetch bc2gm"): "downloads",
     ("docs/corpora.md", "--source /mnt"): "needs the real corpora",
     ("docs/reproduction.md", "corpus fetch"): "downloads, and runs for hours",
+    ("docs/reproduction.md", "select-features"): "needs the real corpora",
     ("docs/speed.md", "benchmarks/speed.py"): "needs the real corpora",
 }
 REWRITTEN = {

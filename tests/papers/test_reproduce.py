@@ -5,7 +5,9 @@ import toy_corpus
 
 from genepipe.filters.cli import main
 from genepipe.formats import bc2gm
-from genepipe.papers import EXPERIMENTS, convergence, workspace
+from genepipe.papers import EXPERIMENTS, chang, convergence, workspace
+from genepipe.papers.bench import Bc2gm
+from genepipe.tagging.features.feature_set import FeatureSet
 
 TAGGING = [name for name, (module, _) in EXPERIMENTS.items() if module != "parsing"]
 
@@ -36,7 +38,7 @@ def test_every_table_is_made(reproduce, tmp_path):
     text = reproduce(*TAGGING)
     assert "".join((tmp_path / "out" / f"{name}.md").read_text() for name in TAGGING) == text
     scores = [line.split("|") for line in text.splitlines() if line.startswith(("| CRF++, F2", "| Overall"))]
-    assert len(scores) == 4 and all(float(row[4]) > 70 for row in scores[:3])
+    assert len(scores) == 5 and all(float(row[4]) > 70 for row in scores[:4])
 
 
 def test_a_second_run_trains_only_what_is_missing_or_stale(reproduce, tmp_path):
@@ -69,3 +71,16 @@ def test_a_run_on_less_data_says_so_and_reads_no_test_part(reproduce, tmp_path):
     assert "(development part) (at most 20 documents)" in reproduce("chang-8", "--dev", "--limit", "20")
     assert "genepipe corpus fetch bc2gm" in reproduce("chang-8", status=1)
     assert "no table 'chang-3'" in reproduce("chang-3", status=2)
+
+
+@pytest.mark.parametrize(("own", "theirs"), [("F1-mallet", "F1"), ("F2-crfpp", "F2-O"), ("F2-yamcha", "F2-O")])
+def test_an_imitation_reads_the_papers_columns_and_no_others(own, theirs):
+    def columns(name):
+        return {column for template in FeatureSet.load(name).templates for column in template.columns}
+
+    assert columns(own) == columns(theirs)
+
+
+def test_the_imitation_of_mallet_on_the_development_sentences(shared, tmp_path):
+    bench = Bc2gm(workspace.Workspace(shared / "corpora", tmp_path, development=True))
+    assert bench.score(bench.paired(bench.layers(chang.MALLET))).f1 > 85.4
