@@ -42,6 +42,7 @@ def test_spellings_of_one_gene(linker, marked, name):
         ("{insulin-like growth factor II} in patients", ["IGF2"]),
         ("the {IL-7 receptor} in mice", ["Il7r"]),
         ("{BDNF} rose in the rat hippocampus.", ["Bdnf"]),
+        ("{HMGB1} rose in rats.", ["Hmgb1"]),
         ("In budding yeast, {Rad51} and {Cdc48p} meet.", ["RAD51", "CDC48"]),
         ("{mig-10} and {unc-57}", ["mig-10", "unc-57"]),
         ("{phyB} in Arabidopsis", ["PHYB"]),
