@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from genepipe.core.memory import aligned
+
 from libc.stdint cimport int8_t, int32_t, uint8_t
 
 cdef extern from "nn/byte_products.h" nogil:
@@ -42,7 +44,7 @@ cdef class ByteMatrix:
         scales = np.maximum(np.maximum(heaviest / room, sizes.max(axis=0) / 127), np.float32(1e-20))
         whole = np.rint(full / scales).astype(np.int8)
         self.scales, self.bias, self.offsets = scales, biases, whole.sum(axis=0, dtype=np.int32) * np.int32(MIDDLE)
-        self.panels = _aligned(whole.reshape(-1, 4, width // COLUMNS, COLUMNS).transpose(2, 0, 3, 1))
+        self.panels = aligned(whole.reshape(-1, 4, width // COLUMNS, COLUMNS).transpose(2, 0, 3, 1)).ravel()
         self.bytes = Bytes(&self.panels[0], &self.scales[0], &self.offsets[0], depth, padded, width, fastest_tile(rank))
 
     def apply(self, const float[:, ::1] inputs):
@@ -56,14 +58,6 @@ cdef class ByteMatrix:
             with nogil:
                 byte_product(&out[0, 0], &self.bias[0], &inputs[0, 0], NULL, out.shape[0], &self.bytes, &work[0])
         return result[:, : self.columns]
-
-
-cdef _aligned(array):
-    """A flat copy of some bytes that starts on a cache line, so that no load straddles two."""
-    room = np.empty(array.size + 64, array.dtype)
-    copy = room[-room.ctypes.data % 64 :][: array.size]
-    copy.reshape(array.shape)[...] = array
-    return copy
 
 
 def lstm(const float[:, ::1] inputs, ByteMatrix first, ByteMatrix loop, const long long[::1] order,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from genepipe.core import Document
 from genepipe.core.model_file import shipped_models, write_model
@@ -33,12 +33,16 @@ _KINDS: dict[str, type[Any]] = {"tagger": Recipe, "parser": ParserRecipe, "index
 
 
 def read_recipe(path: Output) -> AnyRecipe:
-    kind = read_settings(path, dict).get("kind", "tagger")
+    given = read_settings(path, dict)
+    kind = given.get("kind", "tagger")
     if kind not in list(_KINDS):
         raise UsageError(f"{path}: there is no kind {kind!r}; choose from {', '.join(_KINDS)}")
     recipe: AnyRecipe = read_settings(path, _KINDS[kind])
     for included in getattr(recipe, "include", ()):
-        recipe = _including(recipe, read_settings(included, _KINDS[kind]))
+        other = read_settings(included, _KINDS[kind])
+        taken = {key: getattr(other, key) for key in read_settings(included, dict) if key not in given}
+        recipe = replace(recipe, **taken | {"corpus": other.corpus + getattr(recipe, "corpus", [])})
+        given |= taken
     if isinstance(recipe, Recipe):
         if recipe.features not in (None, *named_sets()):
             recipe = replace(recipe, features=str(beside(path, recipe.features)))
@@ -46,12 +50,6 @@ def read_recipe(path: Output) -> AnyRecipe:
             recipe = replace(recipe, start_from=str(beside(path, recipe.start_from)))
         recipe = replace(recipe, plain=recipe.plain or any(corpus.labels for corpus in recipe.corpus))
     return recipe
-
-
-def _including(recipe: Any, other: Any) -> Any:
-    usual = asdict(type(recipe)())
-    own = {name: value for name, value in asdict(recipe).items() if value != usual[name]}
-    return replace(other, **own | {"corpus": other.corpus + recipe.corpus})
 
 
 def files_of(value: object) -> Iterator[Path]:

@@ -197,6 +197,13 @@ def test_a_student_learns_from_a_teachers_labels_as_corrected(build, folder):
     assert [(mention.text, mention.type) for mention in found] == [("wuxomycin", "drug"), ("patients", "group")]
 
 
+def test_a_recipes_own_key_wins_over_an_included_one_even_if_it_is_the_default(tmp_path):
+    (tmp_path / "base.toml").write_text("link = true\nthreshold = 0.3")
+    (tmp_path / "own.toml").write_text("include = ['base.toml']\nlink = false")
+    recipe = read_recipe(tmp_path / "own.toml")
+    assert (recipe.link, recipe.threshold) == (False, 0.3)
+
+
 def test_a_network_beside_a_crf_is_pretrained_on_all_but_the_overlap(build, folder):
     def rows(name):
         return f"We\tO\nsaw\tO\nthat\tO\n{name}\tB-drug\nwas\tO\nthere\tO\n\nWe\tO\nsaw\tO\nthat\tO\nit\tO\n\n"

@@ -1,4 +1,4 @@
-"""The word columns that would each need a regular expression or a translation table."""
+"""The word columns that are slow in Python."""
 
 from cpython.unicode cimport PyUnicode_FromKindAndData
 
@@ -53,3 +53,9 @@ def cores(list words):
                 end += 1
         cells.append((<str> word)[start:end].lower() if end - start >= 2 else "_")
     return cells
+
+
+def affixes(Py_ssize_t size, list words):
+    """Each word's first `size` characters, or its last if that is negative; `_` if it is too short."""
+    cdef str word
+    return ["_" if len(word) < abs(size) else word[:size] if size > 0 else word[len(word) + size:] for word in words]

@@ -6,6 +6,7 @@ A stored model names its columns, so a column's definition never changes: a vari
 import re
 import string
 from collections.abc import Callable
+from functools import partial
 
 from genepipe.core.text.normalize import GREEK_NAMES
 from genepipe.tagging.features import _spelling, paper_attributes
@@ -37,14 +38,6 @@ def _stem(words: list[str]) -> list[str]:
     return [stem or word for stem, word in zip(stems, words, strict=True)]
 
 
-def _prefix(size: int) -> WordAttribute:
-    return lambda words: [word[:size] if len(word) >= size else NONE for word in words]
-
-
-def _suffix(size: int) -> WordAttribute:
-    return lambda words: [word[-size:] if len(word) >= size else NONE for word in words]
-
-
 def matching(pattern: str) -> WordAttribute:
     """The user's own column: the first group of a regular expression, or else whether it is found."""
     compiled = re.compile(pattern)
@@ -65,7 +58,7 @@ WORD_ATTRIBUTES: dict[str, WordAttribute] = {
     "brief": lambda words: _spelling.shapes(words, True),
     "kind": _kind,
     "length": lambda words: [("0", "1", "2", "3-5", "3-5", "3-5", "6+")[min(len(word), 6)] for word in words],
-    **{f"prefix{size}": _prefix(size) for size in range(1, 7)},
-    **{f"suffix{size}": _suffix(size) for size in range(1, 7)},
+    **{f"prefix{size}": partial(_spelling.affixes, size) for size in range(1, 7)},
+    **{f"suffix{size}": partial(_spelling.affixes, -size) for size in range(1, 7)},
     **paper_attributes.WORD_ATTRIBUTES,
 }

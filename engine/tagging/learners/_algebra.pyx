@@ -4,6 +4,8 @@ from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
 
+from genepipe.core.memory import aligned_empty
+
 cdef extern from "algebra.h" nogil:
     const int LANES
     void sparse_times_dense(const int32_t *, const int32_t *, const float *, int64_t, int64_t, const float *, int, float *)
@@ -14,16 +16,9 @@ cdef extern from "algebra.h" nogil:
     void dense_add(float *, float, const float *, int64_t)
 
 
-def aligned(Py_ssize_t rows, Py_ssize_t width):
-    """An empty matrix whose rows of eight floats never straddle a cache line."""
-    spare = np.empty(rows * width + 16, np.float32)
-    skip = -spare.ctypes.data % 64 // 4
-    return spare[skip:skip + rows * width].reshape(rows, width)
-
-
 def padded(const float[:, ::1] dense):
     """A copy with zeros added to each row, up to a whole number of vectors."""
-    result = aligned(dense.shape[0], (dense.shape[1] + LANES - 1) // LANES * LANES)
+    result = aligned_empty((dense.shape[0], (dense.shape[1] + LANES - 1) // LANES * LANES), np.float32)
     cdef float[:, ::1] out = result
     if result.size:
         pad_rows(&dense[0, 0], dense.shape[1], &out[0, 0], out.shape[1], out.shape[0])

@@ -19,6 +19,7 @@ from scipy import sparse
 
 from genepipe.core import Column, Floats, Indices, _hashing
 from genepipe.core.key_index import Keys
+from genepipe.core.memory import aligned_empty
 from genepipe.tagging.decoding.states import neighbours
 from genepipe.tagging.features.feature_set import FeatureSet
 from genepipe.tagging.features.templates import Conjunction, Parts, Window, seeds
@@ -196,7 +197,7 @@ def _product(factors: Sequence[sparse.csr_array], dense: Floats, threads: int) -
     """(outer · inner + direct) · dense"""
 
     def times(matrix: sparse.csr_array, right: Floats) -> Floats:
-        out = _algebra.aligned(matrix.shape[0], right.shape[1])
+        out = aligned_empty((matrix.shape[0], right.shape[1]), np.float32)
         over_pieces(matrix.indptr, threads, lambda first, after: _algebra.multiply(matrix, right, out, first, after))
         return out
 

@@ -11,13 +11,13 @@ import numpy as np
 from scipy import sparse
 
 from genepipe.core import Floats, Indices
+from genepipe.core.memory import aligned_empty
 from genepipe.errors import UsageError
 from genepipe.nn.adam import Adam
 from genepipe.nn.layers import Weights
 from genepipe.tagging.decoding.lattice import Lattice
 from genepipe.tagging.decoding.network import OFFSETS, NetworkDecoder, score_columns
 from genepipe.tagging.decoding.states import PLAIN, States
-from genepipe.tagging.learners import _algebra
 from genepipe.tagging.learners.design import Design
 from genepipe.tagging.learners.interface import Annotation, Fitted, Options, Problem, Progress, Report
 from genepipe.tagging.learners.window import Hidden
@@ -92,7 +92,7 @@ class _Trainer:
             "biases": np.full(width, -3.0),
             "corrections": np.zeros((self._annotation.conventions.max(initial=0) + 1, hidden + 1, width)),
         }
-        table = _algebra.aligned(self._design.features, hidden)
+        table = aligned_empty((self._design.features, hidden), np.float32)
         table[:] = 0
         if start:
             old = cast(NetworkDecoder, start.decoder)

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from genepipe.core import Floats, Indices
+from genepipe.core.memory import aligned_empty
 from genepipe.nn.layers import Weights
 from genepipe.tagging.decoding.network import OFFSETS
 from genepipe.tagging.learners import _algebra
@@ -82,6 +83,6 @@ def _kept(matrix: sparse.csr_array, columns: np.ndarray) -> sparse.csr_array:
 
 
 def _times(matrix: sparse.csr_array, dense: Floats) -> Floats:
-    out = _algebra.aligned(matrix.shape[0], dense.shape[1])
+    out = aligned_empty((matrix.shape[0], dense.shape[1]), np.float32)
     _algebra.multiply(matrix, dense, out, 0, len(out))
     return out
