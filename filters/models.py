@@ -18,4 +18,4 @@ def run(args: argparse.Namespace) -> None:
         print("{\n" + ",\n".join(f' "{name}": {json.dumps(value)}' for name, value in fields) + "\n}")
         return
     for name, path in shipped_models().items():
-        print(f"{name:12}{ModelFile.open(path).kind:10}{path.stat().st_size / 1e6:5.1f} MB  {path.with_suffix('.md')}")
+        print(f"{name:14} {ModelFile.open(path).kind:10}{path.stat().st_size / 1e6:5.1f} MB  {path.with_suffix('.md')}")

@@ -85,3 +85,9 @@ def test_workers_read_parts_of_one_pubmed_file_as_one_process_reads_it(oddity, t
     (status, rows, message), (own_status, own_rows, own_message) = outcomes
     assert len(parts) > 1 and (own_status, own_message) == (status, message)
     assert own_rows == rows or (status and rows.split("\n")[:2000] == own_rows.split("\n")[:2000])
+
+
+def test_the_list_of_models_keeps_its_columns_apart(capsys):
+    assert main(["models"]) == 0
+    kinds = dict(line.split()[:2] for line in capsys.readouterr().out.splitlines())
+    assert (kinds["gene"], kinds["cell-line-ids"]) == ("tagger", "index")
