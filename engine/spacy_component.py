@@ -1,7 +1,6 @@
 """`nlp.add_pipe("genepipe")`. An entry point makes every spaCy program import this, so the engine loads only on use."""
 
-from __future__ import annotations
-
+# Annotations are not postponed: some releases of spaCy check a component's arguments against them.
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -49,7 +48,7 @@ class Component:
             self._annotate(doc, tagged)
             yield doc
 
-    def _annotate(self, doc: Doc, tagged: genepipe.Document) -> None:
+    def _annotate(self, doc: Doc, tagged: "genepipe.Document") -> None:
         from genepipe.formats.jsonl import to_record
 
         _split_tokens(doc, tagged.mentions)
@@ -67,7 +66,7 @@ def _span(doc: Doc, start: int, end: int, label: str, kb_id: str, id: str = "") 
     return cast(Span, doc.char_span(start, end, label, kb_id, alignment_mode="expand", span_id=id))
 
 
-def _split_tokens(doc: Doc, mentions: Sequence[genepipe.Mention]) -> None:
+def _split_tokens(doc: Doc, mentions: "Sequence[genepipe.Mention]") -> None:
     """Cut each token in which a mention begins or ends, as `BRAFV600E` into `BRAF` and `V600E`."""
     starts = doc.to_array("IDX").tolist()
     cuts = defaultdict(list)

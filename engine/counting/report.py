@@ -101,7 +101,7 @@ def _names(counts: Counts, years: range) -> dict[str, list[_Row]]:
     )
     by_year: dict[int, dict[int, int]] = defaultdict(dict)
     for concept, year, count in counts.rows(
-        """SELECT concept, year, count(*) FROM (FROM in_documents WHERE concept IN ?::INT[])
+        """SELECT concept, year, count(*) FROM (FROM in_documents WHERE list_contains(?::INT[], concept))
         JOIN (SELECT document, year FROM records WHERE year IS NOT NULL) USING (document) GROUP BY ALL""",
         [row[0] for row in top],
     ):

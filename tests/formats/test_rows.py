@@ -65,7 +65,7 @@ def test_the_libraries_load_them_with_the_right_types(tmp_path, format, library)
     path.write_bytes(table(format, "id start score sentence year retracted", papers()[:2]))
     separator = "\t" if format == "tsv" else ","
     if library == "duckdb":
-        last = duckdb.execute("FROM query_table(?)", [str(path)]).fetchall()[-1]
+        last = duckdb.execute(f"FROM '{path}'").fetchall()[-1]
     elif library == "polars":
         last = (pl.read_parquet(path) if format == "parquet" else pl.read_csv(path, separator=separator)).row(-1)
     else:
