@@ -17,7 +17,7 @@ from genepipe.formats import citation
 from genepipe.formats.annotations import is_deletion
 from genepipe.formats.writer import BaseWriter
 
-Cells = dict[str, list[Any]]  # by column. None or NaN is no value.
+Cells = Mapping[str, Sequence[Any]]  # by column. None or NaN is no value.
 
 KINDS: dict[str, type] = {
     **{"id": str, "start": int, "end": int, "text": str, "type": str, "score": float, "ids": list, "symbol": str},
@@ -52,7 +52,7 @@ class Rows:
         counts[self._blanks] = 1
         self.owners = np.arange(len(counts)).repeat(counts)  # each row's document
 
-    def column(self, name: str) -> list[Any]:
+    def column(self, name: str) -> Sequence[Any]:
         if name in ("id", "title", *citation.FIELDS) or name.startswith(META):
             return _taken([_of_document(document, name) for document in self._records], self.owners)
         cells = self._of_mentions(name)
@@ -60,9 +60,9 @@ class Rows:
             return cells
         fillers = [DELETED if name == "type" and is_deletion(self._records[n]) else None for n in self._blanks]
         order = np.insert(np.arange(len(cells)), self._table.bounds[self._blanks], len(cells) + np.arange(len(fillers)))
-        return _taken(cells + fillers, order)
+        return _taken([*cells, *fillers], order)
 
-    def _of_mentions(self, name: str) -> list[Any]:
+    def _of_mentions(self, name: str) -> Sequence[Any]:
         table = self._table
         if name in Concept._fields:
             return _taken([getattr(concept, name) for concept in table.labels], table.concepts)
@@ -82,7 +82,7 @@ class Rows:
                 numbers: Any = table.spans[:, int(name == "end")]
             case _:
                 numbers = {"score": table.scores, "id_score": table.id_scores}[name]
-        return cast(list[Any], numbers.tolist())
+        return memoryview(numbers)  # a list of a long document's numbers would take eight times the room
 
     def _spans(self) -> Iterator[tuple[Document, list[list[int]]]]:
         spans = self._table.spans[:, :2].tolist()
