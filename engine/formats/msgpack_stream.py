@@ -97,10 +97,10 @@ def read(source: Source) -> Iterator[Document]:
     keep_freed_memory()
     inside, number, consumed = False, 0, 0
     for data in _values(source):
-        if inside := inside or data is None:
-            if data is None:
-                break
-        else:  # streams may follow each other, as `cat` leaves them
+        if data is None:
+            inside = True
+            break
+        if not inside:  # streams may follow each other, as `cat` leaves them
             _check_header(source, data)
         try:
             message, number = _decode(data), number + 1

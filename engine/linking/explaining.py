@@ -41,21 +41,21 @@ _WAYS = {
     Way.IN_PART: "in part",
     Way.INITIALS: "by its initials",
 }
+_PARTLY = set(list(Way)[Way.NUMBERED : -1])
 
 
 def explain(linker: Linker, name: str, type_names: Iterable[str]) -> list[Row]:
     """The score is the probability of the meaning, for a mention of that type with no text around it."""
     rows = [row for kind in type_names for resolver in linker.resolvers(kind) for row in _rows(resolver, name)]
     if VARIANT in map(linked_type, type_names) and (form := normal_form(name)):
-        rows += [(name, VARIANT, "", own, "", "", "its HGVS form") for own in (form.name, form.as_dna) if own]
-    is_whole = [
-        not any(_WAYS[way] in row[-1] for way in list(Way)[Way.NUMBERED : -1]) and "rare" not in row[-1] for row in rows
-    ]
-    wholly = {row[1] for row, whole in zip(rows, is_whole, strict=True) if whole}
-    return [row for row in rows if row[1] in wholly or not wholly]
+        names = filter(None, (form.name, form.as_dna))
+        rows += [((name, VARIANT, "", own, "", "", "its HGVS form"), True) for own in names]
+    wholly = {row[1] for row, is_whole in rows if is_whole}
+    return [row for row, _ in rows if row[1] in wholly or not wholly]
 
 
-def _rows(resolver: Resolver, name: str) -> Iterator[Row]:
+def _rows(resolver: Resolver, name: str) -> Iterator[tuple[Row, bool]]:
+    """Each with whether the whole name matched."""
     index, document, trace = resolver.index, Document("", name), list[Any]()
     table = MentionTable.of([name], [[document.mention(0, len(name), index.type)]])
     resolver.parts(Batch([document]), table, np.zeros(1, np.int32), trace)
@@ -73,7 +73,9 @@ def _rows(resolver: Resolver, name: str) -> Iterator[Row]:
             else:  # the group's head, and the orthologues that have this very symbol
                 members = [own for place, own in enumerate(members) if not place or match.official >> place & 1]
             why = ", ".join(text for kind, text in _KINDS.items() if match.kinds >> kind & 1)
-            why += "".join(f"; {text}" for way, text in _WAYS.items() if match.ways >> way & 1 and not match.ways & 1)
+            ways = [way for way in _WAYS if match.ways >> way & 1 and not match.ways & 1]
+            why += "".join(f"; {_WAYS[way]}" for way in ways)
+            is_whole = _PARTLY.isdisjoint(ways) and not match.kinds >> Kind.RARE_WORD & 1
             for own in members:
                 score = f"{scores.get(match.group, 0):.3f}"
-                yield name, index.type, own.ids[0], own.symbol or "", str(own.taxon or ""), score, why
+                yield (name, index.type, own.ids[0], own.symbol or "", str(own.taxon or ""), score, why), is_whole

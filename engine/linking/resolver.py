@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from genepipe.core import Floats, Indices
 from genepipe.core._hashing import Numbering
 from genepipe.core.batch import Batch
+from genepipe.core.candidates import SCORE_DIGITS
 from genepipe.core.mentions import NO_CONCEPT, Concept, MentionTable
 from genepipe.core.text.normalize import normalize_all
 from genepipe.entities import composites
@@ -89,7 +90,7 @@ class Resolver:
 
     def link(self, batch: Batch, table: MentionTable, rows: Indices, threshold: float | None) -> Links:
         owners, concepts, scores, families = self.parts(batch, table, rows)
-        rounded = scores.astype(np.float64).round(4)
+        rounded = scores.astype(np.float64).round(SCORE_DIGITS)
         kept = ((concepts >= 0) & (rounded >= (self.index.threshold if threshold is None else threshold))).nonzero()[0]
         owners, rounded, codes = owners[kept], rounded[kept], (concepts * 2 + families)[kept]
         places, firsts = Numbering(min(len(codes), 1024)).number(codes.astype(np.uint64))

@@ -19,7 +19,7 @@ from genepipe.core.model_file import Arrays
 from genepipe.entities import bare_id, bare_ids, canonical
 from genepipe.entities.composites import MAY_BE_LIST
 from genepipe.entities.gene import GENE, Sense, sense_of
-from genepipe.entities.organisms import is_vertebrate, species_of
+from genepipe.entities.organisms import HUMAN, MOUSE, RAT, is_vertebrate, species_of
 from genepipe.entities.spelling import Spelling
 from genepipe.errors import DataError
 from genepipe.linking._keys import Speller
@@ -33,6 +33,7 @@ from genepipe.linking.resolver import Resolver
 from genepipe.vocabulary.terms import Term
 
 FOLDS = 5
+_WHOLLY_INDEXED = (HUMAN, MOUSE, RAT)
 _OVERRULING, _TWO_DOCUMENTS = 20, 9  # a number of documents, and the detail of an entry
 WEIGHT, SPECIES_WEIGHT = "weight", "species_weight"  # in a document's meta
 STRANGER_WEIGHT = 0.15  # of a name of another type, which a tagger may take for this one
@@ -100,12 +101,15 @@ class Trainer:
                 index.weights[stage] = weights[stage]
         return self._index(documents, weights)
 
+    def _is_own(self, mention: Mention) -> bool:
+        return bool((canonical(mention.type) or mention.type) == self.type)
+
     def _own(self, document: Document) -> list[Mention]:
-        return [mention for mention in document.given if (canonical(mention.type) or mention.type) == self.type]
+        return [*filter(self._is_own, document.given)]
 
     def _answer(self, mention: Mention) -> Answer:
         ids, nothing = bare_ids(mention), frozenset[int]()
-        if (canonical(mention.type) or mention.type) != self.type:
+        if not self._is_own(mention):
             return Answer(nothing, nothing, nothing, is_none=True, weight=STRANGER_WEIGHT)
         if mention.taxon:
             return Answer(nothing, nothing, frozenset([mention.taxon]))
@@ -236,9 +240,6 @@ class Trainer:
             and species_of(own) in answer.taxa
             and any(m.group == label and m.kinds & 7 for m in matches_of(resolver.index, name))
         )
-
-
-_WHOLLY_INDEXED = (9606, 10090, 10116)
 
 
 def fold_of(document: Document) -> int:
