@@ -44,14 +44,17 @@ cdef class Numbering:
 
     cdef int grow(self) except -1 nogil:
         cdef Slot *old = self.slots
-        cdef Py_ssize_t i, size = self.mask + 1
+        cdef Py_ssize_t i, place, size = self.mask + 1
         cdef Slot *larger = <Slot *> calloc(2 * size, sizeof(Slot))
         if not larger:
             raise MemoryError
         self.slots, self.room, self.mask, self.shift = larger, 2 * size, 2 * size - 1, self.shift - 1
         for i in range(size):
-            if old[i].number:
-                slot_of(self, old[i].key)[0] = old[i]
+            place = home_of(self, old[i].key) - larger
+            while old[i].number:  # the earlier keys, which are mostly the frequent ones, stay nearest to their homes
+                if not 0 < larger[place].number < old[i].number:
+                    larger[place], old[i] = old[i], larger[place]
+                place = (place + 1) & self.mask
         free(old)
         return 0
 

@@ -1,13 +1,21 @@
 """Joining tables of spans, and choosing among them. A span is a row: start, end, type."""
 
+from libc.math cimport rint
 from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdlib cimport qsort
 from libc.string cimport memchr, memset
 
 from operator import itemgetter
 
 import numpy as np
 
+from genepipe.core.text.characters cimport Text, at, view
+
 cdef object EDGES = itemgetter(0, 1)
+
+cdef struct Ranked:
+    float rank
+    int32_t row
 
 cdef struct Cursor:
     const int32_t *span
@@ -17,7 +25,7 @@ cdef struct Cursor:
 
 def join(list spans, list posteriors):
     """The distinct spans in order, and the tables' posteriors side by side. Each table is in order of start."""
-    cdef Py_ssize_t tables = len(spans), total = sum(map(len, spans)), count = 0, at = 0, k, i, j, group, column = 0
+    cdef Py_ssize_t tables = len(spans), total = sum(map(len, spans)), count = 0, taken = 0, k, i, j, group, column = 0
     cdef const int32_t[:, ::1] own
     cdef const float[:, :] values
     joined = np.empty((total + 1, 3), np.int32)
@@ -32,8 +40,8 @@ def join(list spans, list posteriors):
         if own.shape[1] != 3 or own.shape[0] != len(posteriors[k]):
             raise ValueError("the spans do not fit their posteriors")
         if own.shape[0]:
-            cursors[k] = Cursor(&own[0, 0], &own[0, 0] + 3 * own.shape[0], &rows[at])
-        at += own.shape[0]
+            cursors[k] = Cursor(&own[0, 0], &own[0, 0] + 3 * own.shape[0], &rows[taken])
+        taken += own.shape[0]
     with nogil:
         while True:
             start = -1
@@ -64,12 +72,12 @@ def join(list spans, list posteriors):
             raise ValueError("a span starts before 0")
     table = np.zeros((count, sum([part.shape[1] for part in posteriors])), np.float32)
     cdef float[:, ::1] cells = table
-    at = 0
+    taken = 0
     for values in posteriors:
         for i in range(values.shape[0]):
             for j in range(values.shape[1]):
-                cells[rows[at + i], column + j] = values[i, j]
-        at, column = at + values.shape[0], column + values.shape[1]
+                cells[rows[taken + i], column + j] = values[i, j]
+        taken, column = taken + values.shape[0], column + values.shape[1]
     return joined[:count], table
 
 
@@ -90,18 +98,98 @@ def average(const float[:, :] posteriors):
     return result
 
 
-def without_overlaps(const int32_t[:, ::1] spans, const int64_t[::1] order, Py_ssize_t size):
-    """Take the spans in `order`, passing over any that overlaps one already taken. All lie within 0:size."""
-    result = np.zeros(spans.shape[0], np.bool_)
-    cdef uint8_t[::1] taken = result.view(np.uint8), covered = np.zeros(size + 1, np.uint8)
-    cdef Py_ssize_t i, start, end
-    with nogil:
-        for i in range(order.shape[0]):
-            start, end = spans[order[i], 0], spans[order[i], 1]
-            if 0 <= start < end <= size and not memchr(&covered[start], 1, end - start):
-                memset(&covered[start], 1, end - start)
-                taken[order[i]] = 1
-    return result.nonzero()[0]
+cdef int by_rank(const void *one, const void *other) noexcept nogil:
+    cdef const Ranked *a = <const Ranked *> one
+    cdef const Ranked *b = <const Ranked *> other
+    return (a.rank < b.rank) - (a.rank > b.rank) or a.row - b.row
+
+
+def choose(const int32_t[:, ::1] spans, const float[:] scores, const float[:] ranks, list thresholds, Py_ssize_t size):
+    """The rows whose score reaches their type's threshold, less any that overlaps a better one that stays.
+
+    They lie within 0:size, in order of start.
+    """
+    cdef Py_ssize_t i, k, first = 0, count = 0, reach = 0, rows = spans.shape[0]
+    cdef int32_t[::1] chosen = np.empty(rows + 1, np.int32)
+    cdef uint8_t[::1] memory = np.empty(len(thresholds) * sizeof(float) + (rows + 1) * sizeof(Ranked) + size, np.uint8)
+    cdef float *least = <float *> &memory[0]
+    cdef Ranked *rivals = <Ranked *> (least + len(thresholds))
+    cdef uint8_t *covered = <uint8_t *> (rivals + rows + 1)
+    cdef const int32_t *span
+    for k in range(len(thresholds)):
+        least[k] = thresholds[k]
+    for i in range(rows):
+        chosen[count], count = i, count + (scores[i] >= least[spans[i, 2]])
+    for i in range(count):
+        rivals[i - first], reach = Ranked(ranks[chosen[i]], i), max(reach, spans[chosen[i], 1])
+        if i + 1 < count and spans[chosen[i + 1], 0] < reach:
+            continue
+        if i > first:
+            qsort(rivals, i + 1 - first, sizeof(Ranked), by_rank)
+            memset(covered + spans[chosen[first], 0], 0, reach - spans[chosen[first], 0])
+            for k in range(i + 1 - first):
+                span = &spans[chosen[rivals[k].row], 0]
+                if memchr(covered + span[0], 1, span[1] - span[0]):
+                    chosen[rivals[k].row] = -1
+                else:
+                    memset(covered + span[0], 1, span[1] - span[0])
+        first = i + 1
+    k = 0
+    for i in range(count):
+        chosen[k], k = chosen[i], k + (chosen[i] >= 0)
+    return chosen.base[:k]
+
+
+def in_own_texts(const int32_t[:, ::1] spans, const int32_t[::1] origins, const int32_t[:, ::1] tokens):
+    """Spans that count the characters of their own texts, and where each text's begin. See `CandidateTable`."""
+    cdef int32_t[:, ::1] out = np.empty((spans.shape[0], 3), np.int32)
+    cdef int32_t[::1] bounds = np.zeros(origins.shape[0], np.int32)
+    cdef Py_ssize_t d, i = 0
+    for d in range(origins.shape[0] - 1):
+        while i < spans.shape[0] and spans[i, 0] < origins[d + 1]:
+            out[i, 0] = spans[i, 0] - origins[d] if tokens is None else tokens[spans[i, 0], 0]
+            out[i, 1] = spans[i, 1] - origins[d] if tokens is None else tokens[spans[i, 1] - 1, 1]
+            out[i, 2] = spans[i, 2]
+            i += 1
+        bounds[d + 1] = i
+    return out.base[:i], bounds.base
+
+
+def rounded(const float[:] scores, const int32_t[::1] rows, int digits):
+    cdef double[::1] out = np.empty(rows.shape[0])
+    cdef double scale = 10.0 ** digits
+    cdef Py_ssize_t i
+    for i in range(rows.shape[0]):
+        out[i] = rint(scores[rows[i]] * scale) / scale
+    return out.base
+
+
+def of_types(const int32_t[:, ::1] spans, const int32_t[::1] bounds, list wanted):
+    """The rows whose type is wanted, and where each text's begin among them."""
+    cdef int32_t[::1] rows = np.empty(spans.shape[0] + 1, np.int32), kept_bounds = np.zeros(bounds.shape[0], np.int32)
+    cdef Py_ssize_t d, i, count = 0
+    for d in range(bounds.shape[0] - 1):
+        for i in range(bounds[d], bounds[d + 1]):
+            rows[count], count = i, count + (wanted[spans[i, 2]] is True)
+        kept_bounds[d + 1] = count
+    return rows.base[:count], kept_bounds.base
+
+
+def holding(list names, str characters):
+    """The places of the names that hold any of the characters."""
+    cdef uint8_t[256] by_low_byte = [0] * 256
+    cdef Py_ssize_t row, i
+    cdef list found = []
+    cdef Text text
+    for character in characters:
+        by_low_byte[ord(character) & 255] = True
+    for row in range(len(names)):
+        text = view(names[row])
+        for i in range(text.size):
+            if by_low_byte[at(text, i) & 255] and names[row][i] in characters:
+                found.append(row)
+                break
+    return found
 
 
 def slices(list texts, const int32_t[::1] bounds, const int32_t[:, ::1] spans):

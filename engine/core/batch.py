@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import compress, count, pairwise
 from typing import Any, Protocol
 
@@ -17,6 +16,7 @@ from genepipe.core.mentions import MentionTable
 from genepipe.core.packed_layers import fields_of, is_unread
 from genepipe.core.text.abbreviations import Abbreviations
 from genepipe.core.text.tokenizer import Tokens, cut_tokens, has_tokens
+from genepipe.core.text.word_types import WordTypes
 from genepipe.errors import DataError
 
 
@@ -35,10 +35,12 @@ class LayerTable:
     ) -> None:
         self._choose, self.candidates, self.nbest = choose, candidates, nbest
         self.maker = ""  # as in `Layer`
+        self._mentions: MentionTable | None = None
 
-    @cached_property
+    @property
     def mentions(self) -> MentionTable:
-        return self._choose()
+        self._mentions = self._mentions or self._choose()
+        return self._mentions
 
     def objects(self) -> list[Layer]:
         mentions = self.mentions.objects()
@@ -53,12 +55,15 @@ class Batch(Sequence[Document]):
     They gain sentences and the layer `found`. With `keep_steps` they also gain tokens, columns and the other layers.
     """
 
-    def __init__(self, records: Sequence[Document], *, keep_steps: bool = False) -> None:
-        self.records, self._keep_steps = records, keep_steps
+    def __init__(
+        self, records: Sequence[Document], *, keep_steps: bool = False, word_types: WordTypes | None = None
+    ) -> None:
+        self.records, self._keep_steps, self._word_types = records, keep_steps, word_types
         self.texts = [document.text for document in records]
         self.featurizer: ColumnMaker | None = None  # its columns are made only if somebody reads them
         self.layers: dict[str, LayerTable] = {}  # the new ones, oldest first
         self._tokens: Tokens | None = None
+        self._abbreviations: Abbreviations | None = None
 
     @classmethod
     def of(cls, documents: Sequence[Document]) -> Batch:
@@ -81,13 +86,14 @@ class Batch(Sequence[Document]):
     def cut(
         self, keeps: Callable[[Document], bool] | None = None, recut: Callable[[Tokens], Tokens] | None = None
     ) -> Tokens:
-        tokens = cut_tokens(self.records, keeps)
+        tokens = cut_tokens(self.records, keeps, self._word_types)
         self._tokens = recut(tokens) if recut else tokens
         return self._tokens
 
-    @cached_property
+    @property
     def abbreviations(self) -> Abbreviations:
-        return Abbreviations.of(self.texts)
+        self._abbreviations = self._abbreviations or Abbreviations.of(self.texts)
+        return self._abbreviations
 
     def columns(self, names: Iterable[str], remedy: str) -> dict[str, StoredColumn]:
         """Columns that came with the documents. `remedy` is for the error if one did not."""

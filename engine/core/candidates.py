@@ -15,7 +15,6 @@ from genepipe.core.mentions import MentionTable
 from genepipe.core.text.tokenizer import Tokens
 from genepipe.errors import DataError
 
-Rows = NDArray[np.int64]
 SCORE_DIGITS = 4
 UNSHOWN = "~"  # before the type of a candidate that competes for its span, but was not asked for
 
@@ -51,14 +50,18 @@ class CandidateTable(NamedTuple):
         offsets = found.spans + np.repeat(origins[:-1], counts)[:, None]
         names, types = Column.of(found.types)
         order = np.argsort(offsets[:, 0], kind="stable")
-        return cls(texts, origins, None, np.column_stack([offsets, types])[order], names, found.posteriors[order])
+        spans = np.column_stack([offsets, types])[order]
+        return cls.join([cls(texts, origins, None, spans, names, found.posteriors[order])])
 
     @classmethod
     def join(cls, tables: Sequence[CandidateTable]) -> CandidateTable:
         """All spans of `tables`, with their taggers side by side. A tagger that lacks a span gives it 0."""
         names = sorted({name for table in tables for name in table.type_names})
         spans, posteriors = _spans.join([t.spans_typed_as(names) for t in tables], [t.posteriors for t in tables])
-        return tables[0]._replace(spans=spans, type_names=names, posteriors=posteriors)
+        return cls(*tables[0][:3], spans, names, posteriors)
+
+    def renamed(self, type_names: list[str]) -> CandidateTable:
+        return CandidateTable(self.texts, self.origins, self.tokens, self.spans, type_names, self.posteriors)
 
     def spans_typed_as(self, names: list[str]) -> NDArray[np.int32]:
         """The spans, with their types numbered by `names`."""
@@ -77,26 +80,22 @@ class CandidateTable(NamedTuple):
             raise DataError("a candidate does not lie on the tokens; do not tokenize again between tagging and merge")
         return self._replace(origins=tokens.document_bounds, tokens=tokens.spans, spans=spans)
 
-    def owners(self) -> Rows:
+    def owners(self) -> NDArray[np.int64]:
         """The text that each row is in."""
         return self.origins.searchsorted(self.spans[:, 0], side="right") - 1
 
     def average(self) -> Floats:
-        return _spans.average(self.posteriors)
+        return self.posteriors.ravel() if self.posteriors.shape[1] == 1 else _spans.average(self.posteriors)
 
-    def choose(self, scores: Floats, threshold: float | Mapping[str, float], ranks: Floats | None = None) -> Rows:
+    def choose(self, scores: Floats, threshold: float | Mapping[str, float], ranks: Floats | None = None) -> Indices:
         """The rows whose score reaches `threshold`, in text order. Of rows that overlap, the best by `ranks` stays."""
-        least: Any = threshold
-        if isinstance(threshold, Mapping):  # by type
-            least = np.array([threshold[name] for name in self.type_names], np.float32).take(self.spans[:, 2])
-        passing = (scores >= least).nonzero()[0]
-        order = passing[(-(scores if ranks is None else ranks)[passing]).argsort(kind="stable")]
-        return _spans.without_overlaps(self.spans, order, int(self.origins[-1]))
+        names = self.type_names
+        least = [threshold] * len(names) if isinstance(threshold, float | int) else [*map(threshold.__getitem__, names)]
+        return _spans.choose(self.spans, scores, scores if ranks is None else ranks, least, self.origins.item(-1))
 
-    def mentions(self, rows: Rows, scores: Floats) -> MentionTable:
-        spans, bounds = self._in_own_texts(self.spans.take(rows, axis=0))
-        confidences = scores[rows].astype(np.float64).round(SCORE_DIGITS)
-        return MentionTable(self.texts, bounds, spans, self.type_names, confidences)
+    def mentions(self, rows: Indices, scores: Floats) -> MentionTable:
+        spans, bounds = _spans.in_own_texts(self.spans.take(rows, axis=0), self.origins, self.tokens)
+        return MentionTable(self.texts, bounds, spans, self.type_names, _spans.rounded(scores, rows, SCORE_DIGITS))
 
     def best(self, threshold: float | Mapping[str, float]) -> MentionTable:
         """By the mean of the posteriors."""
@@ -105,7 +104,7 @@ class CandidateTable(NamedTuple):
 
     def in_characters(self) -> tuple[Candidates, list[int]]:
         """Each span in its own text, and where each text's spans begin."""
-        spans, bounds = self._in_own_texts(self.spans.copy())
+        spans, bounds = _spans.in_own_texts(self.spans, self.origins, self.tokens)
         return Candidates(
             spans[:, :2].copy(), Column(self.type_names, spans[:, 2]).cells(), self.posteriors
         ), bounds.tolist()
@@ -113,15 +112,6 @@ class CandidateTable(NamedTuple):
     def by_text(self) -> list[Candidates]:
         found, bounds = self.in_characters()
         return [Candidates(found.spans[a:b], found.types[a:b], found.posteriors[a:b]) for a, b in pairwise(bounds)]
-
-    def _in_own_texts(self, spans: NDArray[np.int32]) -> tuple[Indices, Indices]:
-        """Changes `spans` to count the characters of their own texts. Also gives where each text's spans begin."""
-        bounds = spans[:, 0].searchsorted(self.origins)
-        if self.tokens is None:
-            spans[:, :2] -= np.repeat(self.origins[:-1], np.diff(bounds))[:, None]
-        else:
-            spans[:, 0], spans[:, 1] = self.tokens[spans[:, 0], 0], self.tokens[spans[:, 1] - 1, 1]
-        return spans, bounds.astype(np.int32)
 
 
 def _as_candidates(rows: list[Sequence[Any]]) -> Sequence[Any]:

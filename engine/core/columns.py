@@ -36,6 +36,12 @@ class Column(NamedTuple):
         return [values[code] for code in self.codes.tolist()]
 
 
+def compact(column: Column) -> Column:
+    """With only the values that are used, in order of first sight."""
+    codes, firsts = _hashing.Numbering(min(len(column.codes) // 2, 4096)).number(column.codes.astype(np.uint64))
+    return Column([*map(column.values.__getitem__, column.codes[firsts].tolist())], codes)
+
+
 SEPARATOR = "\0"
 Values = list[str] | str  # a column's values, or all of them joined by SEPARATOR
 StoredColumn = tuple[Values, NDArray[np.int32]]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import accumulate, pairwise
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
@@ -46,7 +45,9 @@ class MentionTable:
         self.scores = scores  # NaN for none
         self.concepts: Indices = np.zeros(len(spans), np.int32)  # places in `labels`
         self.labels = [NO_CONCEPT]
-        self.id_scores = np.full(len(spans), np.nan)
+        self.id_scores = np.empty(len(spans))
+        self.id_scores.fill(np.nan)
+        self._names: list[str] | None = None
         self._objects: list[Mention] | None = None
 
     @classmethod
@@ -64,10 +65,12 @@ class MentionTable:
         table._objects = objects
         return table
 
-    @cached_property
+    @property
     def names(self) -> list[str]:
         """The text of each mention."""
-        return _spans.slices(self.texts, self.bounds, self.spans)
+        if self._names is None:
+            self._names = _spans.slices(self.texts, self.bounds, self.spans)
+        return self._names
 
     def types(self) -> Iterator[str]:
         return map(self.type_names.__getitem__, self.spans[:, 2].tolist())
@@ -101,21 +104,22 @@ class MentionTable:
             return self
         if self._objects is not None:
             return MentionTable.of(self.texts, [[m for m in own if m.type in types] for own in self.objects()])
-        rows = np.array(wanted).take(self.spans[:, 2]).nonzero()[0]
-        bounds = rows.searchsorted(self.bounds).astype(np.int32)
-        table = MentionTable(self.texts, bounds, self.spans[rows], self.type_names, self.scores[rows])
-        table.concepts, table.labels, table.id_scores = self.concepts[rows], self.labels, self.id_scores[rows]
+        rows, bounds = _spans.of_types(self.spans, self.bounds, wanted)
+        table = MentionTable(self.texts, bounds, self.spans.take(rows, axis=0), self.type_names, self.scores.take(rows))
+        if len(self.labels) > 1:
+            table.concepts, table.labels, table.id_scores = self.concepts[rows], self.labels, self.id_scores[rows]
         return table
 
     def replaced(self, mentions: Mapping[int, Sequence[Mention]]) -> MentionTable:
         """With other mentions, of its own types, for some texts. It is for a table that has no concepts yet."""
-        spans, scores = (np.split(column, self.bounds[1:-1]) for column in (self.spans, self.scores))
-        for number, own in mentions.items():
-            spans[number] = np.array([(m.start, m.end, self.type_names.index(m.type)) for m in own], np.int32).reshape(
-                -1, 3
-            )
-            scores[number] = np.array([mention.score for mention in own], np.float64)
-        bounds = np.array([0, *accumulate(map(len, spans))], np.int32)
+        spans, scores, counts, done = [], [], np.diff(self.bounds), 0
+        for number, own in sorted(mentions.items()):
+            rows = np.array([(m.start, m.end, self.type_names.index(m.type)) for m in own], np.int32).reshape(-1, 3)
+            spans += [self.spans[done : self.bounds[number]], rows]
+            scores += [self.scores[done : self.bounds[number]], np.array([m.score for m in own], np.float64)]
+            counts[number], done = len(own), self.bounds[number + 1]
+        spans, scores = [*spans, self.spans[done:]], [*scores, self.scores[done:]]
+        bounds = np.append(0, counts.cumsum()).astype(np.int32)
         return MentionTable(self.texts, bounds, np.concatenate(spans), self.type_names, np.concatenate(scores))
 
     def objects_of(self, number: int) -> list[Mention]:

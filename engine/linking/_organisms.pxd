@@ -8,6 +8,10 @@ cdef struct Cue:  # a phrase that tells of an organism
     uint32_t value
     int32_t organism
 
+cdef struct WordFacts:
+    uint64_t key
+    uint32_t value, topic_row
+
 cdef struct Organism:  # of a document
     int taxon, realm, topic
     int species  # its place among the index's species, or −1
@@ -17,12 +21,12 @@ cdef struct Organism:  # of a document
 cdef class Organisms:
     cdef object words
     cdef KeyTable table
-    cdef const uint32_t[::1] values, own_values  # the second, like topic_rows, for each word type
-    cdef const uint16_t[::1] topic_rows, species
+    cdef const uint32_t[::1] values
+    cdef const uint16_t[::1] species
     cdef const int8_t[:, ::1] topics
     cdef const int32_t[::1] types, sentence_bounds, document_sentences
     cdef const int32_t[:, ::1] spans
-    cdef const uint64_t[::1] type_keys
+    cdef const uint64_t[:, ::1] facts  # `WordFacts` for each word type
     cdef const int32_t[:, ::1] standing
     cdef const uint8_t[::1] anywhere
     cdef Numbering places

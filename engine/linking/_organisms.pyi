@@ -1,6 +1,7 @@
 from enum import IntEnum
 from typing import Any
 
+from genepipe.core.key_index import Keys
 from genepipe.core.text.tokenizer import Tokens
 from genepipe.linking.organisms import OrganismChoices, OrganismWords
 
@@ -30,6 +31,8 @@ class MemberFeature(IntEnum):
 
 class MemberRealmFeature(IntEnum):
     OF = ...
+
+def word_facts(organism_words: OrganismWords, words: list[str]) -> Keys: ...
 
 class Organisms:
     def __init__(

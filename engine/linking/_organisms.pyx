@@ -4,7 +4,7 @@ from libc.math cimport sqrtf
 
 import numpy as np
 
-from genepipe.core._hashing import find
+from genepipe.core.text.characters cimport view
 
 # The value of a phrase, from its lowest bit: 1 if a longer one opens with it | strength 2 | realm 3 | taxon 26.
 cpdef enum Strength:
@@ -49,19 +49,30 @@ cdef enum:
 cdef float UNLIKELY = 0.002
 
 
+def word_facts(organism_words, list words):
+    cdef KeyTable table = key_table(organism_words.keys)
+    cdef const uint32_t[::1] values = organism_words.values
+    cdef const uint16_t[::1] topic_rows = organism_words.topic_rows
+    cdef uint64_t[:, ::1] facts = np.zeros((len(words), 2), np.uint64)
+    cdef WordFacts *own
+    cdef Py_ssize_t w, row
+    for w in range(len(words)):
+        own = <WordFacts *> &facts[w, 0]
+        own.key = hash_range(view(words[w]), 0, len(<str> words[w]))
+        if (row := find_key(&table, own.key)) >= 0:
+            own.value, own.topic_row = values[row], topic_rows[row]
+    return facts.base
+
+
 cdef class Organisms:
     """For one batch. `choices` is an `OrganismChoices`."""
 
     def __init__(self, words, tokens, choices=None, list trace=None):
         self.words, self.table, self.trace = words, key_table(words.keys), trace
         self.values, self.topics = words.values, words.topics
-        self.types, self.type_keys, self.spans = tokens.types, tokens.type_keys, tokens.spans
+        self.types, self.facts, self.spans = tokens.types, tokens.word_types.facts(words.facts), tokens.spans
         self.sentence_bounds, self.document_sentences = tokens.sentence_bounds, tokens.document_sentences
-        rows = find(words.keys, tokens.type_keys)
-        self.own_values, self.topic_rows = words.values.take(rows) * (rows >= 0), words.topic_rows.take(rows) * (rows >= 0)
-        bounds = tokens.document_bounds
-        # Only as much as is used is touched.
-        self.room = np.empty((bounds[1:] - bounds[:len(bounds) - 1]).max(initial=0) * sizeof(Cue) + 1, np.uint8)
+        self.room = np.empty(self.types.shape[0] * sizeof(Cue) + 1, np.uint8)  # only as much as is used is touched
         self.cues = <Cue *> &self.room[0]
         if choices:
             self.standing, self.closed, self.places = choices.standing, choices.closed, choices.places
@@ -82,13 +93,15 @@ cdef class Organisms:
         cdef int64_t row
         cdef uint32_t value, best
         cdef uint64_t key
+        cdef const WordFacts *facts = <const WordFacts *> &self.facts[0, 0] if self.facts.shape[0] else NULL
         cdef const int8_t *topic
         cdef int32_t sums[TOPICS]
         cdef int32_t words = 0
         memset(sums, 0, sizeof(sums))
         first = self.sentence_bounds[self.document_sentences[document]]
         for t in range(first, min(self.sentence_bounds[self.document_sentences[document + 1]], first + (1 << 23))):
-            topic, words = &self.topics[self.topic_rows[self.types[t]], 0], words + (self.topic_rows[self.types[t]] > 0)
+            row = facts[self.types[t]].topic_row
+            topic, words = &self.topics[row, 0], words + (row > 0)
             for k in range(TOPICS):  # the first row is zeros
                 sums[k] += topic[k]
         memcpy(self.topic, sums, sizeof(sums))
@@ -96,12 +109,12 @@ cdef class Organisms:
         for s in range(self.document_sentences[document], self.document_sentences[document + 1]):
             first, after, last = self.sentence_bounds[s], self.sentence_bounds[s + 1], -1
             for t in range(first, after):
-                value = self.own_values[self.types[t]]
+                value = facts[self.types[t]].value
                 if not value or t <= last:
                     continue
-                best, key, next, last = value, self.type_keys[self.types[t]], t + 1, t
+                best, key, next, last = value, facts[self.types[t]].key, t + 1, t
                 while value & 1 and next < min(after, t + LONGEST_PHRASE):
-                    key = absorb(key, self.type_keys[self.types[next]])
+                    key = absorb(key, facts[self.types[next]].key)
                     row = find_key(&self.table, key)
                     value = self.values[row] if row >= 0 else 0
                     if value >> 1:

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from genepipe.core._hashing import combine, hash_cells
 from genepipe.core.batch import Batch
 from genepipe.core.key_index import KeyIndex
+from genepipe.core.text.normalize import normalize
 from genepipe.entities import organisms
 from genepipe.entities.organisms import BY_TAXON, HUMAN, MOUSE, RAT, SPECIES, VIRUSES, species_of
 from genepipe.entities.species import spellings
@@ -52,7 +53,7 @@ def packed(phrases: Mapping[str, Meaning], topics: Mapping[int, NDArray[Any]] | 
     """The arrays of `OrganismWords`. `topics` are by a word's hash."""
     values: dict[int, int] = dict.fromkeys(topics or (), 0)
     for phrase, (strength, realm, taxon) in phrases.items():
-        hashes = hash_cells(_WORD.findall(phrase))
+        hashes = hash_cells(_WORD.findall(normalize(phrase)))
         *opening, key = (int(reduce(combine, hashes[: n + 1, None])[0]) for n in range(len(hashes)))
         values |= {own: values.get(own, 0) | 1 for own in opening}
         values[key] = values.get(key, 0) & 1 | strength << 1 | realm << 3 | taxon << 6

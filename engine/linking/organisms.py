@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from genepipe.core._hashing import Numbering
-from genepipe.core.key_index import KeyIndex
+from genepipe.core.key_index import KeyIndex, Keys
 from genepipe.core.model_file import Arrays, checked
 from genepipe.entities.organisms import BY_TAXON, HUMAN, MOST_STUDIED, MOUSE, RAT, UNSPECIFIED, species_name, species_of
 from genepipe.errors import UsageError
-from genepipe.linking._organisms import Realm
+from genepipe.linking._organisms import Realm, word_facts
 from genepipe.linking.networks import MEMBER, ORGANISM
 
 if TYPE_CHECKING:
@@ -36,6 +36,9 @@ class OrganismWords:
         self.topics = checked(arrays, "topics", np.int8, None, TOPICS)
         if not len(self.keys) or self.topic_rows.max() >= len(self.topics):
             raise ValueError("a topic is out of range")
+
+    def facts(self, words: list[str]) -> Keys:
+        return word_facts(self, words)
 
     @cached_property
     def realms(self) -> dict[int, int]:

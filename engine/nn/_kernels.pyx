@@ -1,8 +1,6 @@
-"""Matrix products, perceptrons, LSTM passes and Adam. An LSTM takes sentences packed by time step; see `Layout`."""
+"""Matrix products, LSTM passes and Adam. An LSTM takes sentences packed by time step; see `Layout`."""
 
 import numpy as np
-
-from libc.string cimport memcpy
 
 from genepipe.nn.products cimport *
 
@@ -45,29 +43,6 @@ cdef class Matrix:
 
 cdef long _padded(long size):
     return (size + PANEL - 1) // PANEL * PANEL
-
-
-def probabilities(const float[:, ::1] rows, Matrix first, const float[::1] offsets, const float[:, ::1] second, biases):
-    """logistic(max(rows · first + offsets, 0) · secondᵀ + biases)"""
-    cdef long width = first.width, start = 0, count, r
-    if rows.shape[1] != first.depth or not width == offsets.shape[0] == second.shape[1] or width % GROUP:
-        raise ValueError("the weights do not fit the inputs")
-    result = np.empty((rows.shape[0], second.shape[0]), np.float32)
-    result[:] = biases
-    cdef float[::1] out = result.reshape(-1), hidden = np.empty(BLOCK * width, np.float32)
-    cdef float small
-    with nogil:
-        while start < rows.shape[0]:
-            count = min(BLOCK, rows.shape[0] - start)
-            for r in range(count):
-                memcpy(&hidden[r * width], &offsets[0], width * sizeof(float))
-            add_sparse_product(&hidden[0], &rows[start, 0], &first.panels[0, 0, 0], count, first.depth, width)
-            add_rectified(&out[start * second.shape[0]], &hidden[0], &second[0, 0], count, width, second.shape[0])
-            start += count
-        for r in range(out.shape[0]):
-            small = exp_nonpositive(out[r] if out[r] < 0 else -out[r] if out[r] >= 0 else -80)  # the last is for NaN
-            out[r] = (<float> 1 if out[r] >= 0 else small) / (<float> 1 + small)
-    return result
 
 
 def forward(float[:, ::1] gates, Matrix loop, const long long[::1] steps, float[:, ::1] cells, float[:, ::1] hidden):

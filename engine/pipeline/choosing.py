@@ -61,7 +61,7 @@ def _fit_reranker(examples: Examples, table: CandidateTable, outputs: dict[Form,
         "rank_weights": [*outputs.values()],
     }
     table, described = Describer(examples.corpus.featurizer.resources, types).describe(table, examples.batch)
-    evidence = described.rows(0, len(table.spans))
+    evidence = described.rows(len(table.spans))
     answers = np.column_stack([_are_right(examples, table, form) for form in outputs])
     folds, conventions = examples.folds[table.owners()], examples.annotation.conventions[table.owners()]
     answered = examples.counted(table.spans_typed_as(types), examples.judged)

@@ -173,16 +173,17 @@ class Merge(Component):
         least = self.threshold if self.least is None else self.least
         thresholds = defaultdict(lambda: least, self.thresholds if self.least is None else {})
         shown: Container[str] | None = self.shown or None
-        if rule := self.rule or SET_RULES.get(self.merge):
-            found = combine(rule, batch, layers, self.least or 0)
-        else:
+        if not (rule := self.rule or SET_RULES.get(self.merge)):
             table, asked = sources.candidates(layers)
             shown = asked if self.shown is None else shown
-            if self.reranker and (fitting := self.reranker.fitting(table)):
-                found = self.reranker.best(fitting, batch, thresholds)
-            else:
-                found = table.best(thresholds)
-        if shown is not None and VARIANT in shown and GENE not in shown and GENE in found.type_names:
+        hides_genes = shown is not None and VARIANT in shown and GENE not in shown
+        if rule:
+            found = combine(rule, batch, layers, self.least or 0)
+        elif self.reranker and (fitting := self.reranker.fitting(table)):
+            found = self.reranker.best(fitting, batch, thresholds, None if hides_genes else shown)
+        else:
+            found = table.best(thresholds)
+        if hides_genes and GENE in found.type_names:
             batch.add_layer(UNSHOWN_GENES, LayerTable(lambda: found.only({GENE})))
         batch.add_layer(FOUND, LayerTable(lambda: found.only(shown)))
 

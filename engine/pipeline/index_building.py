@@ -14,6 +14,7 @@ import numpy as np
 from msgspec import Struct, field
 
 from genepipe.core import GIVEN, Document, Layer, Mention
+from genepipe.core._hashing import hash_cells
 from genepipe.entities import ENTITY_TYPES, bare_id, spelling_of
 from genepipe.entities.gene import GENE
 from genepipe.entities.organisms import VIRUSES
@@ -158,7 +159,7 @@ def _learn_organisms(
         with_virus.append(any(cue.taxon == VIRUSES for own in cues for cue in own))
         if taxon := organism_words.dominant(cues, 6 if len(batch) > 1 else 2):
             if len(batch) == 1 or number // 20 % 4:
-                topical.append((batch.tokens.type_keys, taxon))
+                topical.append((np.unique(batch.tokens.word_types.facts(hash_cells)[batch.tokens.types]), taxon))
             else:
                 paragraphs.setdefault(taxon if taxon in STUDIED else 0, []).extend(_hinted(batch.records, taxon))
     trainer.organisms = organism_words.packed(phrases, organism_words.learn_topics(topical))

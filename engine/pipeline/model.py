@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from genepipe.core import Document
 from genepipe.core.batch import Batch
 from genepipe.core.model_file import ModelFile, write_model
+from genepipe.core.text.word_types import WordCache
 from genepipe.entities import canonical
 from genepipe.errors import UsageError
 from genepipe.pipeline.components import COMPONENTS, Component, Featurize, Link, Merge, Tag
@@ -27,6 +28,7 @@ class Pipeline:
     components: Sequence[Component]
     provenance: dict[str, Any] = field(default_factory=dict)
     checksum: str = ""
+    words: WordCache = field(default_factory=WordCache)
 
     @classmethod
     def load(cls, model: str | os.PathLike[str]) -> Pipeline:
@@ -107,7 +109,7 @@ class Pipeline:
 
     def run(self, documents: Sequence[Document], *, keep_steps: bool = False) -> Batch:
         """The documents get their annotations when the result is read as a sequence."""
-        batch = Batch(documents, keep_steps=keep_steps)
+        batch = Batch(documents, keep_steps=keep_steps, word_types=self.words.current())
         for component in self.components:
             component.annotate(batch)
         return batch

@@ -7,7 +7,6 @@ from typing import Any
 from genepipe.core import Column
 from genepipe.core.model_file import Arrays, nested, part
 from genepipe.core.text.tokenizer import Tokens
-from genepipe.tagging.features.context_attributes import of_batch
 from genepipe.tagging.features.featurizer import Featurizer
 from genepipe.tagging.features.word_attributes import WordAttribute
 from genepipe.tagging.scorer import floats
@@ -22,7 +21,7 @@ class LabelColumn:
             raise ValueError("a tagger inside another cannot read columns of the input")
         self._taggers = Taggers.restore(settings["model"], arrays, featurizer)
         self.word_attributes: dict[str, WordAttribute] = {}
-        self.context_attributes = {str(settings["column"]): of_batch(self._labels)}
+        self.context_attributes = {str(settings["column"]): self._labels}
 
     @classmethod
     def of(cls, column: str, taggers: Taggers) -> LabelColumn:

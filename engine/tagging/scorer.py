@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from genepipe.core import Column, Floats, Indices, _hashing
 from genepipe.core.columns import StoredColumn, distinct
+from genepipe.core.key_index import Keys
 from genepipe.core.memory import aligned
-from genepipe.core.text.normalize import normalize_all
 from genepipe.core.text.tokenizer import Tokens
-from genepipe.core.text.type_cache import TypeCache
+from genepipe.core.text.word_types import WordCache
 from genepipe.nn._kernels import Matrix
 from genepipe.tagging._scores import WeightSums
 from genepipe.tagging.decoding._network import IntegerNetwork
@@ -22,9 +22,7 @@ from genepipe.tagging.features.featurizer import Featurizer
 from genepipe.tagging.features.templates import Conjunction, Window, seeds
 from genepipe.tagging.network_layers import Head, network_layers
 from genepipe.tagging.weights import WeightTable
-from genepipe.tagging.word_rows import WordRows
-
-_ROWS = " rows"  # no column can have this name
+from genepipe.tagging.word_rows import Coded, WordRows
 
 
 class Unscored(NamedTuple):
@@ -105,47 +103,46 @@ class Scorer:
         if isinstance(first, NetworkDecoder) and first.has_lanes and weights.quantized and not (others_too or joined):
             self.integers = IntegerNetwork(first, self._sums.row_step) if IntegerNetwork.fits(first, taps) else None
         self._latest: dict[str, tuple[list[str], NDArray[Any]]] = {}
-        self._cache = TypeCache()
-        self._stream_cache = TypeCache()  # by all of a word's cells, since a stream may have been edited
+        self._hashers = {name: partial(self._hashes, name) for name in self._joined_columns}
+        self._stream_words = WordCache()  # by all of a word's cells, since a stream may have been edited
 
     def from_tokens(self, tokens: Tokens, given: Mapping[str, Column]) -> Scores:
         """Shape (tokens, outputs padded)."""
-        types, known = self._cache.of_words(tokens, self._describe)
-        columns = {**given, **self._featurizer.context_columns(tokens, types, known)}
-        return self._sum(tokens.sentence_bounds, types, known, columns)
+        facts, columns = tokens.word_types.facts, {**given, **self._featurizer.context_columns(tokens)}
+        hashed = {name: (facts(own), tokens.types) for name, own in self._hashers.items() if name not in columns}
+        return self._sum(tokens.sentence_bounds, (facts(self._word_rows), tokens.types), columns, hashed)
 
     def from_columns(self, stored: Mapping[str, StoredColumn], bounds: Indices) -> Scores:
         by_word = self._featurizer.word_attributes
         words = WordRows({name: stored[name] for name in by_word}, int(bounds[-1]))
-        numbers, known = self._stream_cache.of_keys(
-            words.keys, lambda rows: self._sum_words(words.cells(rows), len(rows))
-        )
+        rows = words.in_table(self._stream_words, self._by_word.rows)
+        hashed = {name: words.hashed(name) for name in self._joined_columns if name in by_word}
         others = {name: distinct(column) for name, column in stored.items() if name not in by_word}
-        return self._sum(bounds, numbers[words.types], known, others)
+        return self._sum(bounds, rows, others, hashed)
 
-    def _describe(self, words: list[str]) -> dict[str, NDArray[Any]]:
-        cells, facts = self._featurizer.describe_words(normalize_all(words))
-        return facts | self._sum_words(cells, len(words))
+    def _word_rows(self, words: list[str]) -> NDArray[Any]:
+        return self._by_word.rows(self._featurizer.word_cells(words), len(words))
 
-    def _sum_words(self, cells: Mapping[str, list[str]], count: int) -> dict[str, NDArray[Any]]:
-        hashes = {name: _hashing.hash_cells(cells[name]) for name in self._joined_columns if name in cells}
-        return {_ROWS: self._by_word.rows(cells, count), **hashes}
+    def _hashes(self, name: str, words: list[str]) -> Keys:
+        return _hashing.hash_cells(self._featurizer.word_attributes[name](words))
 
-    def _sum(
-        self, bounds: Indices, types: Indices, known: Mapping[str, NDArray[Any]], columns: Mapping[str, Column]
-    ) -> Scores:
-        groups = [(known[_ROWS], types, self._by_word.taps)]
+    def _value_rows(self, name: str, values: list[str]) -> NDArray[Any]:
+        """Many columns have the same list of values in every batch, and that of a lexicon only grows."""
+        latest, rows = self._latest.get(name, (None, None))
+        if rows is None or latest is not values or len(rows) < len(values):
+            known = [rows] if latest is values and rows is not None else []
+            new = values[sum(map(len, known)) :]
+            rows = aligned(np.concatenate([*known, self._by_token[name].rows({name: new}, len(new))]))
+            self._latest[name] = values, rows
+        return rows
+
+    def _sum(self, bounds: Indices, words: Coded, columns: Mapping[str, Column], hashed: dict[str, Coded]) -> Scores:
+        groups = [(*words, self._by_word.taps)]
         for name, windows in self._by_token.items():
-            values, codes = columns[name]
-            latest, rows = self._latest.get(name, (None, None))
-            if rows is None or latest is not values:  # many columns have the same values in every batch
-                _, rows = self._latest[name] = values, aligned(windows.rows({name: values}, len(values)))
-            groups.append((rows, codes, windows.taps))
-        hashed = [
-            (known[name], types)
-            if name in self._featurizer.word_attributes
-            else (_hashing.hash_cells(columns[name].values), columns[name].codes)
+            groups.append((self._value_rows(name, columns[name].values), columns[name].codes, windows.taps))
+        joined = [
+            hashed.get(name) or (_hashing.hash_cells(columns[name].values), columns[name].codes)
             for name in self._joined_columns
         ]
-        scores = partial(self._sums.scores, bounds, groups, hashed, self._conjunctions, self._head)
+        scores = partial(self._sums.scores, bounds, groups, joined, self._conjunctions, self._head)
         return Unscored(partial(self.integers.spans, bounds, groups), scores) if self.integers else scores()

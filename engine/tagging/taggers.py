@@ -95,15 +95,14 @@ def layer_of(
     table, (decoder, scores), bounds = candidates(members, tokens, floor), members[0], tokens.sentence_bounds
     solutions = _solutions(decoder.lattice(floats(scores), bounds), tokens, nbest, shown) if nbest else None
     names = [name if not shown or name in shown else UNSHOWN + name for name in table.type_names]
-    marked = table._replace(type_names=names)
+    marked = table.renamed(names)
     if threshold is not None:
         return LayerTable(lambda: table.best(threshold).only(shown), marked, solutions)
     spans = decoder.best_spans(floats(scores), bounds)
     path = CandidateTable.of_tokens(tokens, spans, decoder.types, np.ones(len(spans), np.float32))
     both = CandidateTable.join([path, table])
-    return LayerTable(
-        lambda: both.mentions(both.posteriors[:, 0].nonzero()[0], both.posteriors[:, 1]).only(shown), marked, solutions
-    )
+    on_path = both.posteriors[:, 0].nonzero()[0].astype(np.int32)
+    return LayerTable(lambda: both.mentions(on_path, both.posteriors[:, 1]).only(shown), marked, solutions)
 
 
 def _solutions(

@@ -8,6 +8,9 @@ import numpy as np
 from genepipe.core import Indices, _hashing
 from genepipe.core.columns import StoredColumn, Values
 from genepipe.core.key_index import Keys
+from genepipe.core.text.word_types import Table, WordCache
+
+Coded = tuple[Table, Indices]  # and each token's row in it
 
 
 class WordRows:
@@ -16,16 +19,33 @@ class WordRows:
         hashes, codes = [own for own, _ in self._values.values()], [own for _, own in stored.values()]
         share_codes = len({(id(own), len(values)) for own, values in zip(codes, hashes, strict=True)}) == 1
         if share_codes:  # as featurize wrote them
-            self.keys, self.types = _combined(hashes, len(hashes[0])), codes[0]
-            self._places = dict.fromkeys(stored, np.arange(len(self.keys), dtype=np.int32))
+            self._keys, self._types = _combined(hashes, len(hashes[0])), codes[0]
+            self._places = dict.fromkeys(stored, np.arange(len(self._keys), dtype=np.int32))
         else:
             by_token = _combined([values[own] for own, values in zip(codes, hashes, strict=True)], tokens)
-            self.keys, firsts, types = np.unique(by_token, return_index=True, return_inverse=True)
-            self.types = types.astype(np.int32)
+            self._keys, firsts, types = np.unique(by_token, return_index=True, return_inverse=True)
+            self._types = types.astype(np.int32)
             self._places = {name: own[firsts] for name, own in zip(stored, codes, strict=True)}
 
-    def cells(self, rows: Indices) -> dict[str, list[str]]:
-        return {name: pick(self._places[name][rows].tolist()) for name, (_, pick) in self._values.items()}
+    def hashed(self, name: str) -> Coded:
+        return self._values[name][0][self._places[name]], self._types
+
+    def in_table(self, cache: WordCache, describe: Callable[[dict[str, list[str]], int], Table]) -> Coded:
+        """`describe` is given the cells of the rows that the cache lacks, and their number."""
+        known = cache.current()
+        before = known.numbering.count
+        numbers, new = known.numbering.number(self._keys)
+
+        def of_new(some: slice) -> Table:
+            rows = new[some.start - before : some.stop - before]
+            cells = {name: pick(self._places[name][rows].tolist()) for name, (_, pick) in self._values.items()}
+            return describe(cells, len(rows))
+
+        try:
+            return known.table(describe, of_new), numbers[self._types]
+        except BaseException:
+            cache.current(afresh=True)  # the cells of the rows that are numbered and not described would be lost
+            raise
 
 
 def _hashed(values: Values) -> tuple[Keys, Callable[[list[int]], list[str]]]:

@@ -14,8 +14,8 @@ cdef struct Opening:  # a word with which some name goes on
 
 
 def word_facts(list words):
-    """Shape (words, 3). Only ASCII letters and digits count, and case is folded."""
-    result = np.zeros((len(words), 3), np.uint64)
+    """Shape (words, 4), the last column empty. Only ASCII letters and digits count, and case is folded."""
+    result = np.zeros((len(words), 4), np.uint64)
     cdef uint64_t[:, ::1] facts = result
     cdef Py_ssize_t w, i
     cdef uint64_t value, power, size, upper, lower, flags
@@ -63,95 +63,100 @@ cdef inline int code_of(int entry, uint64_t counts, uint64_t first_counts) noexc
     return 1 + ((entry >> case_of(counts, first_counts) & 1) << 2 | ((size > 2) + (size > 3) + (size > 6)) << 3 | entry >> 4 << 5)
 
 
-def longest_matches(
-    index, const uint16_t[::1] entries, const uint64_t[::1] bloom, const int32_t[::1] sentence_bounds,
-    const int32_t[::1] types, const uint64_t[:, ::1] facts,
-):
-    """For each token 0, or its code. An entry is its sources << 4, and a bit for each case that it was listed in.
+cdef class Matcher:
+    """Over a `Lexicon`. An entry is a name's sources << 4, and a bit for each case that it was listed in."""
 
-    facts[:, 3] is from `own_entries`. Two passes without branches leave the few tokens that may open a longer name.
-    """
-    cdef KeyTable table = key_table(index)
-    result = np.empty(types.shape[0], np.int32)
-    cdef int32_t[::1] codes = result
-    cdef Opening *openings
-    cdef uint8_t[::1] room = np.empty((types.shape[0] + 1) * sizeof(Opening), np.uint8)
-    cdef Py_ssize_t s, i, first, t, end, count = 0, kept, last = -1
-    cdef uint64_t value, power, counts, best_counts = 0, key, joins, is_word, follows
-    cdef const uint64_t *word
-    cdef const uint64_t *head
-    cdef int64_t row
-    cdef int entry, code, going
-    openings = <Opening *> &room[0]
-    with nogil:
-        for s in range(sentence_bounds.shape[0] - 2, -1, -1):
-            value = power = follows = 0  # of the next word, if only joining punctuation lies between
-            for t in range(sentence_bounds[s + 1] - 1, sentence_bounds[s] - 1, -1):
-                __builtin_prefetch(&facts[types[max(t - 24, 0)], 0])
-                word = &facts[types[t], 0]
-                codes[t], openings[count] = word[3] >> 32, Opening(key_of(word[HASH] * power + value), t, sentence_bounds[s + 1])
-                count += word[3] >> 16 & follows
-                is_word = word[COUNTS] & 0xFFFF != 0
-                joins = is_word - 1
-                value, power = value & joins | word[HASH] & ~joins, power & joins | word[POWER] & ~joins
-                follows = is_word | follows & (word[COUNTS] >> 48 & JOINS != 0)
-        kept = 0
-        for i in range(count):
-            __builtin_prefetch(filter_word(bloom, openings[min(i + 32, count - 1)].key))
-            openings[kept], key = openings[i], openings[i].key
-            kept += passes(filter_word(bloom, key), key, 0) | passes(filter_word(bloom, key), key, 14)
-        for i in range(kept - 1, -1, -1):
-            __builtin_prefetch(table.directory + (openings[max(i - 8, 0)].key >> table.shift))
-            __builtin_prefetch(table.fingerprints + table.directory[openings[max(i - 4, 0)].key >> table.shift])
-            first = t = openings[i].token
-            head = &facts[types[first], 0]
-            value, counts, entry, going = head[HASH], head[COUNTS], 0, first > last
-            while going:
-                t = next_word(&types[0], &facts[0, 0], facts.shape[1], t, min(openings[i].end, first + MAX_TOKENS))
-                if t < 0:
-                    break
-                word = &facts[types[t], 0]
-                value, counts = value * word[POWER] + word[HASH], counts + word[COUNTS]
-                key = key_of(value)
-                going = passes(filter_word(bloom, key), key, 0)
-                row = find_key(&table, key) if passes(filter_word(bloom, key), key, 14) else -1
-                if row >= 0:
-                    entry, last, best_counts = entries[row], t, counts
-            if entry:
-                code = code_of(entry, best_counts, head[COUNTS])
-                for t in range(first, last + 1):
-                    codes[t] = code + (t > first) + 2 * (t < last)
-    return result
+    cdef object index, describe
+    cdef KeyTable table
+    cdef const uint16_t[::1] entries
+    cdef const uint64_t[::1] bloom
+    cdef int32_t[::1] places  # of each code among `cells`, and 0 until it is met
+    cdef readonly list cells
 
+    def __init__(self, index, entries, bloom, describe):
+        """`describe` gives a code's cell."""
+        self.index, self.table, self.entries, self.bloom = index, key_table(index), entries, bloom
+        self.describe, self.cells, self.places = describe, [describe(0)], np.zeros((1 << 17) + 1, np.int32)
 
-def renumber(int32_t[::1] codes):
-    """Replace each code by its rank in order of first sight, with 0 first. Returns the codes in that order."""
-    cdef Numbering numbering = Numbering(min(codes.shape[0] // 16, 1024))
-    cdef list distinct = [0]
-    cdef Py_ssize_t t
-    cdef int32_t code
-    insert(numbering, 0)
-    for t in range(codes.shape[0]):
-        code = codes[t]
-        codes[t] = insert(numbering, code).number - 1
-        if numbering.count > len(distinct):
-            distinct.append(code)
-    return distinct
+    def facts(self, list words):
+        """`word_facts`, and in OWN a word's entry | 1 << 16 if some name goes on after it | its code as a name << 32."""
+        cdef uint64_t[:, ::1] facts = word_facts(words)
+        cdef uint64_t[::1] keys = np.empty(facts.shape[0] + 1, np.uint64)
+        cdef int32_t[::1] rows = np.empty(facts.shape[0] + 1, np.int32)
+        cdef Py_ssize_t w, count = 0
+        cdef uint64_t key, entry
+        for w in range(facts.shape[0]):
+            __builtin_prefetch(filter_word(self.bloom, key_of(facts[w, HASH])))
+        for w in range(facts.shape[0]):
+            if facts[w, COUNTS] & 0xFFFF:
+                keys[count] = key = key_of(facts[w, HASH])
+                facts[w, OWN] = passes(filter_word(self.bloom, key), key, 14)
+                count += facts[w, OWN]
+                facts[w, OWN] |= passes(filter_word(self.bloom, key), key, 0) << 16
+        find_keys(&self.table, &keys[0], &rows[0], count)
+        count = 0
+        for w in range(facts.shape[0]):
+            if facts[w, OWN] & 1:
+                entry, count = self.entries[rows[count]] if rows[count] >= 0 else 0, count + 1
+                facts[w, OWN] += entry - 1 + (<uint64_t> code_of(entry, facts[w, COUNTS], facts[w, COUNTS]) << 32 if entry else 0)
+        return facts.base
 
-
-def own_entries(index, const uint16_t[::1] entries, const uint64_t[::1] bloom, const uint64_t[:, ::1] facts):
-    """Each word's own entry | 1 << 16 if some name goes on after it | its code as a name of one word << 32."""
-    cdef KeyTable table = key_table(index)
-    result = np.zeros(facts.shape[0], np.uint64)
-    cdef uint64_t[::1] found = result
-    cdef Py_ssize_t w
-    cdef int64_t row
-    cdef uint64_t key
-    for w in range(facts.shape[0]):
-        if facts[w, COUNTS] & 0xFFFF:
-            key = key_of(facts[w, HASH])
-            row = find_key(&table, key) if passes(filter_word(bloom, key), key, 14) else -1
-            found[w] = (entries[row] if row >= 0 else 0) | passes(filter_word(bloom, key), key, 0) << 16
-            if row >= 0 and entries[row]:
-                found[w] |= <uint64_t> code_of(entries[row], facts[w, COUNTS], facts[w, COUNTS]) << 32
-    return result
+    def longest_matches(self, const int32_t[::1] sentence_bounds, const int32_t[::1] types, const uint64_t[:, ::1] facts):
+        """Each token's place among `cells`. Two passes without branches leave the few that may open a longer name."""
+        cdef KeyTable table = self.table
+        cdef const uint16_t[::1] entries = self.entries
+        cdef const uint64_t[::1] bloom = self.bloom
+        cdef int32_t[::1] codes = np.empty(types.shape[0], np.int32), places = self.places
+        cdef uint8_t[::1] room = np.empty((types.shape[0] + 1) * sizeof(Opening), np.uint8)
+        cdef Opening *openings = <Opening *> &room[0]
+        cdef Py_ssize_t s, i, first, t, end, count = 0, kept, last = -1
+        cdef uint64_t value, power, counts, best_counts = 0, key, joins, is_word, follows
+        cdef const uint64_t *word
+        cdef const uint64_t *head
+        cdef int64_t row
+        cdef int entry, code, going
+        with nogil:
+            for s in range(sentence_bounds.shape[0] - 2, -1, -1):
+                value = power = follows = 0  # of the next word, if only joining punctuation lies between
+                for t in range(sentence_bounds[s + 1] - 1, sentence_bounds[s] - 1, -1):
+                    __builtin_prefetch(&facts[types[max(t - 24, 0)], 0])
+                    word = &facts[types[t], 0]
+                    codes[t], openings[count] = word[OWN] >> 32, Opening(key_of(word[HASH] * power + value), t, sentence_bounds[s + 1])
+                    count += word[OWN] >> 16 & follows
+                    is_word = word[COUNTS] & 0xFFFF != 0
+                    joins = is_word - 1
+                    value, power = value & joins | word[HASH] & ~joins, power & joins | word[POWER] & ~joins
+                    follows = is_word | follows & (word[COUNTS] >> 48 & JOINS != 0)
+            kept = 0
+            for i in range(count):
+                __builtin_prefetch(filter_word(bloom, openings[min(i + 32, count - 1)].key))
+                openings[kept], key = openings[i], openings[i].key
+                kept += passes(filter_word(bloom, key), key, 0) | passes(filter_word(bloom, key), key, 14)
+            for i in range(kept - 1, -1, -1):
+                __builtin_prefetch(table.directory + (openings[max(i - 8, 0)].key >> table.shift))
+                __builtin_prefetch(table.fingerprints + table.directory[openings[max(i - 4, 0)].key >> table.shift])
+                first = t = openings[i].token
+                head = &facts[types[first], 0]
+                value, counts, entry, going = head[HASH], head[COUNTS], 0, first > last
+                while going:
+                    t = next_word(&types[0], &facts[0, 0], facts.shape[1], t, min(openings[i].end, first + MAX_TOKENS))
+                    if t < 0:
+                        break
+                    word = &facts[types[t], 0]
+                    value, counts = value * word[POWER] + word[HASH], counts + word[COUNTS]
+                    key = key_of(value)
+                    going = passes(filter_word(bloom, key), key, 0)
+                    row = find_key(&table, key) if passes(filter_word(bloom, key), key, 14) else -1
+                    if row >= 0:
+                        entry, last, best_counts = entries[row], t, counts
+                if entry:
+                    code = code_of(entry, best_counts, head[COUNTS])
+                    for t in range(first, last + 1):
+                        codes[t] = code + (t > first) + 2 * (t < last)
+        for t in range(codes.shape[0]):
+            if (codes[t] != 0) & (places[codes[t]] == 0):
+                cell = self.describe(codes[t])  # another thread may run meanwhile, and at worst add the same cell
+                places[codes[t]] = len(self.cells)
+                self.cells.append(cell)
+            codes[t] = places[codes[t]]
+        return codes.base

@@ -4,7 +4,7 @@ from genepipe.core._hashing cimport *
 
 cdef enum:
     # The facts about a word.
-    HASH, POWER, COUNTS
+    HASH, POWER, COUNTS, OWN
     # COUNTS holds 16 bits each for its letters and digits, its capitals, its small letters, and these flags.
     STARTS_UPPER = 1
     JOINS = 2  # punctuation that may stand inside a name

@@ -13,7 +13,7 @@ from genepipe.core._spans import join
 from genepipe.core.columns import packed
 from genepipe.core.mentions import MentionTable
 from genepipe.core.text.tokenizer import cut_tokens
-from genepipe.core.text.type_cache import TypeCache
+from genepipe.core.text.word_types import WordCache
 from genepipe.formats import tsv
 from genepipe.tagging.decoding.decoder import CrfDecoder
 from genepipe.tagging.decoding.states import States
@@ -87,14 +87,12 @@ def test_the_design_holds_exactly_the_features_that_the_templates_spell():
 
 
 def test_a_full_cache_starts_afresh_and_stays_right():
-    cache = TypeCache(size=1000)
+    cache, lengths = WordCache(budget=2000), lambda new: np.array([*map(len, new)], int)
     for round in range(30):
         words = [f"w{'x' * (n + round)}" for n in range(7)]
-        types, known = cache.of_words(
-            cut_tokens([Document("", " ".join(words))]), lambda new: {"n": np.array([*map(len, new)], int)}
-        )
-        assert known["n"][types].tolist() == list(map(len, words))
-        assert types.max() < 25
+        tokens = cut_tokens([Document("", " ".join(words))], word_types=cache.current())
+        assert tokens.word_types.facts(lengths)[tokens.types].tolist() == list(map(len, words))
+        assert tokens.types.max() < 25
 
 
 @given(st.lists(st.lists(st.tuples(st.integers(0, 5), st.integers(1, 3), st.integers(0, 1)), unique=True), min_size=1))

@@ -1,5 +1,8 @@
 """Rule-based sentence boundaries for biomedical prose."""
 
+from libc.stdint cimport int32_t
+
+from genepipe.core.output cimport append
 from genepipe.core.text.characters cimport *
 
 # Never the end of a sentence.
@@ -93,7 +96,12 @@ cdef bint closes_title(str string, Py_ssize_t bracket, Py_ssize_t end) except -1
     return word != "A" and word.rstrip(",") in OPENERS
 
 
-def split(str string, Py_ssize_t start, Py_ssize_t end, list edges):
+cdef inline int add_sentence(bytearray edges, int32_t start, int32_t end) except -1:
+    cdef int32_t[2] pair = [start, end]
+    return append(edges, <char *> pair, sizeof(pair))
+
+
+def split(str string, Py_ssize_t start, Py_ssize_t end, bytearray edges not None):
     """Append the start and end of each sentence of string[start:end] to `edges`. A blank line always ends one."""
     cdef Text text = view(string)
     cdef Py_ssize_t i, stop, following, aside = -1
@@ -115,8 +123,7 @@ def split(str string, Py_ssize_t start, Py_ssize_t end, list edges):
             if i > aside:
                 aside = end_of_aside(text, i, end)
         elif c == 93 and i == aside and closes_title(string, i, end):
-            edges.append(start)
-            edges.append(i + 1)
+            add_sentence(edges, start, i + 1)
             start = i + 2
         elif c == 46 or c == 63 or c == 33 or c == 10 or c == 13 or c == 0x2029:
             stop = i + 1
@@ -137,14 +144,12 @@ def split(str string, Py_ssize_t start, Py_ssize_t end, list edges):
                     or (c == 63 or c == 33) and not is_lower(at(text, following))
                 )
             ):
-                edges.append(start)
-                edges.append(stop)
+                add_sentence(edges, start, stop)
                 start, aside = following, -1
             i = following - 1
         i += 1
     if start < end:
-        edges.append(start)
-        edges.append(end)
+        add_sentence(edges, start, end)
 
 
 cdef inline int line_breaks(Text text, Py_ssize_t i, Py_ssize_t end) noexcept:

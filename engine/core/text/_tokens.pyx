@@ -1,123 +1,205 @@
-"""Cutting sentences into tokens, with no Python object per token."""
+"""Cutting sentences into tokens and numbering their words, with no Python object for a token."""
+
+cimport cython
+from libc.string cimport memchr, memcpy
 
 import numpy as np
 
 from genepipe.core._hashing cimport *
 from genepipe.core.text.characters cimport *
 
+cdef enum:
+    UNUSUAL = 128  # in the place of any character but ASCII's printable ones
+    TAIL = 5       # the class of a mark that follows a symbol
+    SHORT = 16     # letters; a word up to this long is read as two numbers, without a loop
+    AHEAD = 64     # tokens whose slots are fetched together
 
-cdef Py_ssize_t cut(
-    Text text, Py_ssize_t i, Py_ssize_t end, int32_t *spans, uint64_t *keys, Py_ssize_t count
-) noexcept nogil:
-    """Append the tokens of text[i:end] and a hash of each. Returns the new count."""
-    cdef unsigned int c
-    cdef int kind, next_kind
-    cdef uint64_t key
-    cdef Py_ssize_t stop
-    while i < end:
-        c = at(text, i)
-        i += 1
-        if c == 32:
-            continue
-        kind = character_class(c)
-        if kind == SPACE or kind == INVISIBLE:
-            continue
-        spans[2 * count] = i - 1
-        key, stop = absorb(HASH_SEED, c), i
-        while i < end:
-            c = at(text, i)
-            if kind != WORD or not is_ascii_word(c):
-                if c < 128:
-                    break
-                next_kind = character_class(c)
-                if next_kind == INVISIBLE:
-                    i += 1
-                    continue
-                if next_kind != MARK and not (next_kind == WORD and kind == WORD):
-                    break
-            key = absorb(key, c)
-            i += 1
-            stop = i
-        spans[2 * count + 1] = stop
-        keys[count] = key
-        count += 1
-    return count
+cdef const uint8_t *MASKS = b"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
 
 
-def cut_sentences(list texts, const int32_t[:, ::1] sentences, const int32_t[::1] text_sentences, list given):
+cdef inline uint64_t eight(const uint8_t *letters) noexcept:
+    cdef uint64_t value
+    memcpy(&value, letters, 8)
+    return value
+
+
+@cython.final
+cdef class Cutter:
+    """Appends tokens to `spans` and `types`. It works on a copy of one stretch of text, a byte for each character."""
+
+    cdef Numbering numbering
+    cdef list words
+    cdef str string
+    cdef Py_ssize_t origin, count
+    cdef uint8_t[::1] letters, classes
+    cdef int32_t[:, ::1] spans
+    cdef int32_t[::1] types
+
+    def __init__(self, word_types, list texts, Py_ssize_t capacity):
+        self.numbering, self.words = word_types.numbering, word_types.words
+        cdef Py_ssize_t room = SHORT + max([len(<str?> text) for text in texts], default=0)
+        # Pages of the spare capacity are never touched, so they cost nothing.
+        self.letters = np.empty(2 * room, np.uint8)
+        self.classes = self.letters[room:]
+        self.spans, self.types = np.empty((capacity + 1, 2), np.int32), np.empty(capacity + 1, np.int32)
+
+    cdef void narrow(self, Py_ssize_t start, Py_ssize_t end) noexcept:
+        cdef Text text = view(self.string)
+        cdef uint8_t *letters = &self.letters[0]
+        cdef Py_ssize_t i
+        cdef unsigned int c
+        self.origin = start
+        for i in range(end - start):
+            c = at(text, start + i)
+            letters[i] = c if c - 32u < 95u else UNUSUAL
+
+    cdef void classify(self, Py_ssize_t size) noexcept:
+        """classes[i + 1] becomes SPACE, WORD, SYMBOL or TAIL for character i, with a space on either side."""
+        cdef const uint8_t *letters = &self.letters[0]
+        cdef const uint8_t *unusual
+        cdef uint8_t *classes = &self.classes[1]
+        cdef Py_ssize_t i, first
+        cdef int kind, before
+        for i in range(size):
+            classes[i] = SPACE if letters[i] == 32 else WORD if is_ascii_word(letters[i]) else SYMBOL
+        classes[-1] = classes[size] = SPACE
+        i = 0
+        while unusual := <const uint8_t *> memchr(letters + i, UNUSUAL, size - i):
+            first = i = unusual - letters
+            before, kind = classes[i - 1], INVISIBLE
+            while kind == INVISIBLE and i < size:
+                kind, i = character_class(at(view(self.string), self.origin + i)), i + 1
+            if kind == MARK:
+                kind = SYMBOL if before == SPACE else WORD if before == WORD else TAIL
+            for first in range(first, i):  # invisible characters are inside a token only if it goes on after them
+                classes[first] = kind if kind == TAIL or kind == WORD == before else SPACE
+            classes[i - 1] = SPACE if kind == INVISIBLE else kind
+
+    cdef int cut(self, Py_ssize_t start, Py_ssize_t end) except -1:
+        cdef uint8_t *classes = &self.classes[0]
+        cdef int32_t *edges = &self.spans[self.count, 0]
+        cdef int32_t *edge = edges
+        cdef Py_ssize_t i
+        cdef uint8_t opens
+        self.narrow(start, end)
+        self.classify(end - start)
+        for i in range(end - start + 1):  # how many edges of tokens lie before character i
+            opens = (classes[i + 1] == SYMBOL) | (classes[i + 1] == WORD) & (classes[i] != WORD)
+            classes[i] = opens + ((classes[i] != SPACE) & (opens | (classes[i + 1] == SPACE)))
+        for i in range(end - start + 1):
+            edge[0] = edge[1] = start + i
+            edge += classes[i]
+        return self.number((edge - edges) // 2)
+
+    cdef int take(self, const int32_t *edges, Py_ssize_t count) except -1:
+        """Tokens that have been cut already."""
+        memcpy(&self.spans[self.count, 0], edges, 2 * count * sizeof(int32_t))
+        self.narrow(edges[0], edges[2 * count - 1])
+        return self.number(count)
+
+    cdef int number(self, Py_ssize_t count) except -1:
+        """Give the next `count` tokens their types. They lie in the stretch in hand."""
+        cdef const uint8_t *letters = &self.letters[0] - self.origin
+        cdef const int32_t *edges
+        cdef int32_t *types
+        cdef uint64_t keys[AHEAD]
+        cdef uint64_t head, tail
+        cdef Py_ssize_t t, size, some, known = self.numbering.count
+        while count:
+            edges, types, some = &self.spans[self.count, 0], &self.types[self.count], min(count, AHEAD)
+            for t in range(some):
+                size = edges[2 * t + 1] - edges[2 * t]
+                head = eight(letters + edges[2 * t]) & eight(MASKS + SHORT - min(size, SHORT))
+                tail = eight(letters + edges[2 * t] + 8) & eight(MASKS + SHORT - min(size, SHORT) + 8)
+                keys[t] = absorb(absorb(absorb(HASH_SEED, head), 0), 0) ^ tail
+                if size > SHORT or (head | tail) & 0x8080808080808080ULL:
+                    keys[t] = hash_range(view(self.string), edges[2 * t], edges[2 * t + 1])
+                __builtin_prefetch(home_of(self.numbering, keys[t]))
+            for t in range(some):
+                types[t] = insert(self.numbering, keys[t]).number - 1
+                if types[t] == known:
+                    self.words.append(self.string[edges[2 * t]:edges[2 * t + 1]])
+                    known += 1
+            self.count, count = self.count + some, count - some
+        return 0
+
+    cdef tuple result(self, bounds):
+        return self.spans.base[:self.count], self.types.base[:self.count], bounds
+
+
+def cut_sentences(word_types, list texts, const int32_t[:, ::1] sentences, const int32_t[::1] text_sentences, list given):
     """Tokenize sentences[text_sentences[d]:text_sentences[d + 1]] of each text d, unless given[d] holds its tokens.
 
-    Returns the tokens' offsets, their hashes, and the index of each sentence's first token (and of the end).
+    Returns the tokens' offsets, their types, and the index of each sentence's first token (and of the end).
     """
-    cdef Py_ssize_t d, s, t, low, high, count = 0, capacity = 1
+    cdef Py_ssize_t d, s, t, first, capacity = 0
     cdef const int32_t[:, ::1] own
-    cdef Text text
     for d in range(len(texts)):
         check_units(len(texts[d]), sentences, text_sentences[d], text_sentences[d + 1], given[d])
         capacity += len(texts[d] if given[d] is None else given[d])
-    # Pages of the spare capacity are never touched, so they cost nothing.
-    span_array, key_array = np.empty((capacity, 2), np.int32), np.empty(capacity, np.uint64)
-    first_array = np.empty(sentences.shape[0] + 1, np.int32)
-    cdef int32_t[:, ::1] spans = span_array
-    cdef uint64_t[::1] keys = key_array
-    cdef int32_t[::1] firsts = first_array
+    cdef Cutter cutter = Cutter(word_types, texts, capacity)
+    cdef int32_t[::1] bounds = np.empty(sentences.shape[0] + 1, np.int32)
     for d in range(len(texts)):
-        text, own, t = view(texts[d]), given[d], 0
+        cutter.string, own, t = texts[d], given[d], 0
         for s in range(text_sentences[d], text_sentences[d + 1]):
-            firsts[s] = count
+            bounds[s], first = cutter.count, t
             if own is None:
-                count = cut(text, sentences[s, 0], sentences[s, 1], &spans[0, 0], &keys[0], count)
+                cutter.cut(sentences[s, 0], sentences[s, 1])
                 continue
             while t < own.shape[0] and own[t, 0] < sentences[s, 1]:
-                low, high = own[t, 0], own[t, 1]
-                spans[count, 0], spans[count, 1], keys[count] = low, high, hash_range(text, low, high)
-                count, t = count + 1, t + 1
-    firsts[sentences.shape[0]] = count
-    return span_array[:count], key_array[:count], first_array
+                t += 1
+            if t > first:
+                cutter.take(&own[first, 0], t - first)
+    bounds[sentences.shape[0]] = cutter.count
+    return cutter.result(bounds.base)
 
 
-def recut(tokens, const uint8_t[:, ::1] cuts, const int32_t[::1] joined):
-    """Cut each token at its type's `cuts`, where 0 is none, or extend it over the `joined` next ones.
+def recut(tokens, const uint8_t[:, ::1] cuts, dict joined):
+    """Cut each token at its type's `cuts`, where 0 is none, or extend it over as many of the next ones as `joined` says.
 
-    Returns the new tokens' offsets and types, each type's hash and first token, and the sentences' bounds.
+    Returns what `cut_sentences` does, or None if nothing changes.
     """
+    cdef const int32_t[::1] types = tokens.types
+    cdef Py_ssize_t d, s, k, t = 0, count = types.shape[0]
+    while t < count and not cuts[types[t], 0]:
+        t += 1
+    if t == count and not joined:
+        return None
     cdef const int32_t[:, ::1] old = tokens.spans
-    cdef const int32_t[::1] old_types = tokens.types, bounds = tokens.sentence_bounds, sentences = tokens.document_sentences
-    cdef const uint64_t[::1] old_keys = tokens.type_keys
-    cdef Py_ssize_t d, s, t, k, start, end, count = 0, room = old.shape[0] * (cuts.shape[1] + 1)
-    cdef int32_t[:, ::1] spans = np.empty((room, 2), np.int32)
-    cdef int32_t[::1] types = np.empty(room, np.int32), firsts = np.empty(room, np.int32), new_bounds = np.empty_like(bounds)
-    cdef int32_t[::1] renamed = np.full(old_keys.shape[0], -1, np.int32)  # of the types that stay whole, once they are met
-    cdef uint64_t[::1] keys = np.empty(room, np.uint64)
-    cdef Numbering numbering = Numbering(old_keys.shape[0] // 2)
-    cdef uint64_t key
-    cdef Text text
-    cdef bint is_cut, may_change
+    cdef const int32_t[::1] old_bounds = tokens.sentence_bounds, sentences = tokens.document_sentences
+    cdef int32_t[::1] bounds = np.empty(old_bounds.shape[0], np.int32)
+    cdef Cutter cutter = Cutter(tokens.word_types, tokens.texts, count * (cuts.shape[1] + 1))
+    cdef list heads = sorted(joined, reverse=True)
+    cdef Py_ssize_t first, after, head = heads.pop() if heads else -1
+    cdef int32_t piece[2]
+    cdef bint may_change
     for d in range(sentences.shape[0] - 1):
-        text, may_change = view(tokens.texts[d]), tokens.were_cut[d]
+        cutter.string, may_change = tokens.texts[d], tokens.were_cut[d]
         for s in range(sentences[d], sentences[d + 1]):
-            new_bounds[s], t = count, bounds[s]
-            while t < bounds[s + 1]:
-                spans[count, 0], spans[count, 1], types[count] = old[t, 0], old[t, 1], renamed[old_types[t]]
-                if types[count] >= 0 and not joined[t]:
-                    count, t = count + 1, t + 1
-                    continue
-                start, end, key = old[t, 0], old[t + joined[t], 1], old_keys[old_types[t]]
-                # Equal types may differ in the invisible characters that they hold.
-                is_cut = cuts[old_types[t], 0] and may_change and not joined[t] and hash_range(text, start, end) == key
-                for k in range(cuts.shape[1] + 1):
-                    if k == cuts.shape[1] or is_cut and cuts[old_types[t], k]:
-                        spans[count, 0], spans[count, 1] = start, end if k == cuts.shape[1] else old[t, 0] + cuts[old_types[t], k]
-                        if is_cut or joined[t]:
-                            key = hash_range(text, start, spans[count, 1])
-                        keys[numbering.count], firsts[numbering.count] = key, count
-                        types[count], start = insert(numbering, key).number - 1, spans[count, 1]
-                        count += 1
-                if not (cuts[old_types[t], 0] or joined[t]):
-                    renamed[old_types[t]] = types[count - 1]
-                t += 1 + joined[t]
-    new_bounds[bounds.shape[0] - 1] = count
-    return spans.base[:count], types.base[:count], keys.base[:numbering.count], firsts.base[:numbering.count], new_bounds.base
+            bounds[s], t, after = cutter.count, old_bounds[s], old_bounds[s + 1]
+            while t < after:
+                first = t
+                while t < after and t != head and not (may_change and cuts[types[t], 0]):
+                    t += 1
+                memcpy(&cutter.spans[cutter.count, 0], &old[first, 0], 2 * (t - first) * sizeof(int32_t))
+                memcpy(&cutter.types[cutter.count], &types[first], (t - first) * sizeof(int32_t))
+                cutter.count += t - first
+                if t == after:
+                    break
+                piece[1] = old[t, 0]
+                for k in range(cuts.shape[1] * (t != head)):
+                    if cuts[types[t], k]:
+                        piece[0], piece[1] = piece[1], old[t, 0] + cuts[types[t], k]
+                        cutter.take(piece, 1)
+                if t == head:
+                    t += <Py_ssize_t> joined[t]
+                while 0 <= head <= t:
+                    head = heads.pop() if heads else -1
+                piece[0], piece[1] = piece[1], old[t, 1]
+                cutter.take(piece, 1)
+                t += 1
+    bounds[bounds.shape[0] - 1] = cutter.count
+    return cutter.result(bounds.base)
 
 
 cdef int check_order(const int32_t[:, ::1] spans, Py_ssize_t first, Py_ssize_t after, Py_ssize_t size) except -1:
@@ -151,14 +233,3 @@ def check(Py_ssize_t size, const int32_t[:, ::1] sentences, const int32_t[:, ::1
         check_units(size, sentences, 0, sentences.shape[0], units)
     elif units is not None:
         check_order(units, 0, units.shape[0], size)
-
-
-def words_at(list texts, const int32_t[::1] text_tokens, const int32_t[:, ::1] spans, const int32_t[::1] tokens):
-    """The text of each of `tokens`, which are in order."""
-    cdef Py_ssize_t d = 0, i
-    cdef list words = []
-    for i in range(tokens.shape[0]):
-        while text_tokens[d + 1] <= tokens[i]:
-            d += 1
-        words.append((<str> texts[d])[spans[tokens[i], 0]:spans[tokens[i], 1]])
-    return words

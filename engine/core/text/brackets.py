@@ -2,7 +2,6 @@
 
 import re
 
-NESTING = {"(": 1, "[": 1, ")": -1, "]": -1}  # the kernels have this as `nesting`
 OPENER_OF = {")": "(", "]": "[", "}": "{"}
 BRACKET, ANY_BRACKET = re.compile(r"[()\[\]]"), re.compile(r"[()\[\]{}]")
 

@@ -2,20 +2,18 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core import Indices, _hashing
+from genepipe.core import _hashing
 from genepipe.core.key_index import KeyIndex
 from genepipe.core.text import _tokens
 from genepipe.core.text.normalize import LINE_BREAK
 from genepipe.core.text.tokenizer import Tokens
-from genepipe.core.text.type_cache import Tables, TypeCache
 
 _MOST_CUTS, _LONGEST_WORD = 2, 40
-_CACHE_BYTES = 24 << 20
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")  # a type's hash ignores them
 
 
 class Recutter:
@@ -29,49 +27,28 @@ class Recutter:
     ) -> None:
         self.patterns, self.known, self._is_name = list(patterns), known, is_name
         self._pattern = re.compile("|".join(f"(?:{pattern})" for pattern in patterns) or "(?!)")
-        self._cache = TypeCache(_CACHE_BYTES)
 
     def __call__(self, tokens: Tokens) -> Tokens:
-        rows, tables = self._cache.of_keys(tokens.type_keys, lambda new: self._cuts(tokens.spellings(new)))
-        cuts, joined = tables["cuts"].take(rows, axis=0), self._broken_words(tokens)
-        if not (joined.any() or cuts.any()):
+        cuts = tokens.word_types.table(self, lambda new: self._cuts(tokens.word_types.words[new]))
+        if not (recut := _tokens.recut(tokens, cuts, self._broken_words(tokens, self.known) if self.known else {})):
             return tokens
-        spans, types, keys, firsts, bounds = _tokens.recut(tokens, cuts, joined)
-        of_documents = bounds[tokens.document_sentences]
-        return Tokens(
-            tokens.texts,
-            spans,
-            types,
-            keys,
-            firsts,
-            tokens.sentences,
-            bounds,
-            of_documents,
-            tokens.document_sentences,
-            tokens.were_cut,
-        )
+        return replace(tokens, spans=recut[0], types=recut[1], sentence_bounds=recut[2])
 
-    def _cuts(self, words: list[str]) -> Tables:
-        cuts = np.zeros((len(words), _MOST_CUTS), np.uint8)
-        tried = [
-            row
-            for row, word in enumerate(words)
-            if not (word.islower() and word.isalpha()) and not word.isdigit() and len(word) <= _LONGEST_WORD
-        ]
-        for row in tried:
-            word = words[row] if words[row].isascii() else _INVISIBLE.sub("", words[row])
-            if self._pattern.search(word):
+    def _cuts(self, words: list[str]) -> NDArray[np.uint8]:
+        cuts, search, capitalised = np.zeros((len(words), _MOST_CUTS), np.uint8), self._pattern.search, []
+        for row, word in enumerate(words):
+            is_plain = (word.islower() and word.isalpha()) or word.isdigit()
+            if not is_plain and len(word) <= _LONGEST_WORD and search(word) and word.isprintable():
                 ends = sorted({match.end() for match in self._pattern.finditer(word)} - {0, len(word)})[:_MOST_CUTS]
                 cuts[row, : len(ends)] = ends
-        if self._is_name and (rows := [row for row in cuts[:, 0].nonzero()[0] if not words[row][0].islower()]):
-            cuts[np.compress(self._is_name([words[row] for row in rows]), rows)] = 0  # not pERK, which spells PERK
-        return {"cuts": cuts}
+                capitalised += [row] * (not word[0].islower())  # not pERK, which spells PERK
+        if self._is_name and capitalised:
+            cuts[np.compress(self._is_name([words[row] for row in capitalised]), capitalised)] = 0
+        return cuts
 
-    def _broken_words(self, tokens: Tokens) -> Indices:
-        """For each token, how many of the next ones belong to it."""
-        joined = np.zeros(len(tokens), np.int32)
-        if not self.known:
-            return joined
+    def _broken_words(self, tokens: Tokens, known: KeyIndex) -> dict[int, int]:
+        """For the first token of each, how many of the next ones belong to it."""
+        joined: dict[int, int] = {}
         for number, text in enumerate(tokens.texts):
             if "\n" not in text or not tokens.were_cut[number] or not (breaks := list(LINE_BREAK.finditer(text))):
                 continue
@@ -82,6 +59,6 @@ class Recutter:
             pairs = zip(spans[heads].tolist(), spans[tails].tolist(), breaks, strict=True)
             words = [(text[a:b] + text[c:d]).lower() * ((b, c) == match.span()) for (a, b), (c, d), match in pairs]
             sentences = [tokens.sentence_bounds.searchsorted(first + edge, "right") for edge in (heads, tails)]
-            found = (self.known.find(_hashing.hash_cells(words)) >= 0) & (sentences[0] == sentences[1]) & (heads >= 0)
-            joined[first + heads[found]] = (tails - heads)[found]
+            found = (known.find(_hashing.hash_cells(words)) >= 0) & (sentences[0] == sentences[1]) & (heads >= 0)
+            joined.update(zip((first + heads[found]).tolist(), (tails - heads)[found].tolist(), strict=True))
         return joined

@@ -1,67 +1,68 @@
 """The loops behind context_attributes.py."""
 
-from libc.stdint cimport int8_t, int32_t, uint8_t
+from libc.stdint cimport int32_t, uint8_t
 
 import numpy as np
 
 from genepipe.core.text.characters cimport *
 
-
-def touching(
-    list texts, const int32_t[::1] document_bounds, const int32_t[:, ::1] spans, const int32_t[::1] types,
-    const uint8_t[:] loose,
-):
-    """1 for a token that touches its left neighbour, plus 2 if it touches its right one."""
-    result = np.zeros(types.shape[0], np.int32)
-    cdef int32_t[::1] sides = result
-    cdef Py_ssize_t d, t, i
-    cdef Text text
-    cdef int touches
-    for d in range(len(texts)):
-        text = view(texts[d])
-        for t in range(document_bounds[d] + 1, document_bounds[d + 1]):
-            i = spans[t - 1, 1]
-            if at(text, i) >= 0xAD:  # a str ends in a NUL of its own
-                while i < spans[t, 0] and at(text, i) > 127 and character_class(at(text, i)) == INVISIBLE:
-                    i += 1
-            touches = (i == spans[t, 0]) & ((loose[types[t - 1]] | loose[types[t]]) == 0)
-            sides[t - 1] += 2 * touches
-            sides[t] = touches
-    return result
+cdef enum:
+    ALONE = 2
+    PLACES = 3
 
 
-def bracketed(
-    const int32_t[:, ::1] spans, const int32_t[::1] sentence_bounds, const int32_t[::1] types, const int8_t[:] steps
-):
-    """0 outside brackets, 1 inside, and 2 inside brackets that hold no space."""
-    result = np.zeros(types.shape[0], np.int32)
-    cdef int32_t[::1] places = result
-    cdef Py_ssize_t s, t, u, solid_from
-    cdef int depth, step
-    with nogil:
-        for s in range(sentence_bounds.shape[0] - 1):
-            depth, solid_from = 0, -1
-            for t in range(sentence_bounds[s], sentence_bounds[s + 1]):
-                step = steps[types[t]]
-                if solid_from >= 0 and spans[t, 0] != spans[t - 1, 1]:
-                    solid_from = -1
-                if step < 0:
-                    if solid_from >= 0:
-                        for u in range(solid_from, t):
-                            places[u] = 2
-                    depth, solid_from = max(depth - 1, 0), -1
-                places[t] = depth > 0
-                if step > 0:
-                    depth, solid_from = depth + 1, t + 1
-    return result
+def marks(list words):
+    """The code of each word that is one ASCII character, and 0 for the others."""
+    cdef uint8_t[::1] codes = np.zeros(len(words), np.uint8)
+    cdef Py_ssize_t i
+    for i in range(len(words)):
+        if len(<str> words[i]) == 1 and at(view(words[i]), 0) < 128:
+            codes[i] = at(view(words[i]), 0)
+    return codes.base
 
 
-def anchored_runs(const uint8_t[::1] classes, const int32_t[::1] bounds, uint8_t gap, bytes strong, bytes weak):
-    """The tokens of each run without a `gap` that holds a strong anchor or two weak ones, and −1 after each.
+def layout(tokens, const uint8_t[::1] marks, bytes free):
+    """3 × (1 if a token touches its left neighbour, plus 2 if its right one) + its place. `free` marks never touch.
 
-    `bounds` end runs too.
+    The place is 0 outside brackets, 1 inside, and 2 inside brackets that hold no space.
     """
-    cdef int32_t[::1] out = np.empty(2 * classes.shape[0] + 1, np.int32)
+    cdef const int32_t[:, ::1] spans = tokens.spans
+    cdef const int32_t[::1] types = tokens.types, bounds = tokens.sentence_bounds, sentences = tokens.document_sentences
+    cdef int32_t[::1] codes = np.empty(types.shape[0], np.int32)
+    cdef uint8_t[256] sticks = [1] * 256
+    cdef Py_ssize_t d, s, t, u, i, solid_from
+    cdef int depth, mark, stuck, touches, code = 0
+    cdef Text text
+    for mark in free:
+        sticks[mark] = False
+    for d in range(sentences.shape[0] - 1):
+        text, stuck, i = view(tokens.texts[d]), False, 0
+        for s in range(sentences[d], sentences[d + 1]):
+            depth, solid_from = 0, -1
+            for t in range(bounds[s], bounds[s + 1]):
+                mark = marks[types[t]]
+                solid_from |= -(spans[t, 0] != i)
+                while at(text, i) >= 0xAD and i < spans[t, 0] and character_class(at(text, i)) == INVISIBLE:
+                    i += 1
+                touches, stuck, i = (i == spans[t, 0]) & stuck & sticks[mark], sticks[mark], spans[t, 1]
+                codes[t - (t > 0)] = code + 2 * PLACES * touches
+                if nesting(mark) < 0:
+                    for u in range(solid_from if solid_from >= 0 else t, t):
+                        codes[u] += ALONE - 1
+                    depth, solid_from = max(depth - 1, 0), -1
+                codes[t] = code = PLACES * touches + (depth > 0)
+                if nesting(mark) > 0:
+                    depth, solid_from = depth + 1, t + 1
+    return codes.base
+
+
+def anchored_runs(tokens, const uint8_t[::1] classes, uint8_t gap, bytes strong, bytes weak):
+    """Each run of a document's tokens without a `gap` that holds a strong anchor or two weak ones.
+
+    Returns their classes with a gap after each run, and the token of each of those.
+    """
+    cdef const int32_t[::1] types = tokens.types, bounds = tokens.document_bounds
+    cdef int32_t[::1] places = np.empty(2 * types.shape[0] + 1, np.int32)
     cdef uint8_t[256] weights = [0] * 256
     cdef Py_ssize_t d, t, first, weight, count = 0
     for t in strong + strong + weak:
@@ -69,12 +70,15 @@ def anchored_runs(const uint8_t[::1] classes, const int32_t[::1] bounds, uint8_t
     for d in range(bounds.shape[0] - 1):
         t = bounds[d]
         while t < bounds[d + 1]:
-            if weights[classes[t]]:
-                while t > bounds[d] and classes[t - 1] != gap:
+            if weights[classes[types[t]]]:
+                while t > bounds[d] and classes[types[t - 1]] != gap:
                     t -= 1
                 first, weight = count, 0
-                while t < bounds[d + 1] and classes[t] != gap:
-                    out[count], count, weight, t = t, count + 1, weight + weights[classes[t]], t + 1
-                out[count], count = -1, count + 1 if weight > 1 else first
+                while t < bounds[d + 1] and classes[types[t]] != gap:
+                    places[count], count, weight, t = t, count + 1, weight + weights[classes[types[t]]], t + 1
+                places[count], count = -1, count + 1 if weight > 1 else first
             t += 1
-    return out.base[:count]
+    cdef bytearray spelled = bytearray(count)
+    for t in range(count):
+        spelled[t] = classes[types[places[t]]] if places[t] >= 0 else gap
+    return spelled, places.base

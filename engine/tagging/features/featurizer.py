@@ -11,20 +11,17 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core import Column, Indices, _columns
+from genepipe.core import Column, _columns
 from genepipe.core.batch import Batch
-from genepipe.core.columns import SEPARATOR, StoredColumn, unpacked
+from genepipe.core.columns import SEPARATOR, StoredColumn, compact, unpacked
 from genepipe.core.model_file import Arrays, Stored, nested, part
 from genepipe.core.text.normalize import normalize_all
 from genepipe.core.text.tokenizer import Tokens
-from genepipe.core.text.type_cache import TypeCache
 from genepipe.tagging.features.context_attributes import CONTEXT_ATTRIBUTES, ContextAttribute
 from genepipe.tagging.features.feature_set import FeatureSet
 from genepipe.tagging.features.word_attributes import WORD_ATTRIBUTES, WordAttribute, matching
 
 WORD = "word"  # the normalised word; in a stream it is the column `norm`, beside the word as written
-_CELLS, _HAS_SEPARATOR = " cells", " spoiled"  # no column can have these names
-_CACHE_BYTES = 24 << 20  # the rows of bytes take twice as much besides
 _RESOURCE_CLASSES = {
     "Lexicon": "genepipe.tagging.features.lexicon",
     "WordTable": "genepipe.tagging.features.word_table",
@@ -66,7 +63,6 @@ class Featurizer:
         self.word_attributes = {name: by_word[name] for name in names if name in by_word}
         self.context_attributes = {name: by_context[name] for name in names if name in by_context.keys() - by_word}
         self.input_columns = [name for name in names if name not in by_word and name not in by_context]
-        self._spelled = TypeCache(_CACHE_BYTES)
 
     @classmethod
     def restore(cls, settings: dict[str, Any], arrays: Arrays) -> Featurizer:
@@ -81,43 +77,39 @@ class Featurizer:
         arrays = {k: v for n, resource in enumerate(self.resources) for k, v in nested(str(n), resource.arrays).items()}
         return {**self.features.settings(), "resources": resources}, arrays
 
-    def describe_words(self, plain: list[str]) -> tuple[dict[str, list[str]], dict[str, NDArray[Any]]]:
-        """All that is worked out once for each normalised word: its cells, and the facts that context columns need."""
-        cells = {name: attribute(plain) for name, attribute in self.word_attributes.items()}
-        return cells, {name: attribute.facts(plain) for name, attribute in self.context_attributes.items()}
+    def word_cells(self, plain: list[str]) -> dict[str, list[str]]:
+        """All that is worked out once for each normalised word."""
+        return {name: attribute(plain) for name, attribute in self.word_attributes.items()}
 
-    def context_columns(self, tokens: Tokens, types: Indices, facts: Arrays) -> dict[str, Column]:
-        return {
-            name: attribute.column(tokens, types, facts[name]) for name, attribute in self.context_attributes.items()
-        }
+    def context_columns(self, tokens: Tokens) -> dict[str, Column]:
+        return {name: attribute(tokens) for name, attribute in self.context_attributes.items()}
 
     def columns(self, tokens: Tokens) -> dict[str, Column]:
         """Every column that does not have to come with the input."""
         words, types = tokens.words()
-        cells, facts = self.describe_words(normalize_all(words))
-        return {name: Column(own, types) for name, own in cells.items()} | self.context_columns(tokens, types, facts)
+        by_word = {name: Column(own, types) for name, own in self.word_cells(normalize_all(words)).items()}
+        return by_word | {name: compact(own) for name, own in self.context_columns(tokens).items()}
 
     def given_columns(self, batch: Batch) -> dict[str, Column]:
         return {name: unpacked(own) for name, own in batch.columns(self.input_columns, self.NO_INPUT_COLUMN).items()}
 
     def stream_columns(self, tokens: Tokens) -> dict[str, StoredColumn]:
         """`columns`, packed. A word type's cells are spelled once, and kept as one row of bytes."""
-        rows, known = self._spelled.of_keys(tokens.type_keys, lambda new: self._spell(tokens.spellings(new)))
-        series, names = b"".join(known[_CELLS].take(rows).tolist()), self.word_attributes
+        rows, types = compact(Column(tokens.word_types.facts(self._spell), tokens.types))  # type: ignore[arg-type]
         columns: Mapping[str, StoredColumn]
-        if not series or known[_HAS_SEPARATOR].take(rows).any():
+        if not rows or not all(rows):
             columns = self.columns(tokens)
         else:
-            packed = zip(names, _columns.columns_of(series, len(names), ord(SEPARATOR)), strict=True)
-            by_context = self.context_columns(tokens, rows.take(tokens.types), known)
-            columns = {**{name: (own, tokens.types) for name, own in packed}, **by_context}
+            packed = _columns.columns_of(b"".join(rows), len(self.word_attributes), ord(SEPARATOR))  # type: ignore[arg-type]
+            by_word = {name: (own, types) for name, own in zip(self.word_attributes, packed, strict=True)}
+            columns = {**by_word, **{name: compact(own) for name, own in self.context_columns(tokens).items()}}
         return {self.stream_names[name]: column for name, column in columns.items()}
 
-    def _spell(self, words: list[str]) -> dict[str, NDArray[Any]]:
-        cells, facts = self.describe_words(normalize_all(words))
+    def _spell(self, words: list[str]) -> NDArray[Any]:
+        """A row is empty if a cell holds the separator."""
+        cells = self.word_cells(words)
         rows = [SEPARATOR.join(row).encode() for row in zip(*cells.values(), [""] * len(words), strict=True)]
-        spoiled = np.array([row.count(0) != len(cells) for row in rows], np.bool_)
-        return facts | {_CELLS: np.array(rows, object), _HAS_SEPARATOR: spoiled}
+        return np.array([row * (row.count(0) == len(cells)) for row in rows], object)
 
     def read_columns(self, batch: Batch) -> dict[str, StoredColumn]:
         """The columns as a stream has them."""

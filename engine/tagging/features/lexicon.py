@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core import Column, Indices
+from genepipe.core import Column
 from genepipe.core.key_index import KeyIndex, Keys
 from genepipe.core.model_file import Arrays, checked
 from genepipe.core.text.normalize import normalize, normalize_all
 from genepipe.core.text.tokenizer import Tokens
 from genepipe.errors import UsageError
-from genepipe.tagging.features.context_attributes import ContextAttribute
 from genepipe.tagging.features.word_attributes import NONE, WordAttribute
 from genepipe.vocabulary import _matching
 
@@ -36,13 +35,13 @@ class Lexicon:
         self.sources = [str(name) for name in settings["sources"]]
         self.index = KeyIndex(arrays)
         self.entries = checked(arrays, "entries", np.uint16, len(self.index))
-        self._bloom = checked(arrays, "bloom", np.uint64, None)
-        if not len(self._bloom):
+        if not len(bloom := checked(arrays, "bloom", np.uint64, None)):
             raise ValueError("the lexicon has no filter")
-        self._cell = lru_cache(maxsize=None)(self._describe)
-        self._own_cell = lru_cache(maxsize=None)(lambda code: "|".join(self._describe(code).split("|")[2:]) or NONE)
+        describe = partial(_cell, self.sources)
+        self._matcher = _matching.Matcher(self.index, self.entries, bloom, describe)
+        self._own_cell = cache(lambda own: "|".join(describe(own).split("|")[2:]) or NONE)
         self.word_attributes: dict[str, WordAttribute] = {"listed": self._listed}
-        self.context_attributes = {"lexicon": ContextAttribute(self.facts, self._column)}
+        self.context_attributes = {"lexicon": self._column}
 
     @classmethod
     def build(cls, sources: Mapping[str, Iterable[str]]) -> Lexicon:
@@ -65,27 +64,27 @@ class Lexicon:
         }
         return cls({"sources": list(sources)}, arrays)
 
-    def facts(self, words: list[str]) -> NDArray[np.uint64]:
-        spelled = _matching.word_facts(words)
-        return np.column_stack([spelled, _matching.own_entries(self.index, self.entries, self._bloom, spelled)])
+    def facts(self, tokens: Tokens) -> Keys:
+        return tokens.word_types.facts(self._matcher.facts)
 
     def lists_as_written(self, words: list[str]) -> NDArray[np.bool_]:
         return np.array([cell.startswith("S=") for cell in self._listed(normalize_all(words))], np.bool_)
 
     def _listed(self, words: list[str]) -> list[str]:
-        return [*map(self._own_cell, (self.facts(words)[:, 3] >> np.uint64(32)).tolist())]
+        return [*map(self._own_cell, self._matcher.facts(words).view(np.uint32)[:, 7].tolist())]
 
-    def _column(self, tokens: Tokens, types: Indices, facts: NDArray[np.uint64]) -> Column:
-        codes = _matching.longest_matches(self.index, self.entries, self._bloom, tokens.sentence_bounds, types, facts)
-        return Column(list(map(self._cell, _matching.renumber(codes))), codes)
+    def _column(self, tokens: Tokens) -> Column:
+        codes = self._matcher.longest_matches(tokens.sentence_bounds, tokens.types, self.facts(tokens))
+        return Column(self._matcher.cells, codes)
 
-    def _describe(self, match: int) -> str:
-        if not match:
-            return NONE
-        code = match - 1
-        place, case, size = "SEBI"[code & 3], "=~"[not code & 4], ("2", "3", "4-6", "7+")[code >> 3 & 3]
-        sources = [name for number, name in enumerate(self.sources) if code >> 5 + number & 1]
-        return "|".join([place, f"{place}{case}{size}", *(f"{place}{case}{name}" for name in sources)])
+
+def _cell(sources: list[str], match: int) -> str:
+    if not match:
+        return NONE
+    code = match - 1
+    place, case, size = "SEBI"[code & 3], "=~"[not code & 4], ("2", "3", "4-6", "7+")[code >> 3 & 3]
+    listing = [name for number, name in enumerate(sources) if code >> 5 + number & 1]
+    return "|".join([place, f"{place}{case}{size}", *(f"{place}{case}{name}" for name in listing)])
 
 
 def _bloom_filter(prefixes: list[str], names: Keys) -> NDArray[np.uint64]:

@@ -9,7 +9,7 @@ import re
 from bisect import bisect_right
 from dataclasses import replace
 
-from genepipe.core import FOUND, GIVEN, Document, Layer, Mention
+from genepipe.core import FOUND, GIVEN, Document, Layer, Mention, _spans
 from genepipe.core.batch import Batch, LayerTable
 from genepipe.core.text.brackets import OPENER_OF, unpaired
 from genepipe.core.text.stop_words import STOP_WORDS
@@ -18,7 +18,7 @@ from genepipe.core.text.tokenizer import sentence_spans
 REACH = 200  # characters that a repair may add on either side
 _WORD = re.compile(r"\S+")
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-_SUSPECT = re.compile(rf"[()\[\]{_RAISED}]")
+_SUSPECT = "()[]" + _RAISED
 # As in PTEN¹² or TP53¹⁻³, and not after the raised letters of p27ᴷⁱᵖ¹.
 _CITATION = re.compile(rf"(?<=[A-Za-z0-9Α-ω)\]])[ ,.]?[{_RAISED}][{_RAISED},˒⁻–-]{{0,40}}$")
 
@@ -26,13 +26,11 @@ _CITATION = re.compile(rf"(?<=[A-Za-z0-9Α-ω)\]])[ ,.]?[{_RAISED}][{_RAISED},˒
 def repair(batch: Batch) -> None:
     """Repair the newest layer. The input's own annotations stay as they are, and their repair is a new layer."""
     table = batch.mentions
-    if not _SUSPECT.search("".join(table.names)) or not any(map(_is_broken, filter(_SUSPECT.search, table.names))):
+    if not (broken := [row for row in _spans.holding(table.names, _SUSPECT) if _is_broken(table.names[row])]):
         return
     if FOUND in batch.layers and table.is_plain:  # objects are made only for the few documents that need them
-        broken = (
-            table.bounds.searchsorted([row for row, name in enumerate(table.names) if _is_broken(name)], "right") - 1
-        )
-        mended = {n: _repaired(batch.records[n], [*map(_uncited, table.objects_of(n))]) for n in set(broken.tolist())}
+        numbers = set((table.bounds.searchsorted(broken, "right") - 1).tolist())
+        mended = {n: _repaired(batch.records[n], [*map(_uncited, table.objects_of(n))]) for n in numbers}
         batch.add_layer(FOUND, LayerTable(lambda: table.replaced(mended)))
         return
     for document in batch:
@@ -45,7 +43,7 @@ def repair(batch: Batch) -> None:
 
 
 def _is_broken(name: str) -> bool:
-    return bool(_SUSPECT.search(name) and (unpaired(name) or _CITATION.search(name)))
+    return bool(unpaired(name) or (not name.isascii() and _CITATION.search(name)))
 
 
 def _uncited(mention: Mention) -> Mention:

@@ -49,8 +49,9 @@ def candidates(sources: Sources) -> tuple[CandidateTable, set[str]]:
         *(table if isinstance(own, GivenLayers) and own.repeats(first) else own.candidates for own in others),
     ]
     tables = [own for own in offered if own is not None]
-    plain = [own._replace(type_names=[name.removeprefix(UNSHOWN) for name in own.type_names]) for own in tables]
-    return CandidateTable.join(plain), {name for own in tables for name in own.type_names}
+    plain = [own.renamed([name.removeprefix(UNSHOWN) for name in own.type_names]) for own in tables]
+    is_joined = len(plain) == 1 and plain[0].type_names == sorted(plain[0].type_names)
+    return plain[0] if is_joined else CandidateTable.join(plain), {name for own in tables for name in own.type_names}
 
 
 def of_taggers(batch: Batch, chosen: Sequence[str] | None = None) -> Sources:

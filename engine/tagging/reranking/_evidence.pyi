@@ -1,20 +1,20 @@
-import numpy as np
-from numpy.typing import NDArray
-
-from genepipe.core import Indices
+from genepipe.core import Floats, Indices
 from genepipe.core.candidates import CandidateTable
+from genepipe.core.key_index import Keys
+from genepipe.core.text.tokenizer import Tokens
 from genepipe.tagging.features.lexicon import Lexicon
 
-COLUMNS: int
-
 class Evidence:
+    wanted: Indices
+    means: Floats
     def __init__(
         self,
         table: CandidateTable,
-        types: Indices,
-        facts: NDArray[np.uint64],
+        tokens: Tokens,
+        facts: Keys,
+        own_facts: Keys,
         lexicon: Lexicon,
-        bounds: Indices,
         defined: Indices,
+        shown: list[bool],
     ) -> None: ...
-    def rows(self, first: int, after: int) -> NDArray[np.float32]: ...
+    def rows(self, count: int) -> Floats: ...

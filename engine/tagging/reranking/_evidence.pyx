@@ -49,6 +49,12 @@ cdef struct Tally:
     float count, total, cover, best, second
     int32_t last  # the last place that was counted, since spans of several types may share one
 
+cdef struct Own:  # of a span
+    int32_t names[KEYS]  # the numbers of its name, typed name, cased name, core and typed core
+    uint16_t entry       # in the lexicon
+    uint8_t ends_long_form, inside_long_form
+    float short_agreed, typed_short
+
 cdef struct Definition:
     float is_short, exact, ending, last_cover, mean_cover, listed, is_long, short_agreed, short_listed
 
@@ -68,8 +74,9 @@ cdef inline float odds(float p) noexcept nogil:
 
 @cython.final
 cdef class Evidence:
-    """For a table that counts tokens. `bounds` are the documents', and `defined` is from `abbreviation_tokens`.
+    """For a table that counts tokens. `defined` is from `abbreviation_tokens`.
 
+    A span is `wanted` if its type is `shown`, or if it is linked to such a span by overlaps, and so competes with it.
     A document's names are tallied first. Its rows can then be made a few at a time, however long it is.
     """
 
@@ -77,96 +84,99 @@ cdef class Evidence:
     cdef const float[:, ::1] posteriors
     cdef const float[::1] p  # their mean
     cdef const int32_t[::1] types, bounds
-    cdef const uint64_t[:, ::1] facts
+    cdef const uint64_t[:, ::1] facts, own_facts
     cdef const uint16_t[::1] entries
     cdef KeyTable lexicon
-    cdef float *out           # the row of the span `base`
-    cdef Py_ssize_t base, width, longest
-    cdef float[::1] cover     # for each token, the posterior of being inside any span
-    cdef int32_t[:, ::1] own  # for each span, the numbers of its name, typed name, cased name, core and typed core
+    cdef readonly object wanted, means
+    cdef int32_t[::1] places  # of those wanted
+    cdef Py_ssize_t done, width, kinds
     cdef uint8_t[::1] memory
+    cdef float *cover         # for each token, the posterior of being inside any span
+    cdef Own *own
     # Of the document in hand:
-    cdef Py_ssize_t low, high, first, after, first_defined, after_defined  # its tokens, spans and definitions
+    cdef Py_ssize_t low, high, first, after, after_defined  # its tokens and spans, and the end of its definitions
+    cdef int32_t *near        # the spans before `passed` that may still reach a later one
+    cdef Py_ssize_t near_count, passed
     cdef float total          # of the posteriors
-    cdef float[::1] totals    # the same for each type
+    cdef float *totals        # the same for each type
     cdef Numbering names
     cdef Tally *tallies       # for each of those
     cdef Definition *definitions
 
-    def __init__(self, table, types, facts, lexicon, bounds, defined):
-        self.spans, self.posteriors, self.p = table.spans, table.posteriors, table.average()
-        self.types, self.facts, self.offsets, self.bounds, self.defined = types, facts, table.tokens, bounds, defined
-        self.totals, self.names = np.empty(len(table.type_names), np.float32), Numbering()
-        self.width = COLUMNS + 2 * (self.posteriors.shape[1] + 1) + len(table.type_names)
+    def __init__(self, table, tokens, facts, own_facts, lexicon, defined, list shown):
+        self.spans, self.posteriors, self.kinds, self.means = table.spans, table.posteriors, len(shown), table.average()
+        self.types, self.offsets, self.bounds, self.p = tokens.types, tokens.spans, tokens.document_bounds, self.means
+        self.facts, self.own_facts, self.defined, self.names = facts, own_facts, defined, Numbering()
+        self.width = COLUMNS + 2 * (self.posteriors.shape[1] + 1) + self.kinds
         self.lexicon, self.entries = key_table(lexicon.index), lexicon.entries
-        self.cover, self.own = np.zeros(len(types) + 1, np.float32), np.empty((len(table.spans), KEYS), np.int32)
-        cdef Py_ssize_t i, t, most = KEYS * self.spans.shape[0] + 2 * self.defined.shape[0] + 2
-        self.memory = np.empty(most * (sizeof(Tally) + sizeof(Definition)), np.uint8)  # only what is used is touched
-        self.tallies = <Tally *> &self.memory[0]
+        cdef Py_ssize_t i, t, count = self.spans.shape[0], most = KEYS * count + 2 * self.defined.shape[0] + 2
+        cdef Py_ssize_t floats = self.types.shape[0] + self.kinds + count
+        self.memory = np.empty(most * (sizeof(Tally) + sizeof(Definition)) + count * sizeof(Own) + 4 * floats, np.uint8)
+        self.tallies = <Tally *> &self.memory[0]  # only what is used is touched
         self.definitions = <Definition *> (self.tallies + most)
+        self.own = <Own *> (self.definitions + most)
+        self.near = <int32_t *> (self.own + count)
+        self.totals = <float *> (self.near + count)
+        self.cover = self.totals + self.kinds
         memset(self.definitions, 0, sizeof(Definition))  # that of an absent name
-        for i in range(self.spans.shape[0]):
-            self.longest = max(self.longest, self.spans[i, 1] - self.spans[i, 0])
+        memset(self.cover, 0, self.types.shape[0] * sizeof(float))
+        self.places = np.empty(count, np.int32)
+        cdef Py_ssize_t listed = 0, kept = 0, reach = 0
+        cdef bint is_shown = False
+        for i in range(count):
+            if self.spans[i, 0] >= reach:
+                listed, is_shown = kept, False
+            self.places[listed], listed, reach = i, listed + 1, max(reach, self.spans[i, 1])
+            is_shown |= shown[self.spans[i, 2]] is True
+            kept = listed if is_shown else kept
             for t in range(self.spans[i, 0], self.spans[i, 1]):
                 self.cover[t] += self.p[i]
+        self.wanted, self.places = self.places.base[:kept], self.places[:kept]
 
-    def rows(self, Py_ssize_t first, Py_ssize_t after):
-        """Of the spans first:after. Those near them are described too, since they are their rivals and neighbours."""
-        if not 0 <= first < after <= self.spans.shape[0]:
-            return np.zeros((0, self.width), np.float32)
-        cdef Py_ssize_t reach = self.longest + NEARBY_TOKENS, count = self.spans.shape[0]
-        cdef Py_ssize_t i = first_from(&self.spans[0, 0], 3, 0, first, self.spans[first, 0] - reach)
-        cdef Py_ssize_t end = first_from(&self.spans[0, 0], 3, after, count, self.spans[after - 1, 0] + reach)
-        cdef float[:, ::1] out = np.zeros((end - i, self.width), np.float32)
-        self.out, self.base, i = &out[0, 0], i, first
+    def rows(self, Py_ssize_t count):
+        """Of the next `count` of the wanted spans."""
+        cdef float[:, ::1] out = np.zeros((min(count, self.places.shape[0] - self.done), self.width), np.float32)
+        cdef Py_ssize_t k, i
+        cdef float *row
         with nogil:
-            while i < after:
-                if not self.first <= i < self.after:
+            for k in range(out.shape[0]):
+                i, row = self.places[self.done], &out[k, 0]
+                if i >= self.after:
                     self.survey(i)
-                self.describe(max(self.first, self.base), min(self.after, end))
-                i = self.after
-        return out.base[first - self.base:after - self.base]
-
-    cdef inline float *row(self, Py_ssize_t i) noexcept nogil:
-        return self.out + (i - self.base) * self.width
+                self.spell(i, row)
+                self.surround(i, row)
+                self.agree(i, row)
+                self.read_definitions(i, row)
+                self.compare(i, row)
+                self.scale(i, row + <int> COLUMNS)
+                self.done += 1
+        return out.base
 
     cdef int survey(self, Py_ssize_t span) except -1 nogil:
         """Take the span's document in hand."""
-        cdef const int32_t *starts = &self.spans[0, 0]
-        cdef Py_ssize_t i, d = first_from(&self.bounds[0], 1, 0, self.bounds.shape[0] - 1, self.spans[span, 0] + 1)
+        cdef Py_ssize_t i, k, d = first_from(&self.bounds[0], 1, 0, self.bounds.shape[0] - 1, self.spans[span, 0] + 1)
         self.low, self.high = self.bounds[d - 1], self.bounds[d]
-        self.first, self.after = first_from(starts, 3, self.after * (span >= self.after), span, self.low), span + 1
+        self.first, self.after = first_from(&self.spans[0, 0], 3, self.after, span, self.low), span + 1
         while self.after < self.spans.shape[0] and self.spans[self.after, 0] < self.high:
             self.after += 1
-        if self.defined.shape[0]:
-            self.first_defined = self.after_defined = self.after_defined * (self.defined[max(self.after_defined - 1, 0), 0] < self.low)
-            while self.after_defined < self.defined.shape[0] and self.defined[self.after_defined, 0] < self.high:
-                self.first_defined += self.defined[self.after_defined, 0] < self.low
-                self.after_defined += 1
         self.names.restart(min(KEYS * (self.after - self.first) // 2 + 1, 4096))
-        self.totals[:], self.total = 0, 0
+        self.total, self.near_count, self.passed = 0, 0, self.first
+        memset(self.totals, 0, self.kinds * sizeof(float))
+        memset(self.own + self.first, 0, (self.after - self.first) * sizeof(Own))
         for i in range(self.first, self.after):
             self.tally(i)
-        for i in range(self.first_defined, self.after_defined):
-            self.define(&self.defined[i, 0])
+        while self.after_defined < self.defined.shape[0] and self.defined[self.after_defined, 0] < self.high:
+            if self.defined[self.after_defined, 0] >= self.low:
+                self.define(&self.defined[self.after_defined, 0])
+            self.after_defined += 1
+        for k in range(self.done, self.places.shape[0]):
+            if (i := self.places[k]) >= self.after:
+                break
+            if self.spans[i, 1] - self.spans[i, 0] > 1:
+                self.own[i].entry = self.entry(self.name(self.spans[i, 0], self.spans[i, 1]))
         return 0
 
-    cdef void describe(self, Py_ssize_t first, Py_ssize_t after) noexcept nogil:
-        cdef Py_ssize_t i
-        for i in range(first, after):
-            self.spell(i)
-            self.surround(i, self.low, self.high)
-            self.agree(i)
-            self.scale(i)
-        for i in range(self.first_defined, self.after_defined):
-            if self.spans[first, 0] < self.defined[i, 3] and self.defined[i, 2] - LONGEST_LEAD <= self.spans[after - 1, 0]:
-                self.mark_long_form(&self.defined[i, 0], first, after)
-        for i in range(first, after):
-            self.read_definitions(i)
-        self.compare(first, after)
-
-    cdef inline void scale(self, Py_ssize_t i) noexcept nogil:
-        cdef float *row = self.row(i) + <int> COLUMNS
+    cdef inline void scale(self, Py_ssize_t i, float *row) noexcept nogil:
         cdef Py_ssize_t k, count = self.posteriors.shape[1] + 1
         for k in range(count):
             row[k] = self.posteriors[i, k - 1] if k else self.p[i]
@@ -218,7 +228,7 @@ cdef class Evidence:
         return number
 
     cdef inline uint64_t traits(self, Py_ssize_t token) noexcept nogil:
-        return self.facts[self.types[token], TRAITS]
+        return self.own_facts[self.types[token], TRAITS]
 
     cdef inline bint is_word(self, Py_ssize_t token) noexcept nogil:
         return self.facts[self.types[token], COUNTS] & 0xFFFF != 0
@@ -244,29 +254,29 @@ cdef class Evidence:
     cdef int tally(self, Py_ssize_t i) except -1 nogil:
         cdef Py_ssize_t first = self.spans[i, 0], after = self.spans[i, 1], kind = 8 + self.spans[i, 2], t
         cdef const uint64_t *head = &self.facts[self.types[first], 0]
-        cdef uint64_t counts = 0, key = key_of(self.name(first, after))
+        cdef uint64_t counts = 0, key = key_of(self.name(first, after)), core = self.own_facts[self.types[first], CORE]
+        cdef int32_t *names = self.own[i].names
         cdef float least = 1
         for t in range(first, after):
             counts, least = counts + self.facts[self.types[t], COUNTS], min(least, self.cover[t])
         cdef int k, case = case_of(counts, head[COUNTS])
         if after - first > 1:
             __builtin_prefetch(self.lexicon.directory + (key >> self.lexicon.shift))
-        self.own[i, 0], self.own[i, 1] = self.number(key), self.number(absorb(key, kind))
-        self.own[i, 2], self.own[i, 3] = self.number(absorb(absorb(key, kind), 1 + (case if case > 1 else 0))), -1
-        if head[CORE]:
-            self.own[i, 3], self.own[i, 4] = self.number(key_of(head[CORE])), self.number(absorb(key_of(head[CORE]), kind))
-        for k in range(KEYS if head[CORE] else 3):
-            count_in(&self.tallies[self.own[i, k]], self.p[i], least, first)
+        names[0], names[1] = self.number(key), self.number(absorb(key, kind))
+        names[2], self.own[i].entry = self.number(absorb(absorb(key, kind), 1 + (case if case > 1 else 0))), head[OWN]
+        if core:
+            names[3], names[4] = self.number(key_of(core)), self.number(absorb(key_of(core), kind))
+        for k in range(KEYS if core else 3):
+            count_in(&self.tallies[names[k]], self.p[i], least, first)
         self.total += self.p[i]
         self.totals[self.spans[i, 2]] += self.p[i]
         return 0
 
-    cdef void spell(self, Py_ssize_t i) noexcept nogil:
-        cdef float *row = self.row(i)
+    cdef void spell(self, Py_ssize_t i, float *row) noexcept nogil:
         cdef Py_ssize_t first = self.spans[i, 0], after = self.spans[i, 1], t
         cdef uint64_t counts = 0, traits = 0
         cdef const uint64_t *head = &self.facts[self.types[first], 0]
-        cdef int depth = 0, entry = head[3] & 0xFFFF if after - first == 1 else self.entry(self.name(first, after)), case, k
+        cdef int depth = 0, entry = self.own[i].entry, case, k
         cdef float least = 1
         cdef bint closed_early = False
         for t in range(first, after):
@@ -285,9 +295,8 @@ cdef class Evidence:
         for k in range(12):
             row[SOURCES + k] = entry >> (4 + k) & 1
 
-    cdef void surround(self, Py_ssize_t i, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
-        cdef float *row = self.row(i)
-        cdef Py_ssize_t first = self.spans[i, 0], after = self.spans[i, 1], t = first - 1
+    cdef void surround(self, Py_ssize_t i, float *row) noexcept nogil:
+        cdef Py_ssize_t first = self.spans[i, 0], after = self.spans[i, 1], t = first - 1, low = self.low, high = self.high
         cdef uint64_t left = self.traits(first - 1) if first > low else 0, right = self.traits(after) if after < high else 0
         row[CITED_AUTHOR], row[PANEL_LABEL] = self.is_cited(after - 1, high), self.is_panel(first, after, low, high)
         row[FIGURE_REFERENCE] = self.is_figure(first, low, high)
@@ -307,11 +316,10 @@ cdef class Evidence:
         if after < t < high:
             row[LISTED_BEFORE_ONE] = 2 * self.cover[t] - 1
 
-    cdef void agree(self, Py_ssize_t i) noexcept nogil:
-        cdef float *row = self.row(i)
-        cdef Tally *name = &self.tallies[self.own[i, 0]]
-        cdef Tally *typed = &self.tallies[self.own[i, 1]]
-        cdef Tally *cased = &self.tallies[self.own[i, 2]]
+    cdef void agree(self, Py_ssize_t i, float *row) noexcept nogil:
+        cdef Tally *name = &self.tallies[self.own[i].names[0]]
+        cdef Tally *typed = &self.tallies[self.own[i].names[1]]
+        cdef Tally *cased = &self.tallies[self.own[i].names[2]]
         cdef Tally *kin
         cdef float p = self.p[i], others = name.count - 1
         # Where the name is only part of a longer one, that counts neither for it nor against it.
@@ -320,21 +328,22 @@ cdef class Evidence:
         if others > 0:
             row[REPEATED], row[REPEATS] = 1, others / (others + 3)
             row[MEAN_ELSEWHERE] = min(1, (typed.total - p) / others)
-            row[BEST_ELSEWHERE] = typed.second if p == typed.best else typed.best
+            row[BEST_ELSEWHERE] = self.best_elsewhere(i)
             row[COVER_ELSEWHERE] = (name.cover - row[LEAST_COVER]) / others
         row[OTHER_ELSEWHERE] = (name.total - typed.total) / name.count
         if cased.count > 1:
             row[CASE_REPEATED], row[CASE_MEAN] = 1, min(1, (cased.total - p) / (cased.count - 1))
-        if self.own[i, 3] >= 0:
-            kin = &self.tallies[self.own[i, 3]]
+        if self.own[i].names[3]:
+            kin = &self.tallies[self.own[i].names[3]]
             row[KIN_BEST] = kin.second if p == kin.best else kin.best
             if kin.count > name.count:
                 row[HAS_KIN] = 1
                 row[KIN_MEAN] = max(0, min(1, (kin.cover - name.cover) / (kin.count - name.count)))
-                row[TYPED_KIN] = max(0, min(1, (self.tallies[self.own[i, 4]].total - typed.total) / (kin.count - name.count)))
+                row[TYPED_KIN] = max(0, min(1, (self.tallies[self.own[i].names[4]].total - typed.total) / (kin.count - name.count)))
 
-    cdef inline float short_agreed(self, const int32_t *tokens, const Tally *uses) noexcept nogil:
-        return uses.cover / uses.count if uses.count else self.mean_cover(tokens[0], tokens[1])
+    cdef inline float best_elsewhere(self, Py_ssize_t i) noexcept nogil:
+        cdef Tally *typed = &self.tallies[self.own[i].names[1]]
+        return (typed.second if self.p[i] == typed.best else typed.best) * (self.tallies[self.own[i].names[0]].count > 1)
 
     cdef int define(self, const int32_t *tokens) except -1 nogil:
         cdef uint64_t short_name = self.name(tokens[0], tokens[1]), long_name = self.name(tokens[2], tokens[3])
@@ -344,35 +353,30 @@ cdef class Evidence:
         short.is_short, short.exact, short.ending, short.listed = 1, 0, 0, self.entry(long_name) != 0
         short.last_cover, short.mean_cover = self.cover[tokens[3] - 1], self.mean_cover(tokens[2], tokens[3])
         long.is_long, long.short_listed = 1, self.entry(short_name) != 0
-        long.short_agreed = self.short_agreed(tokens, &self.tallies[slot])
+        cdef const Tally *uses = &self.tallies[slot]
+        long.short_agreed = uses.cover / uses.count if uses.count else self.mean_cover(tokens[0], tokens[1])
         i = first_from(&self.spans[0, 0], 3, self.first, self.after, tokens[2] - LONGEST_LEAD)
         for i in range(i, first_from(&self.spans[0, 0], 3, i, self.after, tokens[3])):
+            if tokens[2] < self.spans[i, 1] <= tokens[3]:
+                self.own[i].short_agreed = long.short_agreed
+                self.own[i].inside_long_form |= self.spans[i, 1] < tokens[3]
             if self.spans[i, 1] == tokens[3]:
+                self.own[i].ends_long_form = True
                 short.ending += self.p[i]
                 short.exact += self.p[i] * (self.spans[i, 0] == tokens[2])
                 if typed := slot_of(self.names, absorb(key_of(short_name), 8 + self.spans[i, 2])).number:
                     self.definitions[typed].ending = min(1, self.definitions[typed].ending + self.p[i])
+                    self.own[i].typed_short = self.tallies[typed].total / uses.count
         return 0
 
-    cdef void mark_long_form(self, const int32_t *tokens, Py_ssize_t first, Py_ssize_t after) noexcept nogil:
-        cdef uint64_t short = key_of(self.name(tokens[0], tokens[1]))
-        cdef const Tally *uses = &self.tallies[slot_of(self.names, short).number]
-        cdef Py_ssize_t typed, i = first_from(&self.spans[0, 0], 3, first, after, tokens[2] - LONGEST_LEAD)
-        for i in range(i, first_from(&self.spans[0, 0], 3, i, after, tokens[3])):
-            if tokens[2] < self.spans[i, 1] <= tokens[3]:
-                self.row(i)[SHORT_AGREED] = self.short_agreed(tokens, uses)
-                self.row(i)[<int> ENDS_LONG_FORM if self.spans[i, 1] == tokens[3] else <int> INSIDE_LONG_FORM] = 1
-                typed = slot_of(self.names, absorb(short, 8 + self.spans[i, 2])).number
-                if typed and self.spans[i, 1] == tokens[3]:
-                    self.row(i)[TYPED_SHORT] = self.tallies[typed].total / uses.count
-
-    cdef void read_definitions(self, Py_ssize_t i) noexcept nogil:
-        cdef float *row = self.row(i)
-        cdef Definition *known = &self.definitions[self.own[i, 0]]
+    cdef void read_definitions(self, Py_ssize_t i, float *row) noexcept nogil:
+        cdef Definition *known = &self.definitions[self.own[i].names[0]]
         cdef Py_ssize_t t
         row[IS_SHORT_FORM], row[LONG_EXACT], row[LONG_ENDING] = known.is_short, known.exact, known.ending
         row[LONG_LAST_COVER], row[LONG_MEAN_COVER], row[LONG_LISTED] = known.last_cover, known.mean_cover, known.listed
-        row[TYPED_LONG] = self.definitions[self.own[i, 1]].ending
+        row[ENDS_LONG_FORM], row[INSIDE_LONG_FORM] = self.own[i].ends_long_form, self.own[i].inside_long_form
+        row[SHORT_AGREED], row[TYPED_SHORT] = self.own[i].short_agreed, self.own[i].typed_short
+        row[TYPED_LONG] = self.definitions[self.own[i].names[1]].ending
         if known.is_short and row[CASE + 2] and not known.listed:  # capitals, for words that are no name at all
             row[DEFINED_OTHERWISE] = max(known.last_cover, known.mean_cover) < 0.12
         if known.is_long:
@@ -383,32 +387,36 @@ cdef class Evidence:
                 if known.is_short:
                     row[HOLDS_SHORT_FORM], row[HELD_LONG_COVER] = 1, known.last_cover
 
-    cdef void compare(self, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
-        cdef Py_ssize_t i, j, column, tokens = self.high - self.low
-        for i in range(low, high):
-            for j in range(i + 1, high):
-                if self.spans[j, 0] < self.spans[i, 1]:
-                    self.rival(i, j)
-                    self.rival(j, i)
-                elif self.spans[j, 0] < self.spans[i, 1] + NEARBY_TOKENS:
-                    self.row(i)[NEARBY] += self.p[j]
-                    self.row(j)[NEARBY] += self.p[i]
-                    if self.spans[i, 2] == self.spans[j, 2]:
-                        column = TYPED_NEIGHBOUR if self.spans[j, 0] <= self.spans[i, 1] + 2 else TYPED_NEARBY
-                        self.row(i)[column] += self.p[j]
-                        self.row(j)[column] += self.p[i]
-                else:
-                    break
-        for i in range(low, high):
-            self.row(i)[NEARBY] /= self.row(i)[NEARBY] + 2
-            self.row(i)[DENSITY] = self.total / (self.total + <float> 0.05 * tokens)
-            self.row(i)[TYPED_NEARBY] /= self.row(i)[TYPED_NEARBY] + 2
-            self.row(i)[TYPED_DENSITY] = self.totals[self.spans[i, 2]] / (self.totals[self.spans[i, 2]] + <float> 0.02 * tokens)
+    cdef void compare(self, Py_ssize_t i, float *row) noexcept nogil:
+        cdef Py_ssize_t j, k, count = 0, tokens = self.high - self.low
+        for j in range(self.passed, i):
+            self.near[self.near_count], self.near_count = j, self.near_count + 1
+        for k in range(self.near_count):
+            self.near[count] = self.near[k]
+            count += self.spans[i, 0] < self.spans[self.near[k], 1] + NEARBY_TOKENS
+        self.near_count, self.passed = count, i
+        for k in range(count):
+            self.relate(i, self.near[k], self.spans[i, 0] - self.spans[self.near[k], 1], row)
+        for j in range(i + 1, self.after):
+            if self.spans[j, 0] >= self.spans[i, 1] + NEARBY_TOKENS:
+                break
+            self.relate(i, j, self.spans[j, 0] - self.spans[i, 1], row)
+        row[NEARBY] /= row[NEARBY] + 2
+        row[DENSITY] = self.total / (self.total + <float> 0.05 * tokens)
+        row[TYPED_NEARBY] /= row[TYPED_NEARBY] + 2
+        row[TYPED_DENSITY] = self.totals[self.spans[i, 2]] / (self.totals[self.spans[i, 2]] + <float> 0.02 * tokens)
 
-    cdef inline void rival(self, Py_ssize_t i, Py_ssize_t j) noexcept nogil:
-        cdef float *row = self.row(i)
+    cdef inline void relate(self, Py_ssize_t i, Py_ssize_t j, Py_ssize_t gap, float *row) noexcept nogil:
+        """`gap` tokens lie between the two spans."""
+        if gap < 0:
+            self.rival(i, j, row)
+        else:
+            row[NEARBY] += self.p[j]
+            row[TYPED_NEIGHBOUR if gap <= 2 else TYPED_NEARBY] += self.p[j] * (self.spans[i, 2] == self.spans[j, 2])
+
+    cdef inline void rival(self, Py_ssize_t i, Py_ssize_t j, float *row) noexcept nogil:
         cdef int left = self.spans[i, 0] - self.spans[j, 0], right = self.spans[j, 1] - self.spans[i, 1]
-        cdef float p = self.p[j], agreed = self.row(j)[BEST_ELSEWHERE], listed = self.row(j)[LISTED]
+        cdef float p = self.p[j], agreed = self.best_elsewhere(j), listed = self.own[j].entry != 0
         row[BEST_RIVAL] = max(row[BEST_RIVAL], p)
         if self.spans[i, 2] != self.spans[j, 2]:
             row[OTHER_RIVAL] = max(row[OTHER_RIVAL], p)

@@ -13,7 +13,6 @@ def repeats(
     posteriors: NDArray[np.float32],
     least: float,
     tokens: Tokens,
-    types: _Ints,
     facts: NDArray[np.uint64],
     defined: _Ints,
 ) -> _Ints: ...

@@ -96,14 +96,14 @@ cdef inline int name_span(
 
 
 def repeats(
-    const int32_t[:, ::1] spans, const float[::1] posteriors, float least, tokens, const int32_t[::1] types,
-    const uint64_t[:, ::1] facts, const int32_t[:, ::1] defined,
+    const int32_t[:, ::1] spans, const float[::1] posteriors, float least, tokens, const uint64_t[:, ::1] facts,
+    const int32_t[:, ::1] defined,
 ):
     """Every span that spells the name of a span whose posterior reaches `least`, with the best such span's type.
 
     A span that ends the long form of a `defined` abbreviation also has the short form for a name.
     """
-    cdef const int32_t[::1] document_sentences = tokens.document_sentences, bounds = tokens.sentence_bounds
+    cdef const int32_t[::1] types = tokens.types, document_sentences = tokens.document_sentences, bounds = tokens.sentence_bounds
     cdef Py_ssize_t d, i, s, t, first, low, high, keys, count, k, first_defined, after_defined, room = 2 * spans.shape[0]
     cdef Numbering names = Numbering()
     cdef int32_t[::1] best = np.empty((spans.shape[0] + defined.shape[0]) * LONGEST_REPEAT + 1, np.int32)  # a span, or −1 for a prefix

@@ -1,20 +1,18 @@
 """A row of evidence for each candidate span, and for each repeat of a likely name."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import pairwise
 
 import numpy as np
 
+from genepipe.core import _spans
 from genepipe.core.batch import Batch
 from genepipe.core.candidates import CandidateTable
-from genepipe.core.text.normalize import normalize_all
-from genepipe.core.text.type_cache import Tables, TypeCache
 from genepipe.errors import UsageError
 from genepipe.tagging.features.lexicon import Lexicon
 from genepipe.tagging.reranking import _evidence, _repeats
 
 _LEAST_TO_REPEAT = 0.15
-_CACHE_BYTES = 24 << 20
 
 
 def feature_names(taggers: int, types: Sequence[str]) -> list[str]:
@@ -37,21 +35,18 @@ class Describer:
         if not lexicons:
             raise UsageError("a reranker needs a lexicon; use features that have each(lexicon), such as standard")
         self._lexicon, self._types, self._short_forms = lexicons[0], sorted(types), short_forms
-        self._cache = TypeCache(_CACHE_BYTES)
 
-    def describe(self, table: CandidateTable, batch: Batch) -> tuple[CandidateTable, _evidence.Evidence]:
+    def describe(
+        self, table: CandidateTable, batch: Batch, shown: Container[str] | None = None
+    ) -> tuple[CandidateTable, _evidence.Evidence]:
         """`table` in tokens and with the repeats added, and the evidence for its rows."""
         tokens = batch.tokens
-        types, known = self._cache.of_words(tokens, self._facts)
+        facts, own_facts = self._lexicon.facts(tokens), tokens.word_types.facts(_repeats.word_traits)
         table = table.in_tokens(tokens)
-        table = table._replace(spans=table.spans_typed_as(self._types), type_names=self._types)
-        defined = _repeats.abbreviation_tokens(tokens, batch.abbreviations)
+        spans, defined = table.spans_typed_as(self._types), _repeats.abbreviation_tokens(tokens, batch.abbreviations)
         seeds = defined if self._short_forms else defined[:0]
-        repeats = _repeats.repeats(table.spans, table.average(), _LEAST_TO_REPEAT, tokens, types, known["facts"], seeds)
-        unscored = table._replace(spans=repeats, posteriors=np.empty((len(repeats), 0), np.float32))
-        table = CandidateTable.join([table, unscored])
-        return table, _evidence.Evidence(table, types, known["facts"], self._lexicon, tokens.document_bounds, defined)
-
-    def _facts(self, words: list[str]) -> Tables:
-        plain = normalize_all(words)
-        return {"facts": np.hstack([self._lexicon.facts(plain), _repeats.word_traits(plain)])}
+        repeats = _repeats.repeats(spans, table.average(), _LEAST_TO_REPEAT, tokens, facts, seeds)
+        spans, posteriors = _spans.join([spans, repeats], [table.posteriors, np.empty((len(repeats), 0), np.float32)])
+        table = CandidateTable(table.texts, table.origins, table.tokens, spans, self._types, posteriors)
+        wanted = [shown is None or name in shown for name in self._types]
+        return table, _evidence.Evidence(table, tokens, facts, own_facts, self._lexicon, defined, wanted)

@@ -3,9 +3,9 @@
 from libc.stdint cimport int32_t
 
 cdef enum:
-    # The columns that follow a lexicon's four facts about a word.
-    CORE = 4
-    TRAITS = 5
+    # The columns of `word_traits`
+    CORE = 0
+    TRAITS = 1
     # TRAITS
     OPENS = 1
     CLOSES = 2

@@ -1,6 +1,6 @@
 """A small network that turns the evidence for each candidate span into a calibrated confidence."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,12 @@ from genepipe.core.batch import Batch
 from genepipe.core.candidates import CandidateTable
 from genepipe.core.mentions import MentionTable
 from genepipe.core.model_file import Arrays, checked
-from genepipe.nn._kernels import Matrix, probabilities
+from genepipe.tagging.reranking._judging import Judge
 from genepipe.tagging.reranking.evidence import Describer, feature_names
 from genepipe.tagging.taggers import Taggers
 
 HIDDEN_GROUP = 32  # the kernel takes hidden units in groups of this size
-_SPANS_AT_ONCE = 1536  # their evidence stays in the cache
+_SPANS_AT_ONCE = 512  # their evidence stays in the cache
 _VERSION_1_FEATURES = """
 one_token tokens short very_short has_digit is_plural unpaired_bracket has_bracket has_list case0 case1 case2 case3
 listed same_case sources0 sources1 sources2 sources3 sources4 sources5 sources6 sources7 sources8 sources9 sources10
@@ -40,20 +40,20 @@ class Reranker:
         own = settings if "features" in settings else _from_version_1(settings, self._taggers)
         self._types = sorted({*taggers.types, *own["vetoes"]})
         self.describer = Describer(taggers.featurizer.resources, self._types, "typed_long" in own["features"])
-        self._rank_weights = [np.float32(weight) for weight in own["rank_weights"]]
+        rank_weights = np.array(own["rank_weights"], np.float32)
         first = checked(arrays, "first", np.float32, len(own["features"]) + 1, None)
-        self._second = checked(arrays, "second", np.float32, len(self._rank_weights), first.shape[1])
-        self._biases = checked(arrays, "biases", np.float32, len(self._second))
-        if not self._second.size or first.shape[1] % HIDDEN_GROUP:
+        second = checked(arrays, "second", np.float32, len(rank_weights), first.shape[1])
+        biases = checked(arrays, "biases", np.float32, len(second))
+        if not second.size or first.shape[1] % HIDDEN_GROUP:
             raise ValueError("the reranker has an impossible size")
         names = feature_names(self._taggers, self._types)
         placed = np.zeros((len(names), first.shape[1]), np.float32)
         placed[[names.index(name) for name in own["features"]]] = first[:-1]
-        self._first, self._offsets = Matrix(placed), first[-1]
-        self._learned = np.array([name in own["vetoes"] for name in self._types])
-        self._vetoes = np.zeros((len(self._types), names.index("one_token")), np.float32)
-        for name, vetoes in own["vetoes"].items():
-            self._vetoes[self._types.index(name), [names.index(veto) for veto in vetoes]] = 1
+        vetoes = np.zeros((len(self._types), names.index("one_token")), np.float32)
+        for name, own_vetoes in own["vetoes"].items():
+            vetoes[self._types.index(name), [names.index(veto) for veto in own_vetoes]] = 1
+        learned = [name in own["vetoes"] for name in self._types]
+        self._judge = Judge(placed, first[-1], second, biases, rank_weights, vetoes, learned)
 
     def fitting(self, table: CandidateTable) -> CandidateTable | None:
         """The table, if it can be that of this model's taggers, all of them. One tagger may have been run twice."""
@@ -63,27 +63,23 @@ class Reranker:
             table if table.posteriors.shape[1] == self._taggers and set(table.type_names) <= set(self._types) else None
         )
 
-    def best(self, table: CandidateTable, batch: Batch, thresholds: Mapping[str, float]) -> MentionTable:
-        table, evidence = self.describer.describe(table, batch)
-        confidences, ranks = np.empty((2, len(table.spans)), np.float32)
-        for first in range(0, len(ranks), _SPANS_AT_ONCE):
-            own = slice(first, min(first + _SPANS_AT_ONCE, len(ranks)))
-            some = table._replace(spans=table.spans[own], posteriors=table.posteriors[own])
-            confidences[own], ranks[own] = self.judge(some, evidence.rows(own.start, own.stop))
-        return table.mentions(table.choose(confidences, thresholds, ranks), confidences)
+    def best(
+        self, table: CandidateTable, batch: Batch, thresholds: Mapping[str, float], shown: Container[str] | None = None
+    ) -> MentionTable:
+        """A span of a type that is not `shown` is judged only if it competes with one that is."""
+        table, evidence = self.describer.describe(table, batch, shown)
+        ratings = np.empty((2, len(table.spans)), np.float32)
+        ratings.fill(-1)
+        for first in range(0, len(evidence.wanted), _SPANS_AT_ONCE):
+            places = evidence.wanted[first : first + _SPANS_AT_ONCE]
+            self._judge.rate(evidence.rows(len(places)), places, table.spans, evidence.means, ratings)
+        return table.mentions(table.choose(ratings[0], thresholds, ratings[1]), ratings[0])
 
-    def judge(self, table: CandidateTable, evidence: Floats) -> tuple[Floats, Floats]:
-        """Confidences, and ranks that say which of two overlapping spans to prefer."""
-        outputs, kinds = (
-            probabilities(evidence, self._first, self._offsets, self._second, self._biases),
-            table.spans[:, 2],
-        )
-        if not self._learned.all():
-            outputs = np.where(self._learned[kinds, None], outputs, table.average()[:, None])
-        vetoes = np.einsum("ij,ij->i", evidence[:, : self._vetoes.shape[1]], self._vetoes.take(kinds, axis=0))
-        outputs[vetoes > 0] = -1  # below any threshold, so that a sound rival wins
-        ranks = sum(weight * column for weight, column in zip(self._rank_weights, outputs.T, strict=True))
-        return outputs[:, 0], np.asarray(ranks)
+    def judge(self, table: CandidateTable, evidence: Floats) -> Floats:
+        """A row of confidences, and one of ranks that say which of two overlapping spans to prefer."""
+        ratings = np.empty((2, len(evidence)), np.float32)
+        self._judge.rate(evidence, np.arange(len(evidence), dtype=np.int32), table.spans, table.average(), ratings)
+        return ratings
 
 
 def _from_version_1(settings: dict[str, Any], taggers: int) -> dict[str, Any]:

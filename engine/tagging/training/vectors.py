@@ -7,10 +7,10 @@ from sklearn.cluster import MiniBatchKMeans
 from sklearn.preprocessing import normalize as unit_rows
 
 from genepipe.core import Column, Document
-from genepipe.core._hashing import Numbering
 from genepipe.core.batching import batches
 from genepipe.core.text.normalize import normalize
 from genepipe.core.text.tokenizer import cut_tokens
+from genepipe.core.text.word_types import WordTypes
 from genepipe.errors import DataError
 from genepipe.nn.word_vectors import Plan, word_vectors
 from genepipe.tagging.features.word_table import VECTOR_LEVELS, WordTable
@@ -37,10 +37,7 @@ def learn_word_table(documents: Iterable[Document], seed: int = 0, size: int = 4
 
 
 def lower_case_tokens(documents: Iterable[Document]) -> Column:
-    numbering, words, parts = Numbering(), list[str](), [np.empty(0, np.int32)]
-    for tokens in map(cut_tokens, batches(documents)):
-        numbers, new = numbering.number(tokens.type_keys)
-        words += tokens.spellings(new)
-        parts.append(numbers[tokens.types])
-    lower = Column.of(normalize(word).lower() for word in words)
+    types = WordTypes()
+    parts = [np.empty(0, np.int32), *(cut_tokens(batch, None, types).types.copy() for batch in batches(documents))]
+    lower = Column.of(normalize(word).lower() for word in types.words)
     return Column(lower.values, lower.codes[np.concatenate(parts)])
