@@ -9,10 +9,10 @@ import os
 from pathlib import Path
 
 from genepipe import Tagger, formats
-from genepipe.pipeline.building import tagger_examples
 from genepipe.pipeline.corpus_files import keep_types
+from genepipe.pipeline.examples import Examples
 from genepipe.pipeline.recipe import Member, Recipe
-from genepipe.pipeline.train import fitted
+from genepipe.pipeline.train import train
 from genepipe.scoring import score_documents
 
 RECIPES = {
@@ -25,7 +25,7 @@ RECIPES = {
 def f1(recipe: Recipe, kind: str, abstracts: int) -> float:
     documents = list(formats.read(Path(os.environ["GENEPIPE_DATA"], "corpora/jnlpba/train.iob2")))
     keep_types(documents, [kind])
-    model = fitted(tagger_examples(recipe, documents[:abstracts], [], lambda step: False))
+    model = train(Examples(documents[:abstracts], None, recipe))
     return score_documents(Tagger(model, link=False, types=kind).pipe(documents[-200:])).f1
 
 

@@ -14,14 +14,16 @@ from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from genepipe.papers.bench import Bc2gm
+from msgspec.structs import replace
+
+from genepipe.papers.bench import bc2gm_bench
 from genepipe.papers.workspace import Workspace
 from genepipe.pipeline import Pipeline, Tagger
 from genepipe.pipeline.components import Featurize, Link, Merge, Repair, Tag, Tokenize
 from genepipe.pipeline.resources import featurizer_for
 from genepipe.tagging.features.feature_set import FeatureSet
-from genepipe.tagging.learners import crf_crfsuite, crf_lbfgs
-from genepipe.tagging.learners.interface import Fitted, Options, Progress, fit
+from genepipe.tagging.learners import crf_crfsuite
+from genepipe.tagging.learners.interface import Fitted, Options, fit
 from genepipe.tagging.training.corpus import Corpus
 
 
@@ -29,9 +31,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--features", default="F2-O")
     parser.add_argument("--scheme", default="bio")
-    parser.add_argument("--iterations", type=int, default=crf_lbfgs.DEFAULT_ITERATIONS)
+    parser.add_argument("--iterations", type=int, default=Options().limit)
     args = parser.parse_args()
-    bench = Bc2gm(Workspace(Path(os.environ["GENEPIPE_DATA"], "corpora"), Path(), development=True))
+    bench = bc2gm_bench(Workspace(Path(os.environ["GENEPIPE_DATA"], "corpora"), Path(), development=True))
     options = Options(iterations=args.iterations, parameters={"tolerance": 0})
 
     def show(name: str, seconds: float, iterations: int, loss: float, fitted: Fitted) -> None:
@@ -44,19 +46,15 @@ def main() -> None:
 
     losses: list[float] = []
 
-    def note(progress: Progress) -> bool:
-        losses.append(progress.loss)
-        return False
-
     start = time.process_time()
     corpus = Corpus(bench.training, featurizer_for(FeatureSet.load(args.features)))
     problem = corpus.problem(corpus.spans(["gene"]), ["gene"], scheme=args.scheme)
-    fitted = fit(problem, options, note)
+    fitted = fit(problem, options, lambda progress: losses.append(progress.loss))
     ours = time.process_time() - start
     show("genepipe", ours, len(losses), losses[-1], fitted)
 
     states = problem.states(args.scheme)
-    trainer = crf_crfsuite.loaded_trainer(problem, states, options)
+    trainer = crf_crfsuite.loaded_trainer(problem, states, replace(options, algorithm="crf-crfsuite"))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model")
         start = time.process_time()

@@ -2,12 +2,11 @@
 
 import argparse
 import tempfile
-from functools import partial
 from pathlib import Path
 
-from genepipe.corpora.catalog import CORPORA
+from genepipe.corpora.catalog import CORPORA, Corpus
 from genepipe.corpora.downloads import Downloads
-from genepipe.corpora.fetch import State, gather_copy, gather_downloads, install
+from genepipe.corpora.fetch import State, install
 from genepipe.errors import DataError, UsageError
 from genepipe.filters import options
 from genepipe.filters.cli import FAILED, say
@@ -28,48 +27,37 @@ def run(args: argparse.Namespace) -> int:
     names = list(dict.fromkeys(name.lower() for name in args.names)) or list(CORPORA)
     if unknown := [name for name in names if name not in CORPORA]:
         raise UsageError(f"no corpus {unknown[0]!r}; there are {', '.join(CORPORA)}")
-    return {"fetch": _fetch, "list": _list, "check": _check}[args.action](args, names)
-
-
-def _list(args: argparse.Namespace, names: list[str]) -> int:
-    for name in names:
-        corpus = CORPORA[name]
-        print(f"{name}: {corpus.about} ({corpus.terms})")
-        print("".join(f"  {source.name}  {source.url}\n" for source in corpus.sources), end="")
-    return 0
-
-
-def _check(args: argparse.Namespace, names: list[str]) -> int:
-    status = 0
-    for name in names:
-        state = State.of(CORPORA[name], args.dir / name)
-        unsound = {"missing": state.missing, "changed": state.changed}
-        faults = [f"{kind} {', '.join(files)}" for kind, files in unsound.items() if files]
-        print(f"{name}: {'; '.join(faults) or 'sound'}{_differences(state.differing)}")
-        status = FAILED if faults else status
-    return status
-
-
-def _fetch(args: argparse.Namespace, names: list[str]) -> int:
-    status = 0
+    if args.action == "list":
+        for corpus in map(CORPORA.__getitem__, names):
+            print(f"{corpus.name}: {corpus.about} ({corpus.terms})")
+            print("".join(f"  {source.name}  {source.url}\n" for source in corpus.sources), end="")
+        return 0
+    if args.action == "check":
+        return max(_check(CORPORA[name], args.dir / name) for name in names)
     args.dir.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".downloads.", dir=args.dir) as temporary:
-        for name in names:
-            corpus, downloads = CORPORA[name], args.downloads or Path(temporary)
-            try:
-                with progress("B") as advance:
-                    if args.source is None:
-                        gather = partial(gather_downloads, corpus, Downloads(downloads, advance))
-                    else:
-                        gather = partial(gather_copy, corpus, f"{args.source.rstrip('/')}/{name}", advance)
-                    outcome = install(corpus, args.dir / name, gather, force=args.force)
-            except DataError as error:
-                say("corpus", f"{name}: {error}")
-                status = FAILED
-            else:
-                done = f"fetched ({corpus.terms})" if outcome.fetched else "already there"
-                print(f"{args.dir / name}: {done}{_differences(outcome.differing)}", flush=True)
-    return status
+        return max(_fetch(args, CORPORA[name], args.downloads or Path(temporary)) for name in names)
+
+
+def _check(corpus: Corpus, folder: Path) -> int:
+    state = State.of(corpus, folder)
+    unsound = {"missing": state.missing, "changed": state.changed}
+    faults = [f"{kind} {', '.join(files)}" for kind, files in unsound.items() if files]
+    print(f"{corpus.name}: {'; '.join(faults) or 'sound'}{_differences(state.differing)}")
+    return FAILED if faults else 0
+
+
+def _fetch(args: argparse.Namespace, corpus: Corpus, downloads: Path) -> int:
+    try:
+        with progress("B") as advance:
+            origin = Downloads(downloads, advance) if args.source is None else args.source
+            fetched, state = install(corpus, args.dir / corpus.name, origin, advance, args.force)
+    except DataError as error:
+        say("corpus", f"{corpus.name}: {error}")
+        return FAILED
+    done = f"fetched ({corpus.terms})" if fetched else "already there"
+    print(f"{args.dir / corpus.name}: {done}{_differences(state.differing)}", flush=True)
+    return 0
 
 
 def _differences(files: list[str]) -> str:

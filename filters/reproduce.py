@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
 
@@ -12,8 +11,6 @@ from genepipe.errors import UsageError
 from genepipe.filters import options
 from genepipe.papers import EXPERIMENTS
 from genepipe.papers.workspace import Workspace
-
-_PLOTS = {"chang-9": "divergence.svg", "chang-convergence": "convergence.svg"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,8 +32,7 @@ def run(args: argparse.Namespace) -> None:
     caveat = " (development part)" * args.dev + f" (at most {args.limit} documents)" * bool(args.limit)
     for name in dict.fromkeys(names):
         module, function = EXPERIMENTS[name]
-        with replacing_own(args.out_dir / _PLOTS[name], b"<?xml") if name in _PLOTS else nullcontext():
-            tables = getattr(import_module(f"genepipe.papers.{module}"), function)(workspace)
+        tables = getattr(import_module(f"genepipe.papers.{module}"), function)(workspace)
         text = "".join(table._replace(title=table.title + caveat).markdown() + "\n" for table in tables)
         with replacing_own(path := args.out_dir / f"{name}.md", b"### "), atomic_write(path) as stream:
             stream.write(text.encode())

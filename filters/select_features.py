@@ -6,17 +6,18 @@ Every trial goes into the log. The same command resumes from it.
 import argparse
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Mapping
 from pathlib import Path
 
 from genepipe.errors import GenepipeError, UsageError
 from genepipe.filters import endpoints, options
 from genepipe.filters.progress import progress
-from genepipe.filters.training_options import add_corpus, add_learner, read_corpus, recipe_of
+from genepipe.filters.training_options import add_corpus, add_learner, member_of, read_corpus
 from genepipe.papers import selection
 from genepipe.papers.table import Cell, Table
 from genepipe.papers.trial_log import TrialLog
-from genepipe.papers.trials import Subset, Trials
+from genepipe.papers.trials import Outcome, Subset, Trials
+from genepipe.pipeline.recipe import Recipe
 from genepipe.pipeline.resources import featurizer_for
 from genepipe.tagging.features.feature_set import FeatureSet
 
@@ -30,12 +31,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--log", type=Path, required=True, metavar="CSV", help="a row for each trial")
     endpoints.add_output(parser)
     add("--permanent", action="append", metavar="TEMPLATE", help="in every set; repeatable (default: word)")
-    add(
-        "--objective",
-        choices=selection.OBJECTIVES,
-        default="sum",
-        help="overall F, or the sum of each type's F (default: %(default)s)",
-    )
+    meaning = "overall F, or the sum of each type's F (default: %(default)s)"
+    add("--objective", choices=selection.OBJECTIVES, default="sum", help=meaning)
     add("--trials", type=options.positive, metavar="N", help=f"in the whole log (default: {_TRIALS}, or by the time)")
     add("--time-budget", type=_duration, metavar="TIME", help="start no trial after this long, as in 90s, 30m or 8h")
     add("--ablate", action="store_true", help="leave out each template in turn")
@@ -43,12 +40,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     started = time.monotonic()
-    features = FeatureSet.load(args.features)
+    features, member = FeatureSet.load(args.features), member_of(args)
     permanent = _permanent(args, features)
     args.holdout = _HOLDOUT if args.holdout is None and not (args.dev or args.dev_ids) else args.holdout
     documents, development, plain = read_corpus(args)
-    trials = Trials(documents, development, featurizer_for(features), recipe_of(args, plain))
-    with TrialLog.open(args.log, trials) as log, progress(" trials") as advance:
+    recipe = Recipe([member], plain=plain, keep_words=args.keep_words)
+    trials = Trials(documents, development, featurizer_for(features), recipe)
+    with args.log.open("a+b") as stream, progress(" trials") as advance:
+        log = TrialLog(args.log, stream, trials)
         limit = args.trials or (None if args.time_budget or args.ablate else _TRIALS)
         begun = len(log.outcomes)
 
@@ -59,7 +58,16 @@ def run(args: argparse.Namespace) -> None:
             in_time = args.time_budget is None or time.monotonic() - started < args.time_budget
             return begun == 1 or (in_time and (limit is None or begun <= limit))
 
-        text = (_ablate if args.ablate else _search)(args, trials, permanent, log, go_on)
+        if args.ablate:
+            subsets = selection.leave_one_out(trials.templates, permanent)
+            log.run(subsets.values(), args.jobs, go_on)
+            text = _ablation(trials, subsets, log.outcomes)
+        else:
+            objective = selection.OBJECTIVES[args.objective]
+            log.run(
+                selection.hill_climb(trials.templates, permanent, log.outcomes, objective, args.seed), args.jobs, go_on
+            )
+            text = _feature_file(trials.features, selection.best_of(log.outcomes, permanent, objective), log.outcomes)
     args.sink.open().write(text.encode())
 
 
@@ -74,18 +82,11 @@ def _permanent(args: argparse.Namespace, features: FeatureSet) -> Subset:
     return wanted & present
 
 
-def _search(
-    args: argparse.Namespace, trials: Trials, permanent: Subset, log: TrialLog, go_on: Callable[[], bool]
-) -> str:
-    objective = selection.OBJECTIVES[args.objective]
-    subsets = selection.hill_climb(trials.templates, permanent, log.outcomes, objective, args.seed)
-    selection.run_trials(trials, subsets, log, args.jobs, go_on)
-    best = selection.best_of(log.outcomes, permanent, objective)
-    if best not in log.outcomes:
+def _feature_file(features: FeatureSet, best: Subset, outcomes: Mapping[Subset, Outcome]) -> str:
+    if not (outcome := outcomes.get(best)):
         raise GenepipeError("no trial in the log has the permanent templates; raise --trials or --time-budget")
-    features, outcome = trials.features, log.outcomes[best]
     lines = [
-        f"# The best of {len(log.outcomes)} trials: F {outcome.f1:.2f}, summed over types {sum(outcome.by_type):.2f}",
+        f"# The best of {len(outcomes)} trials: F {outcome.f1:.2f}, summed over types {sum(outcome.by_type):.2f}",
         *(f"column {name} = {pattern}" for name, pattern in features.patterns.items()),
         *(f"lexicon {name} = {path.resolve()}" for name, path in features.lexicon_files.items()),
         *(f"{t} * {scale:g}".removesuffix(" * 1") for t, scale in features.templates.items() if str(t) in best),
@@ -93,14 +94,10 @@ def _search(
     return "\n".join(lines) + "\n"
 
 
-def _ablate(
-    args: argparse.Namespace, trials: Trials, permanent: Subset, log: TrialLog, go_on: Callable[[], bool]
-) -> str:
-    subsets = selection.leave_one_out(trials.templates, permanent)
-    selection.run_trials(trials, subsets.values(), log, args.jobs, go_on)
-    if left := sum(subset not in log.outcomes for subset in subsets.values()):
+def _ablation(trials: Trials, subsets: Mapping[str | None, Subset], outcomes: Mapping[Subset, Outcome]) -> str:
+    if left := sum(subset not in outcomes for subset in subsets.values()):
         raise GenepipeError(f"the budget ran out with {left} trials to go; run the command again with a new one")
-    figures = {name: log.outcomes[subset] for name, subset in subsets.items()}
+    figures = {name: outcomes[subset] for name, subset in subsets.items()}
     whole, *others = ((own.accuracy, own.f1, *own.by_type) for own in figures.values())
     rows: list[list[Cell]] = [["(none)", *whole]]
     for name, own in zip(list(figures)[1:], others, strict=True):

@@ -11,7 +11,7 @@ from genepipe.filters.progress import progress
 from genepipe.filters.streaming import input_files
 from genepipe.filters.treebanks import read_treebanks
 from genepipe.parsing.neural.training import Schedule
-from genepipe.parsing.training import train_neural, train_pcfg
+from genepipe.parsing.training import train_parser
 from genepipe.parsing.transforms import Transform
 
 _OPTIONS = {"pcfg": ("vertical", "horizontal"), "neural": ("epochs", "seed", "vectors_from")}
@@ -40,17 +40,14 @@ def run(args: argparse.Namespace) -> None:
     for name in set(unlabelled) - {"-"}:
         Path(name).stat()  # before the long work
     trees = list(read_treebanks(args, names, args.source_format))
-    if args.method == "pcfg":
-        grammar = train_pcfg(args.output, trees, Transform(**given), args.credit)
-        made = f"{len(grammar.symbols):,} symbols and {len(grammar.binary) + len(grammar.unary):,} rules"
-        limit = grammar.max_words
-    else:
-        schedule = Schedule(**given)
-        with progress(" epochs", schedule.epochs) as advance:
-            text = (d for name in unlabelled for d in formats.read(name, None, options.read_options(args), "lines"))
-            model = train_neural(args.output, trees, schedule, text, args.credit, advance)
-        made, limit = f"{len(model.tags)} tags and {len(model.chains)} chains of labels", model.max_words
-    print(f"{args.output}: {made} from {len(trees):,} trees, for sentences of up to {limit} words", file=sys.stderr)
+    method = Transform(**given) if args.method == "pcfg" else Schedule(**given)
+    text = (d for name in unlabelled for d in formats.read(name, None, options.read_options(args), "lines"))
+    with progress(" epochs", getattr(method, "epochs", None)) as advance:
+        model = train_parser(args.output, trees, method, text, args.credit, advance)
+    print(
+        f"{args.output}: {model} from {len(trees):,} trees, for sentences of up to {model.max_words} words",
+        file=sys.stderr,
+    )
 
 
 def _whole(text: str) -> int:

@@ -4,6 +4,8 @@ import random
 
 from genepipe.core import GIVEN, Document, Layer
 from genepipe.core.labels import spans_from_labels
+from genepipe.pipeline import train as training
+from genepipe.pipeline.examples import Examples
 from genepipe.tagging.features.feature_set import FeatureSet
 from genepipe.tagging.features.featurizer import Featurizer
 from genepipe.tagging.training.corpus import Corpus
@@ -57,6 +59,10 @@ def documents(count, seed=0, noise=0.0):
 
 def featurizer(*lines):
     return Featurizer(FeatureSet.parse(*lines or FEATURES))
+
+
+def train(*arguments, **settings):
+    return training.train(Examples(*arguments, **settings))
 
 
 def problem(count=60, noise=0.1, features=(), **labelling):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from genepipe.corpora import recipes
 from genepipe.corpora.downloads import Download, Downloads
+from genepipe.corpora.recipes import AIONER, BC2GM, ELIFE, GENIA, JNLPBA, LEXICONS, SGD, TREEBANK_TRAIN
 
 
 class File(NamedTuple):
@@ -15,6 +16,7 @@ class File(NamedTuple):
 
 
 class Corpus(NamedTuple):
+    name: str
     about: str
     terms: str
     sources: tuple[Download, ...]
@@ -54,52 +56,19 @@ unlabelled/elife.txt.xz 100595823 ~ 4b525026a5918f10fcb02b1d44a796387b0114241994
 """  # path, size, = for exact or ~, SHA-256
 
 
-def _files(corpus: str) -> dict[str, File]:
-    rows = (line.split() for line in _CHECKSUMS.splitlines() if line.startswith(f"{corpus}/"))
-    return {path.partition("/")[2]: File(int(size), sha256, mark == "=") for path, size, mark, sha256 in rows}
+def _corpus(name: str, about: str, terms: str, *sources: Download) -> Corpus:
+    rows = (line.removeprefix(f"{name}/").split() for line in _CHECKSUMS.splitlines() if line.startswith(f"{name}/"))
+    files = {path: File(int(size), sha256, mark == "=") for path, size, mark, sha256 in rows}
+    return Corpus(name, about, terms, sources, getattr(recipes, f"build_{name}"), files)
 
 
-CORPORA = {
-    "bc2gm": Corpus(
-        "BioCreative II Gene Mention",
-        "Tanabe, Smith and Wilbur, NLM; public domain",
-        (recipes.BC2GM,),
-        recipes.build_bc2gm,
-        _files("bc2gm"),
-    ),
-    "jnlpba": Corpus(
-        "JNLPBA 2004",
-        "GENIA Project; GENIA Project License",
-        (recipes.JNLPBA, recipes.TREEBANK_TRAIN),
-        recipes.build_jnlpba,
-        _files("jnlpba"),
-    ),
-    "genia": Corpus(
-        "GENIA Treebank 1.0 in McClosky's division",
-        "GENIA Project; CC BY 3.0",
-        (recipes.GENIA,),
-        recipes.build_genia,
-        _files("genia"),
-    ),
-    "abstracts": Corpus(
-        "the training parts of NLM-Gene, GNormPlus and BioRED",
-        "NCBI's annotators",
-        (recipes.AIONER,),
-        recipes.build_abstracts,
-        _files("abstracts"),
-    ),
-    "lexicons": Corpus(
-        "gene and protein names",
-        "NCBI, public domain; Saccharomyces Genome Database; CLU Lab's bioresources, Apache-2.0",
-        (*recipes.LEXICONS, recipes.SGD),
-        recipes.build_lexicons,
-        _files("lexicons"),
-    ),
-    "unlabelled": Corpus(
-        "eLife articles and PubMed abstracts",
-        "eLife's authors, CC BY or CC0; NLM",
-        (recipes.ELIFE, recipes.AIONER),
-        recipes.build_unlabelled,
-        _files("unlabelled"),
-    ),
-}
+_LEXICON_TERMS = "NCBI, public domain; Saccharomyces Genome Database; CLU Lab's bioresources, Apache-2.0"
+_ALL = (
+    _corpus("bc2gm", "BioCreative II Gene Mention", "Tanabe, Smith and Wilbur, NLM; public domain", BC2GM),
+    _corpus("jnlpba", "JNLPBA 2004", "GENIA Project; GENIA Project License", JNLPBA, TREEBANK_TRAIN),
+    _corpus("genia", "GENIA Treebank 1.0 in McClosky's division", "GENIA Project; CC BY 3.0", GENIA),
+    _corpus("abstracts", "the training parts of NLM-Gene, GNormPlus and BioRED", "NCBI's annotators", AIONER),
+    _corpus("lexicons", "gene and protein names", _LEXICON_TERMS, *LEXICONS, SGD),
+    _corpus("unlabelled", "eLife articles and PubMed abstracts", "eLife's authors, CC BY or CC0; NLM", ELIFE, AIONER),
+)
+CORPORA = {corpus.name: corpus for corpus in _ALL}

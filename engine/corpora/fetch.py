@@ -4,7 +4,6 @@ import hashlib
 import json
 import shutil
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,11 +15,6 @@ from genepipe.formats.source import open_source
 
 VERSION = 1
 RECEIPT = "fetched.json"  # in each corpus's folder: the checksums of its files as they were fetched
-
-
-class Outcome(NamedTuple):
-    fetched: bool  # False if it was already there
-    differing: list[str]  # sound files that are not the reference copies
 
 
 def digest(path: Path) -> tuple[int, str]:
@@ -70,33 +64,30 @@ def _receipt(path: Path) -> dict[str, str]:
         raise DataError(f"{path}: it is damaged; delete it and fetch again") from None
 
 
-def _write_receipt(folder: Path, sums: dict[str, str]) -> None:
-    (folder / RECEIPT).write_text(json.dumps({"version": VERSION, "sha256": sums}, indent=1) + "\n")
-
-
-def install(corpus: Corpus, folder: Path, gather: Callable[[Path], None], *, force: bool = False) -> Outcome:
-    """`gather` fills a folder with the corpus's files, and raises an error unless they are sound."""
+def install(corpus: Corpus, folder: Path, origin: Downloads | str, advance: Advance, force: bool) -> tuple[bool, State]:
+    """Whether it had to be fetched, and its state. `origin` is its public sources, or another folder of corpora."""
     if not force:
-        before = State.of(corpus, folder)
-        if before.changed:
-            raise DataError(f"{folder / before.changed[0]} is not the file that was fetched; --force replaces it")
-        if not before.missing:
-            return Outcome(False, before.differing)
+        if (state := State.of(corpus, folder)).changed:
+            raise DataError(f"{folder / state.changed[0]} is not the file that was fetched; --force replaces it")
+        if not state.missing:
+            return False, state
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f".{folder.name}.", dir=folder.parent) as hidden:
         staged = Path(hidden)
-        gather(staged)
-        sums = _receipt(staged / RECEIPT)
+        if isinstance(origin, Downloads):
+            sums = _build(corpus, origin, staged)
+        else:
+            sums = _copy(corpus, f"{origin.rstrip('/')}/{corpus.name}", advance, staged)
+        (staged / RECEIPT).write_text(json.dumps({"version": VERSION, "sha256": sums}, indent=1) + "\n")
         # The receipt goes first, so that a run which is killed here is taken for unfinished, not for edited.
         for name in (RECEIPT, *NOTICES, *corpus.files):
             if (staged / name).exists():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.move(staged / name, folder / name)
-    return Outcome(True, [name for name, file in corpus.files.items() if sums[name] != file.sha256])
+    return True, State(sums, [], [], [name for name, file in corpus.files.items() if sums[name] != file.sha256])
 
 
-def gather_downloads(corpus: Corpus, downloads: Downloads, staged: Path) -> None:
-    """Build the corpus from its public sources."""
+def _build(corpus: Corpus, downloads: Downloads, staged: Path) -> dict[str, str]:
     corpus.build(downloads, staged)
     sums = {}
     for name, file in corpus.files.items():
@@ -105,10 +96,10 @@ def gather_downloads(corpus: Corpus, downloads: Downloads, staged: Path) -> None
             raise DataError(f"{name} has the wrong checksum: the download is damaged or its source changed; try again")
         if size < file.size / 2:
             raise DataError(f"{name} has {size:,} bytes, where about {file.size:,} are expected; its source changed")
-    _write_receipt(staged, sums)
+    return sums
 
 
-def gather_copy(corpus: Corpus, origin: str, advance: Advance, staged: Path) -> None:
+def _copy(corpus: Corpus, origin: str, advance: Advance, staged: Path) -> dict[str, str]:
     """Copy a corpus's finished folder, from disk or from an address that serves it."""
     for name in (*corpus.files, RECEIPT, *NOTICES):
         (staged / name).parent.mkdir(exist_ok=True)
@@ -119,10 +110,8 @@ def gather_copy(corpus: Corpus, origin: str, advance: Advance, staged: Path) -> 
                 shutil.copyfile(Path(origin, name), staged / name)
         except (FileNotFoundError, NotFound):
             if name in corpus.files:
-                raise DataError(
-                    f"{origin}/{name} is not there; --source is the folder that holds the corpora"
-                ) from None
+                raise DataError(f"{origin}/{name} is not there; --source is the folder of all corpora") from None
     state = State.of(corpus, staged)
     if state.changed:
         raise DataError(f"{origin}/{state.changed[0]} has the wrong checksum: it is damaged or edited; copy it again")
-    _write_receipt(staged, state.sums)
+    return state.sums

@@ -5,21 +5,18 @@ leaves open, were chosen on the development sentences. Every tagger gives its be
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from functools import partial
 from itertools import combinations, combinations_with_replacement
-from typing import Any
-
-from msgspec import structs
 
 from genepipe.core import Layer, Mention
 from genepipe.papers import plots
 from genepipe.papers import transitions as by_transition
-from genepipe.papers.bench import Bc2gm, System, bc2gm_bench
+from genepipe.papers.bench import Bench, System, bc2gm_bench, trained
 from genepipe.papers.divergence import Unions
 from genepipe.papers.table import Cell, Table
 from genepipe.papers.workspace import Workspace
 from genepipe.pipeline.components import Tag
-from genepipe.pipeline.recipe import Member, Recipe
+from genepipe.pipeline.recipe import Member
 from genepipe.scoring import bootstrap
 from genepipe.scoring.mentions import Score
 from genepipe.tagging.merging import kuo, rules
@@ -30,25 +27,14 @@ FIGURES = ["P", "R", "F", "Exact F"]
 _PAPER = ["Paper P", "Paper R", "Paper F"]
 _LBFGS = Member("crf-lbfgs", l2=0.04, iterations=60, scheme="bio")
 _SPLITS = [r"[A-Za-z](?=\d)|\d(?=[A-Za-z])", "[a-z]{2}(?=[A-Z])"]  # p|53, kappa|B
-
-
-def _system(name: str, features: str, member: Member, splits: list[str] | None = None) -> System:
-    return System(name, (f"include {features}",), Recipe([member], viterbi=True, splits=splits))
-
-
-def _varied(system: System, suffix: str, *lines: str, **changes: Any) -> System:
-    """With more lines of features, or other settings for its tagger."""
-    recipe = structs.replace(system.recipe, tagger=[structs.replace(system.recipe.tagger[0], **changes)])
-    return System(f"{system.name}-{suffix}", (*system.features, *lines), recipe)
-
-
-MALLET, CRFPP = _system("mallet", "F1-mallet", _LBFGS), _system("crfpp", "F2-crfpp", _LBFGS, _SPLITS)
-CTJPGIS = _varied(CRFPP, "ctjpgis", algorithm="crf-ctjpgis", iterations=150)
-YAMCHA = _system("yamcha", "F2-yamcha", Member("svm-ovo", parameters={"label_pairs": 1}))
-MALLET_BACKWARD, CRFPP_BACKWARD, OVO_BACKWARD = (_varied(own, "bwd", backward=True) for own in (MALLET, CRFPP, YAMCHA))
-OVA_BACKWARD = _varied(OVO_BACKWARD, "ova", algorithm="svm-ova")
+MALLET, CRFPP = System.of("mallet", "F1-mallet", _LBFGS), System.of("crfpp", "F2-crfpp", _LBFGS, splits=_SPLITS)
+CTJPGIS = CRFPP.varied("ctjpgis", algorithm="crf-ctjpgis", iterations=150)
+YAMCHA = System.of("yamcha", "F2-yamcha", Member("svm-ovo", parameters={"label_pairs": 1}))
+MALLET_BACKWARD, CRFPP_BACKWARD, OVO_BACKWARD = (own.varied("bwd", backward=True) for own in (MALLET, CRFPP, YAMCHA))
+OVA_BACKWARD = OVO_BACKWARD.varied("ova", algorithm="svm-ova")
 # F1 as it stands, with every feature tied to transitions: for counting those, and for inducing the joined cells.
-_PAIRS = _system("pairs", "F1", Member(l2=0.5, iterations=100, scheme="pairs"))
+_TIED = Member(l2=0.5, iterations=100, scheme="pairs")
+_PAIRS, _INDUCED = System.of("pairs", "F1", _TIED), System.of("pairs-induced", "F1", _TIED, induction=Induction())
 
 
 def figures(score: Score) -> list[Cell]:
@@ -65,15 +51,11 @@ def p_value(system: Score, baseline: Score) -> Cell:
     return comparison and f"{comparison.p:.3f}"
 
 
-def _output(bench: Bc2gm, system: System) -> list[Layer]:
-    return bench.paired(bench.layers(system))
-
-
-def _mallet_intersection(bench: Bc2gm) -> list[Layer]:
+def _mallet_intersection(bench: Bench) -> list[Layer]:
     return merged(rules.intersection, bench.layers(MALLET), bench.layers(MALLET_BACKWARD))
 
 
-def _beside_paper(title: str, bench: Bc2gm, runs: dict[str, tuple[list[Layer], float, float, float]]) -> list[Table]:
+def _beside_paper(title: str, bench: Bench, runs: dict[str, tuple[list[Layer], float, float, float]]) -> list[Table]:
     rows = [[name, *figures(bench.score(run[0])), *run[1:]] for name, run in runs.items()]
     return [Table(title, ["System", *FIGURES, *_PAPER], rows)]
 
@@ -82,7 +64,7 @@ def kuo_system(workspace: Workspace) -> list[Table]:
     bench, dictionary = bc2gm_bench(workspace), kuo.read_dictionary()
     tops = zip(bench.evaluation, bench.layers(MALLET, kuo.TOP), bench.layers(MALLET_BACKWARD, kuo.TOP), strict=True)
     integrated = [Layer(kuo.integrate(document, layers, dictionary)) for document, *layers in tops]
-    forward, backward = _output(bench, MALLET), _output(bench, MALLET_BACKWARD)
+    forward, backward = bench.output(MALLET), bench.output(MALLET_BACKWARD)
     runs = {
         "Backward": (backward, 89.30, 83.83, 86.48),
         "Union": (merged(rules.union, forward, backward), 86.10, 87.08, 86.58),
@@ -93,27 +75,20 @@ def kuo_system(workspace: Workspace) -> list[Table]:
 
 def huang_system(workspace: Workspace) -> list[Table]:
     bench = bc2gm_bench(workspace)
-    members = [_output(bench, system) for system in (OVA_BACKWARD, OVO_BACKWARD, CRFPP_BACKWARD)]
-
-    def run(text: str) -> list[Layer]:
-        expression = Expression(text)
-        return merged(lambda layers: expression.evaluate(dict(zip(("M1", "M2", "M3"), layers, strict=True))), *members)
-
-    runs = {
-        "M1∪M3": (run("M1∪M3"), 83.27, 89.34, 86.20),
-        "M2∪M3": (run("M2∪M3"), 82.98, 89.58, 86.15),
-        "(M1∩M2)∪M3": (run("(M1∩M2)∪M3"), 84.93, 88.28, 86.57),
-    }
+    members = [bench.output(system) for system in (OVA_BACKWARD, OVO_BACKWARD, CRFPP_BACKWARD)]
+    documents = [{"M1": first, "M2": second, "M3": third} for first, second, third in zip(*members, strict=True)]
+    paper = {"M1∪M3": (83.27, 89.34, 86.20), "M2∪M3": (82.98, 89.58, 86.15), "(M1∩M2)∪M3": (84.93, 88.28, 86.57)}
+    runs = {text: ([*map(Layer, map(Expression(text).evaluate, documents))], *own) for text, own in paper.items()}
     return _beside_paper("Chang, Table 4: Huang et al.'s runs (backward svm-ova, svm-ovo and CRF)", bench, runs)
 
 
 def feature_sets(workspace: Workspace) -> list[Table]:
     bench = bc2gm_bench(workspace)
     runs = {
-        "MALLET, F1": (_output(bench, MALLET), 88.88, 83.57, 86.14),
-        "MALLET, F1−O": (_output(bench, _varied(MALLET, "less", "drop orthography")), 79.80, 84.64, 82.15),
-        "CRF++, F2": (_output(bench, _varied(CRFPP, "more", "each(orthography)")), 90.16, 84.13, 87.04),
-        "CRF++, F2−O": (_output(bench, CRFPP), 90.15, 84.28, 87.12),
+        "MALLET, F1": (bench.output(MALLET), 88.88, 83.57, 86.14),
+        "MALLET, F1−O": (bench.output(MALLET.varied("less", "drop orthography")), 79.80, 84.64, 82.15),
+        "CRF++, F2": (bench.output(CRFPP.varied("more", "each(orthography)")), 90.16, 84.13, 87.04),
+        "CRF++, F2−O": (bench.output(CRFPP), 90.15, 84.28, 87.12),
     }
     return _beside_paper("Chang, Table 5: feature sets", bench, runs)
 
@@ -135,12 +110,12 @@ def post_processing(workspace: Workspace) -> list[Table]:
 
 
 def transitions(workspace: Workspace) -> list[Table]:
-    bench, systems = bc2gm_bench(workspace), (_PAIRS, _varied(_PAIRS, "bwd", backward=True))
-    predicates = [by_transition.predicates(bench.model(system)[Tag].taggers) for system in systems]
-    errors = [
-        by_transition.errors(bench.score(bench.layers(system)), bench.evaluation, system is not _PAIRS)
-        for system in systems
+    bench, systems = bc2gm_bench(workspace), (_PAIRS, _PAIRS.varied("bwd", backward=True))
+    predicates = [
+        by_transition.predicates(trained(workspace, system, bench.training)[Tag].taggers) for system in systems
     ]
+    scores = [bench.score(bench.layers(system)) for system in systems]
+    errors = [by_transition.errors(score, bench.evaluation, score is scores[1]) for score in scores]
     rows: list[list[Cell]] = [
         ["Predicates", *by_transition.differences(*predicates)],
         ["Predicates, paper", -0.1, 25.6, -37.0, -6.7, -18.2, -8.3, 13.4, 3.5, -0.03],
@@ -162,7 +137,7 @@ def directions(workspace: Workspace) -> list[Table]:
     gaps: list[list[Cell]] = []
     for name, (forward, backward, paper, paper_gaps) in packages.items():
         both = bench.paired(merged(rules.intersection, bench.layers(forward), bench.layers(backward)))
-        scores = [bench.score(found) for found in (_output(bench, forward), _output(bench, backward), both)]
+        scores = [bench.score(found) for found in (bench.output(forward), bench.output(backward), both)]
         for direction, score, theirs in zip(("forward", "backward", "intersection"), scores, paper, strict=True):
             rows.append([f"{name}, {direction}", score.total.tp, score.total.fp, *figures(score), theirs])
         one, other, shared = (score.total for score in scores)
@@ -179,7 +154,7 @@ def unions(workspace: Workspace) -> list[Table]:
     bench = bc2gm_bench(workspace)
     members = {
         "MALLET intersection": bench.paired(_mallet_intersection(bench)),
-        **{name: _output(bench, s) for name, s in {"CRF++": CRFPP, "CTJPGIS": CTJPGIS, "YamCha": YAMCHA}.items()},
+        **{name: bench.output(s) for name, s in {"CRF++": CRFPP, "CTJPGIS": CTJPGIS, "YamCha": YAMCHA}.items()},
     }
     paper = (83.10, 87.67, 87.51, 85.99, 87.12, 87.39, 86.05, 86.61, 86.03, 83.71)
     rows: list[list[Cell]] = []
@@ -189,10 +164,7 @@ def unions(workspace: Workspace) -> list[Table]:
     analysis = Unions({name: bench.score(found) for name, found in members.items()})
     ranked = sorted(members, key=lambda name: -analysis.counts([name]).f1)
     increments = [analysis.increment([better], worse) for better, worse in combinations(ranked, 2)]
-    if plots.available():
-        plots.plot_divergence(increments, workspace.folder / "divergence.svg")
-    else:
-        workspace.say(plots.NO_MATPLOTLIB)
+    workspace.plot("divergence.svg", partial(plots.plot_divergence, increments))
     changes: list[list[Cell]] = [[row.base, row.added, row.tp, row.fp, row.divergence, row.gain] for row in increments]
     return [
         Table("Chang, Table 9: models and their unions", ["System", *FIGURES, "Paper F"], rows),
@@ -202,7 +174,6 @@ def unions(workspace: Workspace) -> list[Table]:
 
 def induction(workspace: Workspace) -> list[Table]:
     bench = bc2gm_bench(workspace)
-    induced = replace(_PAIRS, name="pairs-induced", recipe=structs.replace(_PAIRS.recipe, induction=Induction()))
-    before, after = (bench.score(_output(bench, system)) for system in (_PAIRS, induced))
+    before, after = (bench.score(bench.output(system)) for system in (_PAIRS, _INDUCED))
     rows = [["F1 with `pairs`", *figures(before), None], ["with induction", *figures(after), p_value(after, before)]]
     return [Table("Feature induction", ["System", *FIGURES, "p"], rows)]

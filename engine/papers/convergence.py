@@ -1,6 +1,6 @@
 """How fast the optimisers lower one CRF's loss."""
 
-from functools import cache
+from functools import cache, partial
 
 from msgspec.structs import replace
 
@@ -11,7 +11,7 @@ from genepipe.papers.workspace import Workspace
 from genepipe.pipeline.resources import featurizer_for
 from genepipe.pipeline.train import provenance
 from genepipe.tagging.features.feature_set import FeatureSet
-from genepipe.tagging.learners.interface import Options, Problem, Progress, fit
+from genepipe.tagging.learners.interface import Options, Problem, fit
 from genepipe.tagging.training.corpus import Corpus
 
 SENTENCES, PASSES = 4000, 800
@@ -28,24 +28,17 @@ def convergence(workspace: Workspace) -> list[Table]:
     @cache
     def problem() -> Problem:
         corpus = Corpus(documents, featurizer_for(features))
-        return corpus.problem(corpus.spans(["gene"]), ["gene"], scheme="bio")
+        return corpus.problem(corpus.spans(["gene"]), ["gene"], scheme="bio", threads=workspace.jobs)
 
     def curve(algorithm: str) -> list[tuple[int, float]]:
         points: list[tuple[int, float]] = []
-
-        def note(progress: Progress) -> bool:
-            points.append((progress.passes, progress.loss))
-            return False
-
-        fit(problem(), replace(_OPTIMISERS[algorithm], l2=0.5, iterations=PASSES, threads=workspace.jobs), note)
+        options = replace(_OPTIMISERS[algorithm], l2=0.5, iterations=PASSES)
+        fit(problem(), options, lambda progress: points.append((progress.passes, progress.loss)))
         return points
 
     settings = provenance(documents, Options()), features.settings(), PASSES
-    curves = {name: workspace.result(name, settings, lambda: curve(name)) for name in _OPTIMISERS}  # noqa: B023
-    if plots.available():
-        plots.plot_convergence(curves, workspace.folder / "convergence.svg")
-    else:
-        workspace.say(plots.NO_MATPLOTLIB)
+    curves = {name: workspace.result(name, settings, partial(curve, name)) for name in _OPTIMISERS}
+    workspace.plot("convergence.svg", partial(plots.plot_convergence, curves))
     goal = curves["crf-gis"][-1][1]
     rows: list[list[Cell]] = []
     for name, points in curves.items():

@@ -7,22 +7,20 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from genepipe import formats
 from genepipe.core import Document
 from genepipe.core.model_file import DEFAULT_PARSER
 from genepipe.core.trees.treebank import is_fallback, trees_of
+from genepipe.papers.bench import System, trained
 from genepipe.papers.table import Cell, Table
 from genepipe.papers.workspace import Workspace
 from genepipe.parsing import Parser, Tree
-from genepipe.parsing.training import train_pcfg
+from genepipe.parsing.training import train_parser
 from genepipe.parsing.transforms import Transform
 from genepipe.pipeline import Tagger
-from genepipe.pipeline.recipe import Member, Recipe
-from genepipe.pipeline.train import train
+from genepipe.pipeline.recipe import Member
 from genepipe.scoring.bootstrap import compare
-from genepipe.scoring.parseval import Parseval, SentenceCounts, count_sentence, score_trees
-from genepipe.tagging.features.feature_set import FeatureSet
-from genepipe.tagging.features.featurizer import Featurizer
+from genepipe.scoring.files import read_ids, read_with
+from genepipe.scoring.parseval import Parseval, SentenceCounts, count_sentence, score_parses
 
 TRAINING = "genia/train.ptb"
 SHORT = 20
@@ -30,7 +28,7 @@ SHORT = 20
 PAPER_SHORT = {1: (75.36, 4), 2: (83.98, 6), 3: (84.28, 12), 4: (81.91, 20), 5: (81.34, 31), 6: (79.53, 33)}
 PAPER_ALL = {1: (68.91, 66), 2: (76.96, 123), 3: (77.23, 211), 4: (75.49, 325)}
 PAPER_MILLISECONDS = {6: 6, 10: 14, 15: 48, 20: 125, 25: 212, 30: 432, 35: 635, 40: 1319, 45: 1615, 51: 2034, 59: 3154}
-TAGGER_FEATURES, TAGGER_OPTIONS = "plain", Member(iterations=50)
+TAGGER = System.of("tagger-for-parsing", "plain", Member(iterations=50))
 
 
 def speed(workspace: Workspace) -> list[Table]:
@@ -57,15 +55,16 @@ def all_sentences(workspace: Workspace) -> list[Table]:
 
 
 def combination(workspace: Workspace) -> list[Table]:
-    tagger = Tagger(_tagger(workspace))
+    """The tagger, of JNLPBA's five types, has seen only abstracts of the treebank's training part."""
+    unseen = read_with(read_ids, workspace.corpus_file("jnlpba/outside-treebank-train.ids"))
+    seen = [document for document in _documents(workspace, "jnlpba/train.iob2") if document.id not in unseen]
+    tagger = Tagger(trained(workspace, TAGGER, seen))
     rows: list[list[Cell]] = []
     for name, model in (("Order 2", _grammar(workspace, 2)), (DEFAULT_PARSER, DEFAULT_PARSER)):
-        scores = {
-            mode: _combined(workspace, tagger, Parser(model, mentions=mode))
-            for mode in ("ignore", "constrain", "collapse")
-        }
+        modes = "ignore", "constrain", "collapse"
+        scores = {mode: _combined(workspace, tagger, Parser(model, mentions=mode)) for mode in modes}
         for mode, score in scores.items():
-            change = None if mode == "ignore" else compare(score.by_sentence, scores["ignore"].by_sentence)
+            change = None if mode == "ignore" else compare(score.by_document, scores["ignore"].by_document)
             told = change and f"{change.difference:+.2f} ({change.interval[0]:+.2f} to {change.interval[1]:+.2f})"
             rows.append([name, mode, *_rates(score), told])
     header = ["Parser", "Mentions", "P", "R", "F", "Exact", "Change in F (95% interval)"]
@@ -94,7 +93,7 @@ def _part(workspace: Workspace) -> str:
 
 
 def _documents(workspace: Workspace, name: str) -> list[Document]:
-    return workspace.limited(list(formats.read(workspace.corpus_file(name))))
+    return workspace.limited(workspace.documents(name))
 
 
 @lru_cache(maxsize=2)
@@ -103,12 +102,10 @@ def _trees(workspace: Workspace, name: str) -> list[Tree]:
 
 
 def _grammar(workspace: Workspace, order: int) -> Path:
-    transform = Transform(vertical=order)
-
     def write(path: Path) -> None:
-        train_pcfg(path, _trees(workspace, TRAINING), transform)
+        train_parser(path, _trees(workspace, TRAINING), Transform(vertical=order))
 
-    return workspace.file(f"grammar-{order}", ".model", (transform, workspace.checksum(TRAINING)), write)
+    return workspace.file(f"grammar-{order}", ".model", workspace.checksum(TRAINING), write)
 
 
 def _parsed(workspace: Workspace, order: int, longest: int | None) -> Any:
@@ -130,25 +127,12 @@ def _parsed(workspace: Workspace, order: int, longest: int | None) -> Any:
     return workspace.result(f"parsed-{order}", settings, compute)
 
 
-def _tagger(workspace: Workspace) -> Path:
-    """A tagger of JNLPBA's five types, which has seen only abstracts of the treebank's training part."""
-    names = "jnlpba/train.iob2", "jnlpba/outside-treebank-train.ids"
-
-    def write(path: Path) -> None:
-        unseen = set(workspace.corpus_file(names[1]).read_text(encoding="utf-8").split())
-        documents = [document for document in _documents(workspace, names[0]) if document.id not in unseen]
-        train(documents, Featurizer(FeatureSet.load(TAGGER_FEATURES)), Recipe([TAGGER_OPTIONS])).save(path)
-
-    settings = TAGGER_FEATURES, TAGGER_OPTIONS, workspace.checksum(*names)
-    return workspace.file("tagger-for-parsing", ".model", settings, write)
-
-
 def _combined(workspace: Workspace, tagger: Tagger, parser: Parser) -> Parseval:
     def compute() -> list[SentenceCounts]:
         documents = _documents(workspace, _part(workspace))
         tagger.annotate(documents)
         parser.annotate(documents)
-        return list(score_trees(trees_of(documents), _trees(workspace, _part(workspace))).sentences)
+        return list(score_parses(documents, _documents(workspace, _part(workspace))).sentences)
 
     settings = tagger.checksum, parser.checksum, parser.mentions, workspace.checksum(_part(workspace))
     return _score(workspace.result(f"parsed-{parser.mentions}", settings, compute))

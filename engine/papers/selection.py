@@ -1,11 +1,9 @@
 """Sullivan and Vantimitta's feature selection (section 2.2.2), and their leave-one-out ablation (Table 2.3.1)."""
 
 import random
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from genepipe.core.workers import in_order
-from genepipe.papers.trial_log import TrialLog
-from genepipe.papers.trials import Outcome, Subset, Trials
+from genepipe.papers.trials import Outcome, Subset
 
 Objective = Callable[[Outcome], float]
 OBJECTIVES: dict[str, Objective] = {
@@ -57,21 +55,3 @@ def leave_one_out(templates: Sequence[str], permanent: Subset) -> dict[str | Non
     """The whole set under None, and under each template the set without it."""
     whole = frozenset(templates)
     return {None: whole, **{name: whole - {name} for name in templates if name not in permanent and len(whole) > 1}}
-
-
-def run_trials(
-    trials: Trials, subsets: Iterable[Subset], log: TrialLog, jobs: int, go_on: Callable[[], bool] = lambda: True
-) -> None:
-    """Log each of `subsets` that the log lacks. `go_on` is asked before each, and those under way are finished."""
-
-    def attempt(subset: Subset) -> tuple[Subset, Outcome]:
-        return subset, trials.run(subset)
-
-    with in_order(attempt, lambda done: log.add(*done), jobs) as queue:
-        for subset in subsets:
-            if subset not in log.outcomes:
-                if not go_on():
-                    break
-                queue.submit(subset)
-                queue.drain(keep=jobs - 1)
-        queue.drain()

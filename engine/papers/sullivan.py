@@ -1,22 +1,18 @@
 """Sullivan and Vantimitta's tables, on JNLPBA. Theirs are on a GENIA split that was never published."""
 
-from dataclasses import replace
-from typing import Any
-
-from msgspec import structs
-
 from genepipe.core.labels import iob2_labels
-from genepipe.papers.bench import Jnlpba, System, jnlpba_bench
+from genepipe.papers.bench import Bench, System, jnlpba_bench
 from genepipe.papers.chang import p_value
 from genepipe.papers.table import Cell, Table
 from genepipe.papers.workspace import Workspace
-from genepipe.pipeline.recipe import Member, Recipe
+from genepipe.pipeline.recipe import Member
 from genepipe.scoring.counts import Counts, percent
 
-_OPTIONS = Member("maxent", l2=0.5, iterations=50)
-BEST = System("maxent-best", ("include maxent-best",), Recipe([_OPTIONS], keep_words=True))
-BASELINE = replace(BEST, name="maxent-baseline", features=("include maxent-baseline",))
-TUNED = replace(BEST, name="maxent-tuned", features=("include maxent-tuned",))
+_MAXENT = Member("maxent", l2=0.5, iterations=50)
+BEST, BASELINE, TUNED, CLIMBED, PLUS = (
+    System.of(f"maxent-{name}", f"maxent-{name}", _MAXENT, keep_words=True)
+    for name in ("best", "baseline", "tuned", "climbed", "plus")
+)
 _TYPES = ("DNA", "RNA", "cell_line", "cell_type", "protein")
 
 # Each feature of Table 2.3.1, its template, and the change in the paper's overall F without it.
@@ -38,7 +34,7 @@ _REMOVALS = {
 }
 
 
-def _accuracy(bench: Jnlpba, system: System) -> float:
+def _accuracy(bench: Bench, system: System) -> float:
     """Of each word's type: the paper's labels have no B and I."""
     right = words = 0
     for document, layer in zip(bench.evaluation, bench.layers(system), strict=True):
@@ -48,12 +44,12 @@ def _accuracy(bench: Jnlpba, system: System) -> float:
     return percent(right, words)
 
 
-def _counts(bench: Jnlpba, system: System) -> dict[str, Counts]:
+def _counts(bench: Bench, system: System) -> dict[str, Counts]:
     score = bench.score(bench.layers(system))
     return {"Overall": score.total, **{name: score.by_type.get(name, Counts()) for name in _TYPES}}
 
 
-def _by_type(title: str, bench: Jnlpba, system: System, accuracy: float, paper: tuple[float, ...]) -> list[Table]:
+def _by_type(title: str, bench: Bench, system: System, accuracy: float, paper: tuple[float, ...]) -> list[Table]:
     rows: list[list[Cell]] = [
         [name, counts.tp + counts.fp, counts.precision, counts.recall, counts.f1, theirs]
         for (name, counts), theirs in zip(_counts(bench, system).items(), paper, strict=True)
@@ -83,27 +79,23 @@ def ablation(workspace: Workspace) -> list[Table]:
 
     whole, rows = figures(BEST), list[list[Cell]]()
     for name, (template, paper) in _REMOVALS.items():
-        without = figures(replace(BEST, name=f"maxent-without-{name.lower()}", without=template))
+        without = figures(BEST._replace(name=f"maxent-without-{name.lower()}", without=template))
         rows.append([name, *(after - before for before, after in zip(whole, without, strict=True)), paper])
     header = ["Removed", "Accuracy", "F", *_TYPES, "Paper F"]
     return [Table("Sullivan, Table 2.3.1: change in scores without each feature", header, rows)]
 
 
 def improvements(workspace: Workspace) -> list[Table]:
-    def varied(name: str, features: str = "maxent-best", second_pass: bool = False, **changes: Any) -> System:
-        recipe = Recipe([structs.replace(_OPTIONS, **changes)], keep_words=True, second_pass=second_pass)
-        return System(f"maxent-{name}", (f"include {features}",), recipe)
-
     bench = jnlpba_bench(workspace)
     systems = {
         "The paper's best set": BEST,
-        "with two labels of history": varied("history-2", parameters={"history": 2}),
-        "with three labels of history": varied("history-3", parameters={"history": 3}),
-        "with a second pass": varied("second-pass", second_pass=True),
-        "`maxent-climbed`": varied("climbed", "maxent-climbed"),
-        "`maxent-plus`": varied("plus", "maxent-plus", l2=1.0),
-        "`maxent-plus`, backward": varied("plus-bwd", "maxent-plus", l2=1.0, backward=True),
-        "`lookahead`, on fine tokens": System("maxent-default", ("include lookahead",), Recipe([Member("maxent")])),
+        "with two labels of history": BEST.varied("history-2", parameters={"history": 2}),
+        "with three labels of history": BEST.varied("history-3", parameters={"history": 3}),
+        "with a second pass": System.of("second-pass", "maxent-best", _MAXENT, keep_words=True, second_pass=True),
+        "`maxent-climbed`": CLIMBED,
+        "`maxent-plus`": PLUS.varied("fwd", l2=1.0),
+        "`maxent-plus`, backward": PLUS.varied("bwd", l2=1.0, backward=True),
+        "`lookahead`, on fine tokens": System.of("maxent-default", "lookahead", Member("maxent")),
     }
     base, rows = bench.score(bench.layers(BEST)), list[list[Cell]]()
     for name, system in systems.items():

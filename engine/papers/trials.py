@@ -6,19 +6,18 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from msgspec import structs
 
 from genepipe.core import Document
 from genepipe.errors import DataError
-from genepipe.pipeline.examples import exact_matches, featurizer_of, types_of
+from genepipe.pipeline.examples import exact_matches, types_of
 from genepipe.pipeline.recipe import Recipe
 from genepipe.pipeline.train import provenance
 from genepipe.scoring.counts import Counts, percent
 from genepipe.tagging.decoding.states import TokenSpans
 from genepipe.tagging.features.featurizer import Featurizer
-from genepipe.tagging.learners.columns import only_columns
 from genepipe.tagging.learners.interface import fit
 from genepipe.tagging.training.corpus import Corpus
+from genepipe.tagging.training.feature_pairs import with_pairs
 
 Subset = frozenset[str]  # of templates
 
@@ -39,9 +38,9 @@ class Trials:
     ) -> None:
         if not any(document.given for document in development):
             raise DataError("the development part has no annotations; see --dev, --dev-ids and --holdout")
-        self.types, self._options = types_of([*documents, *development]), structs.replace(recipe.tagger[0], threads=1)
+        self.types, self._options = types_of([*documents, *development]), recipe.tagger[0]
         types_of(documents)  # refuses a training part with nothing to learn
-        featurizer = featurizer_of(featurizer, self._options)
+        featurizer = with_pairs(featurizer) if self._options.learner.pairs else featurizer
         self.features = featurizer.features
         self.templates = list(map(str, self.features.templates))
         corpus = Corpus([*documents, *development], featurizer, recipe.keep_words or recipe.plain)
@@ -56,8 +55,8 @@ class Trials:
 
     def run(self, subset: Subset) -> Outcome:
         kept = np.array([template in subset for template in self.templates])[self._template_of]
-        fitted = fit(replace(self._training, design=only_columns(self._training.design, kept)), self._options)
-        design, gold = only_columns(self._development.design, kept), self._development.spans
+        fitted = fit(replace(self._training, design=self._training.design.only_columns(kept)), self._options)
+        design, gold = self._development.design.only_columns(kept), self._development.spans
         found = fitted.decoder.best_spans(fitted.scores(design), design.bounds)
         counts = [exact_matches(found[found[:, 2] == n], gold[gold[:, 2] == n]) for n in range(len(self.types))]
         total, tokens = Counts.total(counts), int(design.bounds[-1])

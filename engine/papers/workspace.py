@@ -9,8 +9,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import genepipe
+from genepipe import formats
+from genepipe.core import Document
 from genepipe.core.atomic import atomic_write
+from genepipe.core.receipts import digest, replacing_own
 from genepipe.errors import DataError
+from genepipe.papers import plots
 
 Item = TypeVar("Item")
 _PACKAGE = Path(genepipe.__file__).parent
@@ -39,6 +43,15 @@ class Workspace:
         if not path.is_file():
             raise DataError(f"{path} is missing; run genepipe corpus fetch {name.partition('/')[0]}, or see --corpora")
         return path
+
+    def documents(self, name: str) -> list[Document]:
+        return list(formats.read(self.corpus_file(name)))
+
+    def plot(self, name: str, draw: Callable[[Path], None]) -> None:
+        if not plots.available():
+            return self.say(plots.NO_MATPLOTLIB)
+        with replacing_own(self.folder / name, b"<?xml"):
+            draw(self.folder / name)
 
     def limited(self, items: Sequence[Item]) -> list[Item]:
         """At most `limit` of them, evenly spread."""
@@ -71,6 +84,5 @@ class Workspace:
         except ValueError:
             raise DataError(f"{path} is damaged; delete it, and it will be made again") from None
 
-    def checksum(self, *names: str) -> str:
-        """Of these corpus files."""
-        return hashlib.sha256(b"".join(self.corpus_file(name).read_bytes() for name in names)).hexdigest()
+    def checksum(self, name: str) -> str:
+        return digest(self.corpus_file(name))

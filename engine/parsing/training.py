@@ -3,10 +3,9 @@
 import hashlib
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from itertools import chain
-from typing import Any
 
 from genepipe import __version__
 from genepipe.core import Column, Document, Floats
@@ -23,49 +22,44 @@ from genepipe.parsing.pcfg.training import estimate_grammar
 from genepipe.parsing.sentence import KIND
 from genepipe.parsing.transforms import Transform
 
-Path = str | os.PathLike[str]
 _VECTORS = Plan(dimensions=64, neighbours=4_000, evenness=0.5, emphasis=0.25, iterations=5, most_words=36_000)
 
 
-def train_pcfg(path: Path, trees: Sequence[Tree], transform: Transform, credit: str = "") -> Grammar:
-    """`trees` are simplified, as `trees_of` gives them. `credit` says whose they are."""
-    _require(trees)
-    grammar = estimate_grammar(trees, transform)
-    save(path, grammar, trees, asdict(transform), credit)
-    return grammar
-
-
-def train_neural(
-    path: Path,
+def train_parser(
+    path: str | os.PathLike[str],
     trees: Sequence[Tree],
-    schedule: Schedule,
+    method: Transform | Schedule,
     unlabelled: Iterable[Document] = (),
     credit: str = "",
     advance: Callable[[int], object] = lambda epochs: None,
-) -> SpanModel:
-    """Word vectors come from the treebank's words and the `unlabelled` text. `advance` hears of each epoch."""
-    _require(trees)
-    for number, tree in enumerate(trees, 1):
-        if (length := len(tree.leaves())) > MAX_WORDS:
-            raise DataError(f"tree {number} has {length:,} words, past the limit of {MAX_WORDS}; split or remove it")
-    trainer = Trainer(trees, vectors_of(chain(map(Tree.words, trees), _sentences(unlabelled))), schedule)
-    for _ in trainer.epochs():
-        advance(1)
-    model = SpanModel(trainer.sizes, trainer.weights, trainer.inputs, trainer.tags, trainer.chains)
-    save(path, model, trees, asdict(schedule), credit)
-    return model
+) -> Grammar | SpanModel:
+    """`trees` are simplified, as `trees_of` gives them, and `credit` says whose they are.
 
-
-def save(path: Path, model: Grammar | SpanModel, trees: Sequence[Tree], options: dict[str, Any], credit: str) -> None:
+    A `Schedule` trains the neural model. Its word vectors come from the treebank's words and the `unlabelled` text,
+    and `advance` hears of each epoch.
+    """
+    if not any(child.children for tree in trees for child in tree.children):
+        raise DataError("the input has no tree with a phrase to learn from; give a treebank in Penn Treebank brackets")
+    if isinstance(method, Transform):
+        model: Grammar | SpanModel = estimate_grammar(trees, method)
+    else:
+        for number, tree in enumerate(trees, 1):
+            if (length := len(tree.leaves())) > MAX_WORDS:
+                raise DataError(
+                    f"tree {number} has {length:,} words, past the limit of {MAX_WORDS}; split or remove it"
+                )
+        text = ([own.text[start:end] for start, end in words] for own in unlabelled for words in sentence_words(own))
+        model = Trainer(trees, vectors_of(chain(map(Tree.words, trees), text)), method).train(advance)
     settings, arrays = model.stored()
     provenance = {
         "genepipe": __version__,
-        "options": options,
+        "options": asdict(method),
         "trees": len(trees),
         "trees_sha256": hashlib.sha256("".join(f"{tree}\n" for tree in trees).encode()).hexdigest(),
         "credit": credit,
     }
     write_model(path, KIND, settings, provenance, arrays)
+    return model
 
 
 def vectors_of(sentences: Iterable[Sequence[str]]) -> tuple[Sequence[str], Floats]:
@@ -74,14 +68,3 @@ def vectors_of(sentences: Iterable[Sequence[str]]) -> tuple[Sequence[str], Float
     keys = Column.of(word and folded(plain(word)) for word in spellings.values)
     words, vectors = word_vectors(Column(keys.values, keys.codes[spellings.codes]), _VECTORS)
     return words, vectors * (_VECTORS.dimensions**0.5 / 2)
-
-
-def _require(trees: Sequence[Tree]) -> None:
-    if not any(child.children for tree in trees for child in tree.children):
-        raise DataError("the input has no tree with a phrase to learn from; give a treebank in Penn Treebank brackets")
-
-
-def _sentences(documents: Iterable[Document]) -> Iterator[list[str]]:
-    for document in documents:
-        for words in sentence_words(document):
-            yield [document.text[start:end] for start, end in words]

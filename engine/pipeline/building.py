@@ -7,23 +7,17 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from genepipe.core import Document
 from genepipe.core.model_file import shipped_models, write_model
 from genepipe.core.settings import beside, read_settings
 from genepipe.core.trees.treebank import trees_of
 from genepipe.errors import UsageError
 from genepipe.parsing.neural.training import Schedule
-from genepipe.parsing.training import train_neural, train_pcfg
+from genepipe.parsing.training import train_parser
 from genepipe.parsing.transforms import Transform
-from genepipe.pipeline.continuing import continued
-from genepipe.pipeline.examples import Examples, Step
 from genepipe.pipeline.index_building import IndexRecipe, build_index
 from genepipe.pipeline.recipe import NamesRecipe, ParserRecipe, Recipe
-from genepipe.pipeline.resources import featurizer_for, public_lexicon
 from genepipe.pipeline.texts import read_text
-from genepipe.tagging.features.feature_set import FeatureSet, named_sets
-from genepipe.tagging.features.featurizer import Resource
-from genepipe.tagging.learners import LEARNERS
+from genepipe.tagging.features.feature_set import named_sets
 from genepipe.tagging.merging import kuo
 from genepipe.vocabulary.gene_info import read_gene_info
 
@@ -64,27 +58,10 @@ def files_of(value: object) -> Iterator[Path]:
             yield from files_of(getattr(value, name))
 
 
-def tagger_examples(
-    recipe: Recipe, documents: list[Document], development: list[Document], report: Callable[[Step], bool]
-) -> Examples:
-    """With the lexicon and word vectors that the recipe asks for."""
-    if recipe.start_from:
-        return continued(recipe, documents, development, report)
-    features = FeatureSet.load(recipe.features or LEARNERS[recipe.tagger[0].algorithm].features)
-    own: list[Resource] = [public_lexicon(recipe.lexicon)] if recipe.lexicon else []
-    if recipe.vectors:
-        from genepipe.tagging.training.vectors import learn_word_table
-
-        own.append(learn_word_table(read_text(recipe.vectors), recipe.tagger[0].seed, recipe.vector_size))
-    return Examples(recipe, documents, development, featurizer_for(features, own), report)
-
-
 def build_parser(recipe: ParserRecipe, output: Output) -> None:
+    method = Transform() if recipe.method == "pcfg" else Schedule(recipe.epochs or Schedule.epochs, seed=recipe.seed)
     trees = list(trees_of(read_text([recipe.treebank], "ptb")))
-    if recipe.method == "pcfg":
-        train_pcfg(output, trees, Transform(), recipe.credit)
-    else:
-        train_neural(output, trees, Schedule(recipe.epochs, seed=recipe.seed), read_text(recipe.vectors), recipe.credit)
+    train_parser(output, trees, method, read_text(recipe.vectors), recipe.credit)
 
 
 def build_names(recipe: NamesRecipe, output: Output) -> None:
@@ -93,8 +70,8 @@ def build_names(recipe: NamesRecipe, output: Output) -> None:
     write_model(output, kuo.KIND, {}, recipe.credit | {"genes": len(genes)}, arrays)
 
 
-BUILDERS: dict[type, Callable[[Any, Output], None]] = {
-    ParserRecipe: build_parser,
-    IndexRecipe: build_index,
-    NamesRecipe: build_names,
+BUILDERS: dict[str, Callable[[Any, Output], None]] = {
+    "parser": build_parser,
+    "index": build_index,
+    "names": build_names,
 }

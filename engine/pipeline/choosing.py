@@ -38,12 +38,8 @@ def fit_choice(examples: Examples) -> tuple[Reranker | None, float, dict[str, fl
     elif examples.base and (inherited := examples.base[Merge].reranker):
         reranker = Reranker(inherited.settings, inherited.arrays, examples.taggers)
         thresholds = dict(examples.base[Merge].thresholds)
-    threshold, best = (
-        recipe.threshold,
-        partial(_best_threshold, examples, judged, examples.corpus.spans(examples.types)),
-    )
-    if threshold is None:
-        threshold = best(~examples.training, examples.types)
+    best = partial(_best_threshold, examples, judged, examples.corpus.spans(examples.types))
+    threshold = best(~examples.training, examples.types) if recipe.threshold is None else recipe.threshold
     if reranker and recipe.reranker:
         for name in examples.types if recipe.threshold is None else ():
             thresholds[name] = best(examples.judged | ~examples.training, [name])

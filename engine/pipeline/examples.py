@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from itertools import compress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,22 +14,21 @@ from genepipe.core.batch import Batch
 from genepipe.core.candidates import CandidateTable
 from genepipe.core.workers import InOrder, in_order
 from genepipe.errors import DataError, UsageError
-from genepipe.pipeline.components import Tag
+from genepipe.pipeline.components import Featurize, Link, Tag
+from genepipe.pipeline.model import Pipeline
 from genepipe.pipeline.recipe import CorpusFiles, Member, Recipe
+from genepipe.pipeline.resources import featurizer_of
 from genepipe.pipeline.texts import overlapping, read_text
 from genepipe.scoring import Counts
+from genepipe.tagging.decoding.network import NetworkDecoder
 from genepipe.tagging.decoding.states import FREE
 from genepipe.tagging.features.featurizer import Featurizer
-from genepipe.tagging.learners import LEARNERS
-from genepipe.tagging.learners.interface import Annotation, Fitted, Options, Problem, Progress, fit
+from genepipe.tagging.learners.interface import Annotation, Fitted, Problem, Progress, fit
 from genepipe.tagging.taggers import Taggers
 from genepipe.tagging.training.corpus import Corpus, Mask
 from genepipe.tagging.training.feature_pairs import with_pairs
-from genepipe.tagging.training.induction import ITERATIONS_BETWEEN_ROUNDS, induce
+from genepipe.tagging.training.induction import induce
 from genepipe.tagging.training.second_pass import with_first_pass
-
-if TYPE_CHECKING:
-    from genepipe.pipeline.model import Pipeline
 
 CORPUS = "corpus"  # in a document's meta: the name of its corpus
 MAX_TYPES = 100
@@ -45,7 +44,8 @@ class Step(NamedTuple):
 class Examples:
     """The `development` documents are never learned from. They show progress, and set the threshold.
 
-    A true result from `report` ends the training early, with a model that works.
+    Without a `featurizer`, the recipe says which. A true result from `report` ends the training early, with a model
+    that works.
     """
 
     corpus: Corpus
@@ -53,21 +53,24 @@ class Examples:
 
     def __init__(
         self,
-        recipe: Recipe,
         documents: Sequence[Document],
-        development: Sequence[Document],
-        featurizer: Featurizer,
-        report: Callable[[Step], bool],
-        base: "Pipeline | None" = None,
+        featurizer: Featurizer | None = None,
+        recipe: Recipe = Recipe(),  # noqa: B008
+        development: Sequence[Document] = (),
+        report: Callable[[Step], bool] = lambda step: False,
+        jobs: int = 1,
     ) -> None:
-        recipe = _as_crfpp(recipe) if featurizer.features.from_crfpp else recipe
-        self.recipe, self.featurizer, self._report, self.base = recipe, featurizer, report, base
         for member in recipe.tagger:
             own = [corpus for corpus in recipe.corpus if not member.corpora or corpus.name in member.corpora]
-            if not LEARNERS[member.algorithm].in_part and (base or any(corpus.needs_network for corpus in own)):
+            if not member.learner.network and (recipe.start_from or any(corpus.needs_network for corpus in own)):
                 raise UsageError("only a network takes start_from, annotates, own_conventions, weight and labelled_by")
+        self.base = base = Pipeline.load(recipe.start_from) if recipe.start_from else None
+        if base:
+            recipe, featurizer = _continuing(recipe, base), base[Featurize].featurizer
+        self.featurizer = featurizer or featurizer_of(recipe)
+        self.recipe = recipe = _as_crfpp(recipe) if self.featurizer.features.from_crfpp else recipe
+        self._report, self._jobs, self._start = report, jobs, base[Tag].taggers if base else None
         self._pretrained: Fitted | None = None  # for the tagger that is being trained
-        self._start = base[Tag].taggers if base else None
         annotated = types_of(documents)
         self.types = list(dict.fromkeys([*(self._start.types if self._start else ()), *annotated]))
         if unknown := {*recipe.shown, *(name for own in recipe.corpus for name in own.annotates)} - set(self.types):
@@ -75,7 +78,7 @@ class Examples:
         self.shown = list(recipe.shown)
         if base and base[Tag].shown and not recipe.shown:  # whoever trains a type wants to see it
             self.shown = [name for name in self.types if name in base[Tag].shown or name in annotated]
-        self.training_documents, self.batch = documents, Batch([*documents, *development])
+        self.batch = Batch([*documents, *development])
         self.training = np.arange(len(self.batch)) < len(documents)
         self.annotation = _annotation_of(self.batch.records, recipe, self.types, annotated)
         self.stopped = False
@@ -105,8 +108,9 @@ class Examples:
 
     def _problem(self, corpus: Corpus, member: Member, kept: Mask, afresh: bool = False) -> Problem:
         labelling: dict[str, Any] = {"backward": member.backward, "scheme": member.scheme, "plain": self.recipe.plain}
+        labelling["threads"] = self._jobs
         spans, shares = corpus.scored_spans(self.types, member.mentions)
-        if not LEARNERS[member.algorithm].in_part:
+        if not member.learner.network:
             return corpus.problem(spans, self.types, kept, **labelling)
         known, weights, conventions = map(corpus.of_sentences, self.annotation)
         annotation = Annotation(known, weights * corpus.of_sentences(kept), conventions)
@@ -116,16 +120,10 @@ class Examples:
     def featurize(self) -> Corpus:
         """Make the design matrix, with the features that the recipe has induced or taken from a first pass."""
         recipe, training, first = self.recipe, self.training, self.recipe.tagger[0]
-        if recipe.induction and not first.algorithm.startswith("crf-"):
-            raise UsageError(f"--induce is for a CRF, and {first.algorithm} is none")
-        corpus = Corpus(self.batch, featurizer_of(self.featurizer, first))
+        corpus = Corpus(self.batch, with_pairs(self.featurizer) if first.learner.pairs else self.featurizer)
         if recipe.induction:
-            brief, spans = (
-                Options(iterations=ITERATIONS_BETWEEN_ROUNDS, threads=first.threads),
-                corpus.spans(self.types),
-            )
             corpus = induce(
-                corpus, spans, training, lambda own: fit(self._problem(own, first, training), brief), recipe.induction
+                corpus, lambda own: self._problem(own, first, training), self.types, training, recipe.induction
             )
         if recipe.second_pass:
             corpus = with_first_pass(
@@ -141,7 +139,7 @@ class Examples:
                 self._pretrain(member)
                 members.append(self._fit(member, self._among(member.corpora)))
                 self.candidates.append(self._unseen_candidates(member, members[-1]))
-        usual = all(LEARNERS[member.algorithm].quantize for member in self.recipe.tagger)
+        usual = all(member.learner.quantize for member in self.recipe.tagger)
         quantize = usual if self.recipe.quantize is None else self.recipe.quantize
         most = self.recipe.most_features if quantize else None
         self.taggers = self.corpus.taggers(members, quantize=quantize, most=most, base=self._start)
@@ -189,7 +187,7 @@ class Examples:
 
         groups = [~self.training, *(self.folds == fold for fold in range(self.folds.max() + 1))]
         parts = [(np.empty((0, 3), np.int32), np.empty(0, np.float32))]
-        jobs = member.threads if member.algorithm == "network" and self.recipe.reranker else 1  # others use threads
+        jobs = self._jobs if member.learner.network and self.recipe.reranker else 1  # others use threads
         queue: InOrder[Mask, tuple[Indices, Floats]]
         with in_order(tag, parts.append, jobs) as queue:
             for held in filter(np.any, groups):
@@ -200,11 +198,15 @@ class Examples:
         return CandidateTable.of_tokens(corpus.tokens, spans[order], self.types, posteriors[order])
 
 
+def _continuing(recipe: Recipe, base: Pipeline) -> Recipe:
+    if [type(decoder) for decoder in base[Tag].taggers.decoders] != [NetworkDecoder]:
+        raise UsageError(f"{recipe.start_from} is not one network, so training cannot start from it; try gene")
+    return replace(recipe, link=recipe.link or base[Link].by_default, floor=max(recipe.floor, base[Tag].floor))
+
+
 def _as_crfpp(recipe: Recipe) -> Recipe:
     """A CRF++ template brings that program's ways, unless the recipe says otherwise."""
-    members = [
-        replace(own, scheme=own.scheme or FREE) if LEARNERS[own.algorithm].moves else own for own in recipe.tagger
-    ]
+    members = [replace(own, scheme=own.scheme or FREE) if own.learner.moves else own for own in recipe.tagger]
     viterbi = not recipe.reranker if recipe.viterbi is None else recipe.viterbi
     return replace(recipe, tagger=members, keep_words=True, viterbi=viterbi)
 
@@ -216,9 +218,8 @@ def _annotation_of(documents: Sequence[Document], recipe: Recipe, types: list[st
     rows = [numbers.get(document.meta.get(CORPUS, ""), 0) for document in documents]
     known = np.array([[name in (corpus.annotates or annotated) for name in types] for corpus in corpora])
     own = np.array([corpus.own_conventions for corpus in corpora])
-    return Annotation(
-        known[rows], np.array([corpus.weight for corpus in corpora])[rows], (own * own.cumsum(dtype=np.int32))[rows]
-    )
+    weights = np.array([corpus.weight for corpus in corpora])
+    return Annotation(known[rows], weights[rows], (own * own.cumsum(dtype=np.int32))[rows])
 
 
 def exact_matches(found: Indices, gold: Indices) -> Counts:
@@ -233,10 +234,3 @@ def types_of(documents: Sequence[Document]) -> list[str]:
     if len(types) > MAX_TYPES:
         raise DataError(f"{len(types)} types of label is past the limit of {MAX_TYPES}; is the label column right?")
     return types
-
-
-def featurizer_of(featurizer: Featurizer, options: Options) -> Featurizer:
-    """With the features that the learner adds to any set."""
-    if LEARNERS[options.algorithm].pairs:
-        return Featurizer(with_pairs(featurizer.features), featurizer.resources)
-    return featurizer

@@ -7,8 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 from genepipe.tagging.decoding.states import SCHEMES
-from genepipe.tagging.learners import LEARNERS
-from genepipe.tagging.learners.interface import Options
+from genepipe.tagging.learners.interface import BadSetting, Options
 from genepipe.tagging.taggers import FLOOR
 from genepipe.tagging.training.induction import Induction
 
@@ -16,14 +15,14 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=1)]
 # Which form of each mention. A corpus without alternatives has only the given one; `accepted` is all of them.
 Form = Literal["given", "shortest", "longest", "accepted"]
-MOST_FEATURES = 1_000_000
+_ANNOTATION_KEYS = "types labels gold without fine_tokens labelled_by corrections glue swaps".split()  # noqa: SIM905
 
 
 def _check_patterns(*patterns: str) -> None:
     try:
         list(map(re.compile, patterns))
     except re.error as error:
-        raise ValueError(f"bad regular expression ({error})") from None
+        raise BadSetting(f"bad regular expression ({error})") from None
 
 
 class Text(Struct, frozen=True):
@@ -58,7 +57,7 @@ class Glue(Struct, frozen=True):
 
 
 class Swaps(Struct, frozen=True):
-    """Picks sentences, and puts a made-up name in the place of one mention in each. swaps.py gives the notation."""
+    """Picks sentences, and puts a made-up name in the place of one mention in each. `Forms` gives the notation."""
 
     type: str
     forms: Path
@@ -87,6 +86,14 @@ class CorpusFiles(Text, frozen=True):
 
     def __post_init__(self) -> None:
         _check_patterns(self.development or "")
+        if self.pieces and (
+            keys := [key for key in _ANNOTATION_KEYS if getattr(self, key)] + ["every"] * (self.every > 1)
+        ):
+            raise BadSetting(f"pieces are picked from all the text and hold no mention; leave out {keys[0]}")
+        if self.glue and self.swaps:
+            raise BadSetting("glue and swaps each make a corpus; give each a [[corpus]] of its own")
+        if self.alternatives and not self.gold:
+            raise BadSetting("alternatives go with gold")
 
     @property
     def needs_network(self) -> bool:
@@ -129,13 +136,11 @@ class Member(Options, frozen=True):
     pretraining: Pretraining | None = None
 
     def __post_init__(self) -> None:
-        for value, known in ((self.algorithm, LEARNERS), (self.scheme or "bio", SCHEMES)):
-            if value not in known:
-                raise ValueError(f"there is no {value!r}; choose from {', '.join(known)}")
-        if self.pretraining and not LEARNERS[self.algorithm].in_part:
-            raise ValueError("only a network takes pretraining")
-        if not all(0 <= amount < 1e12 for amount in (self.l1, self.l2 or 0, self.iterations or 0, self.threads - 1)):
-            raise ValueError("penalties and counts cannot be negative")
+        super().__post_init__()
+        if self.scheme not in (None, *SCHEMES):
+            raise BadSetting(f"there is no {self.scheme!r}; choose from {', '.join(SCHEMES)}")
+        if self.pretraining and not self.learner.network:
+            raise BadSetting("only a network takes pretraining")
 
 
 class Reranking(Struct, frozen=True):
@@ -165,7 +170,7 @@ class Recipe(Struct, frozen=True):
     induction: Induction | None = None
     second_pass: bool = False
     quantize: bool | None = None
-    most_features: Count | None = MOST_FEATURES
+    most_features: Count | None = 1_000_000
     viterbi: bool | None = None
     merge: Literal["average", "union", "intersection", "vote"] | None = None
     reranker: Reranking | None = None
@@ -177,17 +182,21 @@ class Recipe(Struct, frozen=True):
     def __post_init__(self) -> None:
         _check_patterns(*self.splits or ())
         if any([corpus.name for corpus in self.corpus].count(own.name) > 1 for own in self.corpus if own.needs_network):
-            raise ValueError("each corpus needs a name of its own")
-        if self.start_from and (len(self.tagger) > 1 or self.features or self.lexicon or self.vectors or self.splits):
-            raise ValueError("start_from is for one tagger, and brings its own features, lexicon, vectors and splits")
-        if self.start_from and self.tagger[0].pretraining:
-            raise ValueError("start_from takes the place of pretraining")
+            raise BadSetting("each corpus needs a name of its own")
+        first, *others = self.tagger
+        inherited = self.features, self.lexicon, self.vectors, self.splits, first.pretraining
+        if self.start_from and (others or any(inherited) or self.second_pass or self.plain):
+            raise BadSetting(
+                "start_from keeps the network's features and its one tagger; leave out the settings for others"
+            )
+        if self.induction and not first.algorithm.startswith("crf-"):
+            raise BadSetting(f"--induce is for a CRF, and {first.algorithm} is none")
         if self.reranker and (self.by_best_path or self.merge not in (None, "average")):
-            raise ValueError("a reranker refines the average of candidates; it goes with no best path or other merge")
+            raise BadSetting("a reranker refines the average of candidates; it goes with no best path or other merge")
 
     @property
     def by_best_path(self) -> bool:
-        usual = LEARNERS[self.tagger[0].algorithm].viterbi and not self.reranker
+        usual = self.tagger[0].learner.viterbi and not self.reranker
         return self.plain or (usual if self.viterbi is None else self.viterbi)
 
 
@@ -195,10 +204,14 @@ class ParserRecipe(Struct, frozen=True):
     kind: str
     treebank: Text
     method: Literal["pcfg", "neural"] = "pcfg"
-    epochs: Count = 14
-    seed: int = 0
+    epochs: Count | None = None
+    seed: Annotated[int, Meta(ge=0)] = 0
     vectors: list[Text] = field(default_factory=list)
     credit: str = ""
+
+    def __post_init__(self) -> None:
+        if self.method == "pcfg" and (self.epochs or self.seed or self.vectors):
+            raise BadSetting('epochs, seed and vectors are for method = "neural"')
 
 
 class NamesRecipe(Struct, frozen=True):

@@ -8,7 +8,8 @@ from genepipe.entities import species
 from genepipe.errors import UsageError
 from genepipe.pipeline.components import Featurize, Tag
 from genepipe.pipeline.model import Pipeline
-from genepipe.pipeline.recipe import NameTable, PublicLexicon
+from genepipe.pipeline.recipe import NameTable, PublicLexicon, Recipe
+from genepipe.pipeline.texts import read_text
 from genepipe.tagging.features.feature_set import FeatureSet
 from genepipe.tagging.features.featurizer import Featurizer, Resource, columns_of
 from genepipe.tagging.features.lexicon import Lexicon
@@ -22,6 +23,17 @@ LENDER = "bc2gm"  # its lexicon and vectors owe nothing to any annotated corpus
 _LENT = {"lexicon", "listed", "vector", "cluster64", "cluster256", "cluster1024"}
 
 
+def featurizer_of(recipe: Recipe) -> Featurizer:
+    """With the lexicon and word vectors that the recipe asks for."""
+    features = FeatureSet.load(recipe.features or recipe.tagger[0].learner.features)
+    own: list[Resource] = [_public_lexicon(recipe.lexicon)] if recipe.lexicon else []
+    if recipe.vectors:
+        from genepipe.tagging.training.vectors import learn_word_table
+
+        own.append(learn_word_table(read_text(recipe.vectors), recipe.tagger[0].seed, recipe.vector_size))
+    return featurizer_for(features, own)
+
+
 def featurizer_for(features: FeatureSet, own: Sequence[Resource] = ()) -> Featurizer:
     """What neither `own` nor the feature file supplies is copied from the shipped models."""
     resources = list(own)
@@ -29,15 +41,14 @@ def featurizer_for(features: FeatureSet, own: Sequence[Resource] = ()) -> Featur
         resources.append(Lexicon.build({name: read_names(path) for name, path in features.lexicon_files.items()}))
     missing = set(Featurizer(features, resources).input_columns)
     if missing & _LENT:
-        resources += [
-            lent for lent in Pipeline.load(LENDER)[Featurize].featurizer.resources if columns_of(lent) & missing
-        ]
+        lent = Pipeline.load(LENDER)[Featurize].featurizer.resources
+        resources += [resource for resource in lent if columns_of(resource) & missing]
     if "pos" in missing:
         resources.append(LabelColumn.of("pos", Pipeline.load(POS_MODEL)[Tag].taggers))
     return Featurizer(features, resources)
 
 
-def public_lexicon(recipe: PublicLexicon) -> Lexicon:
+def _public_lexicon(recipe: PublicLexicon) -> Lexicon:
     public = public_sources(recipe.folder)
 
     def names(part: str | NameTable) -> Iterable[str]:

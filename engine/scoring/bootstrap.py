@@ -35,8 +35,7 @@ def intervals(by_document: Mapping[str, Counts]) -> Intervals | None:
     """None for a single document, which shows nothing of the variation."""
     if len(by_document) < 2:
         return None
-    tp, fp, fn = _resampled(list(by_document.values()))
-    return Intervals(_range(_percent(tp, tp + fp)), _range(_percent(tp, tp + fn)), _range(_f1(tp, fp, fn)))
+    return Intervals(*map(_range, _rates(_resampled(list(by_document.values())))))
 
 
 def compare(system: Mapping[str, Counts], baseline: Mapping[str, Counts]) -> Comparison | None:
@@ -45,7 +44,7 @@ def compare(system: Mapping[str, Counts], baseline: Mapping[str, Counts]) -> Com
     if len(rows) < 2:
         return None
     totals = _resampled(rows)
-    differences = _f1(*totals[:3]) - _f1(*totals[3:])
+    differences = _rates(totals[:3])[2] - _rates(totals[3:])[2]
     tail = int(min(np.sum(differences <= 0), np.sum(differences >= 0)))
     observed = Counts.total(system.values()).f1 - Counts.total(baseline.values()).f1
     return Comparison(observed, _range(differences), min(1.0, 2 * (tail + 1) / (RESAMPLES + 1)))
@@ -60,12 +59,9 @@ def _resampled(rows: Sequence[tuple[int, ...]]) -> NDArray[np.int64]:
     return np.concatenate([draw @ distinct for draw in draws]).T
 
 
-def _percent(part: NDArray[np.int64], whole: NDArray[np.int64]) -> NDArray[np.float64]:
-    return 100 * part / np.maximum(whole, 1)
-
-
-def _f1(tp: NDArray[np.int64], fp: NDArray[np.int64], fn: NDArray[np.int64]) -> NDArray[np.float64]:
-    return _percent(2 * tp, 2 * tp + fp + fn)
+def _rates(totals: NDArray[np.int64]) -> NDArray[np.float64]:
+    """Precision, recall and F1 in each resample."""
+    return np.array([(own.precision, own.recall, own.f1) for own in map(Counts._make, totals.T.tolist())]).T
 
 
 def _range(values: NDArray[np.float64]) -> tuple[float, float]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 CALIBRATION_BINS = 10
@@ -37,11 +37,11 @@ class Counts(NamedTuple):
         return {"precision": self.precision, "recall": self.recall, "f1": self.f1, **self._asdict()}
 
 
-def calibration_error(answers: Iterable[tuple[float | None, bool]], count: int) -> float | None:
-    """Σ over bins (n_bin / n) · |share right − mean confidence|, of `count` confidences and outcomes."""
+def calibration_error(answers: Sequence[tuple[float | None, bool]]) -> float | None:
+    """Σ over bins (n_bin / n) · |share right − mean confidence|, of confidences and outcomes."""
     gaps = [0.0] * CALIBRATION_BINS
     for score, is_right in answers:
         if score is None or not 0 <= score <= 1:
             return None
         gaps[min(int(score * CALIBRATION_BINS), CALIBRATION_BINS - 1)] += is_right - score
-    return sum(map(abs, gaps)) / count if count else None
+    return sum(map(abs, gaps)) / len(answers) if answers else None

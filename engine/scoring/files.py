@@ -1,15 +1,20 @@
 """Reading what only a scorer reads: tables of mentions, two columns of labels, and lists of ids."""
 
+import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 from genepipe import formats
 from genepipe.core import FOUND, GIVEN, Document, Layer, Mention
 from genepipe.core.labels import SPAN_LABEL
-from genepipe.formats import Source, conll_plain, detection
+from genepipe.formats import ReadOptions, Source, conll_plain, detection
 from genepipe.formats.limits import Tally
+from genepipe.formats.source import open_source
 
+Content = TypeVar("Content")
+PathName = str | os.PathLike[str]
 MENTION_LINES = "mention-lines"  # BioCreative's `id|first last|text`
 EMPTY = "empty"
 WITH_LAYERS = {"conll", "msgpack", "text", "lines", "tokens", "ptb"}  # here no layer means that nothing was tagged
@@ -32,12 +37,17 @@ def format_of(source: Source, named: str | None, default: str) -> str:
     return {"bc2gm": MENTION_LINES, "conllu": "conll"}.get(found, found)
 
 
-def read_ids(source: Source) -> list[str]:
-    ids, tally = [], Tally(source.error)
+def read_with(reader: Callable[[Source], Content], path: PathName, options: ReadOptions | None = None) -> Content:
+    with open_source(path, options) as source:
+        return reader(source)
+
+
+def read_ids(source: Source) -> set[str]:
+    ids, tally = set(), Tally(source.error)
     for number, line in source.numbered_lines():
         tally.add(len(line), number)
-        ids += [line.strip()] if line.strip() else []
-    if not ids:
+        ids.add(line.strip())
+    if not (ids := ids - {""}):
         raise source.error("there are no ids in it; write one document id on each line")
     return ids
 

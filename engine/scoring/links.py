@@ -67,5 +67,5 @@ def score_links(pairs: Sequence[Pair], type: str = GENE) -> LinkScore | None:
         answers += [(gold[place], _own_ids(m, type), m.id_score) for place, m in found.items() if place in gold]
     linked = [(ids <= wanted, ids == wanted, score) for wanted, ids, score in answers if ids]
     right, complete = sum(own[0] for own in linked), sum(own[1] for own in linked)
-    ece = calibration_error(((score, is_right) for is_right, _, score in linked), len(linked))
+    ece = calibration_error([(score, is_right) for is_right, _, score in linked])
     return LinkScore(len(answers), len(linked), right, complete, total, ece)

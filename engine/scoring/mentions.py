@@ -7,8 +7,9 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
+from operator import attrgetter
 from typing import NamedTuple
 
 from genepipe.core import Mention
@@ -28,17 +29,13 @@ def signature(scheme: str, gold: Iterable[object], **settings: object) -> str:
     return "|".join(f"{name}:{value}" for name, value in parts.items())
 
 
-def _ending_later(one: Mention, other: Mention) -> Mention:
-    return other if other.end > one.end else one
-
-
 class Overlaps:
     """Finds a mention that overlaps a given one, in logarithmic time."""
 
     def __init__(self, mentions: Iterable[Mention]) -> None:
         ordered = sorted(mentions, key=key)
         self._starts = [mention.start for mention in ordered]
-        self._furthest = list(accumulate(ordered, _ending_later))
+        self._furthest = list(accumulate(ordered, partial(max, key=attrgetter("end"))))
 
     def of(self, mention: Mention) -> Mention | None:
         before = bisect_left(self._starts, mention.end)
@@ -131,8 +128,7 @@ class Score:
     def ece(self) -> float | None:
         """None unless every prediction has a confidence."""
         right = [(mention.score, True) for own in self.verdicts for mention in own.right]
-        wrong = [(mention.score, False) for own in self.verdicts for mention in own.wrong]
-        return calibration_error(right + wrong, sum(len(pair.predicted) for pair in self.pairs))
+        return calibration_error(right + [(mention.score, False) for own in self.verdicts for mention in own.wrong])
 
     def has_gold_of(self, other: Score) -> bool:
         """Whether both count the same gold mentions, whatever their types are called."""

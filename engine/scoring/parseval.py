@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import accumulate, zip_longest
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from genepipe.core import Document
 from genepipe.core.trees.spelling import plain
@@ -14,6 +14,8 @@ from genepipe.core.trees.tree import Bracket, Tree
 from genepipe.core.trees.treebank import FALLBACK, trees_of
 from genepipe.errors import DataError
 from genepipe.scoring.counts import Counts, percent
+from genepipe.scoring.mentions import signature
+from genepipe.scoring.pairing import chosen
 
 PUNCTUATION = frozenset({",", ":", ".", "``", "''"})
 SHORT = 40  # EVALB's second table
@@ -78,20 +80,26 @@ def unmatched_nodes(tree: Tree, other: Tree, gold: Tree) -> list[Tree]:
 
 @dataclass(frozen=True)
 class Parseval:
+    """In the shape of the other scores, so that intervals and the monitor apply to it. Each sentence is a document."""
+
+    scheme: ClassVar[str] = "parseval"
+
     sentences: Sequence[SentenceCounts]
     max_length: int | None = None
+    signature: str = ""
+    notes: list[str] = field(default_factory=list)
 
-    def up_to(self, length: int | None) -> Parseval:
+    def up_to(self, length: int) -> Parseval:
         """The sentences of at most `length` words, punctuation included."""
-        return self if length is None else Parseval([s for s in self.sentences if s.length <= length], length)
+        return Parseval([row for row in self.sentences if row.length <= length], length, self.signature)
 
     @property
-    def by_sentence(self) -> dict[str, Counts]:
+    def by_document(self) -> dict[str, Counts]:
         return {str(n): row.counts for n, row in enumerate(self.sentences, 1)}
 
     @property
-    def f1(self) -> float:
-        return float(self.as_dict()["f1"])
+    def total(self) -> Counts:
+        return Counts.total(row.counts for row in self.sentences)
 
     def as_dict(self) -> dict[str, Any]:
         """Rates are in percent."""
@@ -127,10 +135,17 @@ def pair_trees(predicted: Iterable[Tree], gold: Iterable[Tree]) -> Iterator[tupl
         yield ours, theirs
 
 
-def score_trees(predicted: Iterable[Tree], gold: Iterable[Tree], max_length: int | None = None) -> Parseval:
-    return Parseval([count_sentence(*pair) for pair in pair_trees(predicted, gold)]).up_to(max_length)
-
-
-def score_parses(predicted: Iterable[Document], gold: Iterable[Document], max_length: int | None = None) -> Parseval:
+def score_parses(
+    predicted: Sequence[Document],
+    gold: Sequence[Document],
+    ids: Collection[str] | None = None,
+    longest: int | None = None,
+) -> Parseval:
     """Score the trees of documents. They are paired in order, however they are grouped into documents."""
-    return score_trees(trees_of(predicted), trees_of(gold), max_length)
+    if ids is not None:
+        wanted = chosen(ids, [document.id for document in gold])
+        predicted, gold = ([document for document in side if document.id in wanted] for side in (predicted, gold))
+    trees = enumerate(parse.tree for document in gold for parse in document.trees)
+    rows = [count_sentence(*pair) for pair in pair_trees(trees_of(predicted), trees_of(gold))]
+    score = Parseval(rows, signature=signature(Parseval.scheme, trees, length=longest or "all"))
+    return score.up_to(longest) if longest else score

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,22 +10,21 @@ from genepipe import formats
 from genepipe.core import FOUND, GIVEN, Document, Layer
 from genepipe.errors import DataError, UsageError
 from genepipe.formats import ReadOptions, Source, bc2gm, detection
-from genepipe.formats.source import COMPRESSED_SUFFIXES, open_source
+from genepipe.formats.source import COMPRESSED_SUFFIXES
 from genepipe.scoring import files
 from genepipe.scoring.entity_types import TypeMap
-from genepipe.scoring.files import MENTION_LINES
+from genepipe.scoring.files import MENTION_LINES, PathName, read_with
 from genepipe.scoring.mentions import Score
 from genepipe.scoring.pairing import check_words
+from genepipe.scoring.parseval import Parseval, score_parses
 from genepipe.scoring.schemes import OffsetsById, score_bc2gm, score_documents
-from genepipe.scoring.trees import TreeScore, score_treebank
 
 _USUAL_FORMAT = {"bc2gm": MENTION_LINES, "conll": "conll", "spans": "conll", "parseval": "ptb"}
 SCHEMES = tuple(_USUAL_FORMAT)
 _SCHEME_OF_GOLD = {MENTION_LINES: "bc2gm", "conll": "conll", "ptb": "parseval"}
 _ONLY_FOR = {"alt": ["bc2gm"], "text": ["bc2gm"], "types": ["conll", "spans"], "max_length": ["parseval"]}
 
-AnyScore = Score | TreeScore
-PathName = str | os.PathLike[str]
+AnyScore = Score | Parseval
 
 
 @dataclass(frozen=True)
@@ -48,9 +45,7 @@ class Scorer:
         self.rules = rules
         self.scheme = rules.scheme or "spans"
         self._offsets: OffsetsById = {}
-        self._alternatives: OffsetsById = {}
         self._documents: list[Document] | None = None
-        self._ids: set[str] | None = None
         if rules.gold is not None:
             self._read_gold(rules.gold)
         elif self.scheme in ("bc2gm", "parseval"):
@@ -59,18 +54,11 @@ class Scorer:
             if getattr(rules, name) is not None and self.scheme not in schemes:
                 option = name.replace("_", "-").removesuffix("s")
                 raise UsageError(f"--{option} is for the scheme {' or '.join(schemes)}, and this is {self.scheme}")
-        if rules.alt is not None:
-            with self._open(rules.alt) as source:
-                self._alternatives = bc2gm.read_offsets(source)
-        if rules.ids is not None:
-            with self._open(rules.ids) as source:
-                self._ids = set(files.read_ids(source))
+        self._alternatives = {} if rules.alt is None else read_with(bc2gm.read_offsets, rules.alt, rules.reading)
+        self._ids = None if rules.ids is None else read_with(files.read_ids, rules.ids, rules.reading)
         if self.scheme == "bc2gm":
             self._documents = self._sentences()
         self._texts = {document.id: document.text for document in self._documents or []}
-
-    def _open(self, path: PathName) -> AbstractContextManager[Source]:
-        return open_source(path, self.rules.reading)
 
     def _read_folder(self, folder: PathName, format: str | None) -> list[Document]:
         return list(formats.read(folder, format, self.rules.reading, _USUAL_FORMAT[self.rules.scheme or "spans"]))
@@ -79,11 +67,9 @@ class Scorer:
         if Path(path).is_dir() and self.scheme != "bc2gm":
             self._documents = self._read_folder(path, self.rules.gold_format)
         else:
-            with self._open(path) as source:
-                self._read_gold_file(source)
-        needed = "trees" if self.scheme == "parseval" else "layers"
+            read_with(self._read_gold_file, path, self.rules.reading)
+        needed, what = ("trees", "trees") if self.scheme == "parseval" else ("layers", "annotations")
         if self._documents and not any(getattr(document, needed) for document in self._documents):
-            what = "trees" if self.scheme == "parseval" else "annotations"
             raise DataError(f"{path}: the gold has no {what}; check --gold, --gold-from and --scheme")
 
     def _read_gold_file(self, source: Source) -> None:
@@ -129,7 +115,7 @@ class Scorer:
         if self.scheme == "bc2gm":
             return score_bc2gm(documents, self._offsets, self._alternatives, ids=self._ids, texts=self._texts)
         if self.scheme == "parseval":
-            return score_treebank(documents, self._documents or [], self._ids, self.rules.max_length)
+            return score_parses(documents, self._documents or [], self._ids, self.rules.max_length)
         return score_documents(
             documents, self._documents, scheme=self.scheme, types=self.rules.types, ids=self._ids, complete=complete
         )
@@ -138,8 +124,7 @@ class Scorer:
         """Score a file or a folder of predictions."""
         if Path(path).is_dir():
             return self._score_checked(str(path), self._read_folder(path, format), format or "text")
-        with self._open(path) as source:
-            return self.score_source(source, format)
+        return read_with(lambda source: self.score_source(source, format), path, self.rules.reading)
 
     def score_source(self, source: Source, format: str | None = None) -> AnyScore:
         format = files.format_of(source, format, _USUAL_FORMAT[self.scheme])
@@ -166,11 +151,9 @@ class Scorer:
             raise UsageError(f"{source.name} is a list of predicted mentions; name the gold file with --gold")
         if format != files.EMPTY and self.scheme == "parseval":
             raise source.error("this is a list of mentions, and the scheme parseval needs trees; parse the text first")
-        if self.scheme == "bc2gm" and format != "tsv":
-            offsets = bc2gm.read_offsets(source)
-            return score_bc2gm(offsets, self._offsets, self._alternatives, ids=self._ids, texts=self._texts)
         if self.scheme == "bc2gm":
-            return self.score_documents(self._in_sentences(source, files.read_table(source)))
+            found = self._in_sentences(source) if format == "tsv" else bc2gm.read_offsets(source)
+            return score_bc2gm(found, self._offsets, self._alternatives, ids=self._ids, texts=self._texts)
         if format != MENTION_LINES:
             return self.score_documents(files.read_table(source), complete=False)
         gold = {document.id: document for document in self._documents or []}
@@ -180,17 +163,15 @@ class Scorer:
         ]
         return self.score_documents(documents, complete=False)
 
-    def _in_sentences(self, source: Source, table: list[Document]) -> list[Document]:
+    def _in_sentences(self, source: Source) -> list[Document]:
         """BioCreative's offsets skip white space, so they cannot be had from the table's without the sentence."""
-        if table and not self._texts:
+        if (table := files.read_table(source)) and not self._texts:
             raise source.error(
                 "scoring a TSV by bc2gm needs the sentences, and no .in file beside the gold has them; "
                 "name their file with --text, or tag with --to bc2gm"
             )
         documents = {name: Document(name, self._texts.get(name, "")) for name in [*self._texts, *self._offsets]}
-        for row in table:
-            if not self._wanted(row.id):
-                continue
+        for row in (row for row in table if self._wanted(row.id)):
             if row.id not in self._texts:
                 raise source.error(f"sentence {row.id} is not in the gold corpus; check that they are of the same text")
             check_words(row.mentions, documents[row.id])

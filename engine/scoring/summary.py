@@ -13,6 +13,7 @@ from genepipe.scoring.bootstrap import compare, intervals
 from genepipe.scoring.links import score_links
 from genepipe.scoring.mentions import Score
 from genepipe.scoring.mistakes import KINDS, mistakes
+from genepipe.scoring.parseval import SHORT
 from genepipe.scoring.scorer import AnyScore
 
 Summary = dict[str, Any]
@@ -38,7 +39,7 @@ def summarize(score: AnyScore) -> Summary:
         summary["error_kinds"] = {kind: kinds[kind] for kind in KINDS}
         summary |= {"ece": score.ece, "ids": ids.get(GENE), "ids_by_type": ids}
     else:
-        summary |= score.measures
+        summary |= score.as_dict() | {"short": None if score.max_length else score.up_to(SHORT).as_dict()}
     return summary | {"notes": score.notes, "signature": score.signature}
 
 

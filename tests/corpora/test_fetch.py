@@ -51,7 +51,7 @@ def server(tmp_path, monkeypatch):
                 (folder / name).write_bytes(gzip.compress(content) if name.endswith(".gz") else content)
 
         files = {n: File(len(c), hashlib.sha256(c).hexdigest(), n == "exact.txt") for n, c in CONTENT.items()}
-        toy = Corpus("a toy", "free", (source,), build, files)
+        toy = Corpus("toy", "a toy", "free", (source,), build, files)
         monkeypatch.setattr("genepipe.filters.corpus.CORPORA", {"toy": toy})
         threading.Thread(target=running.serve_forever, args=(0.01,)).start()
         yield running

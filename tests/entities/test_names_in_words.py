@@ -11,7 +11,7 @@ from genepipe.core.text.recutting import Recutter
 from genepipe.core.text.tokenizer import cut_tokens
 from genepipe.entities import variant
 from genepipe.pipeline.corrections import correct
-from genepipe.pipeline.glue import glued
+from genepipe.pipeline.made_up import glued
 from genepipe.pipeline.recipe import Glue
 from genepipe.tagging.features.feature_set import FeatureSet
 from genepipe.tagging.features.featurizer import Featurizer

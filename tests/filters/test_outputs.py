@@ -122,7 +122,7 @@ def test_an_output_in_the_input_folder_is_not_read(way):
 @pytest.mark.parametrize("name", ["chang-9.md", "divergence.svg"])
 def test_reproduce_keeps_a_file_that_was_changed(monkeypatch, capfd, name):
     def unions(workspace):
-        (workspace.folder / "divergence.svg").write_text("<?xml?>")
+        workspace.plot("divergence.svg", lambda path: path.write_text("<?xml?>"))
         return [chang.Table("Unions", [], [])]
 
     monkeypatch.setattr(chang, "unions", unions)

@@ -6,7 +6,7 @@ import toy_corpus
 from genepipe.filters.cli import main
 from genepipe.formats import bc2gm
 from genepipe.papers import EXPERIMENTS, chang, convergence, workspace
-from genepipe.papers.bench import Bc2gm
+from genepipe.papers.bench import bc2gm_bench
 from genepipe.tagging.features.feature_set import FeatureSet
 
 TAGGING = [name for name, (module, _) in EXPERIMENTS.items() if module != "parsing"]
@@ -82,5 +82,5 @@ def test_an_imitation_reads_the_papers_columns_and_no_others(own, theirs):
 
 
 def test_the_imitation_of_mallet_on_the_development_sentences(shared, tmp_path):
-    bench = Bc2gm(workspace.Workspace(shared / "corpora", tmp_path, development=True))
-    assert bench.score(bench.paired(bench.layers(chang.MALLET))).f1 > 85.4
+    bench = bc2gm_bench(workspace.Workspace(shared / "corpora", tmp_path, development=True))
+    assert bench.score(bench.output(chang.MALLET)).f1 > 85.4

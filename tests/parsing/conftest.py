@@ -1,7 +1,7 @@
 import pytest
 
 from genepipe.core.trees.treebank import parse_tree
-from genepipe.parsing.training import train_pcfg
+from genepipe.parsing.training import train_parser
 from genepipe.parsing.transforms import Transform
 
 TREEBANK = """\
@@ -29,5 +29,5 @@ def trees():
 @pytest.fixture(scope="session")
 def grammar_file(tmp_path_factory, trees):
     path = tmp_path_factory.mktemp("grammar") / "small.model"
-    train_pcfg(path, trees, Transform(vertical=1, horizontal=1))
+    train_parser(path, trees, Transform(vertical=1, horizontal=1))
     return path

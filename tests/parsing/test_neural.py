@@ -11,7 +11,7 @@ from genepipe.nn.layers import Layers, Layout, TrainingLayers
 from genepipe.parsing import Parser
 from genepipe.parsing.neural import _spans
 from genepipe.parsing.neural.training import Schedule, Trainer, tails
-from genepipe.parsing.training import train_neural, vectors_of
+from genepipe.parsing.training import train_parser, vectors_of
 
 SEEDS = st.integers(0, 2**32 - 1)
 
@@ -101,7 +101,7 @@ def test_gradients_equal_finite_differences(trees):
 
 
 def test_a_trained_model_parses_its_own_treebank_from_the_file(tmp_path, trees):
-    train_neural(tmp_path / "m", trees, Schedule(epochs=60))
+    train_parser(tmp_path / "m", trees, Schedule(epochs=60))
     assert Parser(tmp_path / "m").parse_words([tree.words() for tree in trees]) == trees
 
 

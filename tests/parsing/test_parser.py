@@ -16,7 +16,7 @@ from genepipe.parsing import Parser, parse_tree
 from genepipe.parsing.fallback import cut_pieces
 from genepipe.parsing.parser import MENTION_MODES
 from genepipe.parsing.sentence import Sentence
-from genepipe.scoring.parseval import score_trees
+from genepipe.scoring.parseval import Parseval, count_sentence
 
 UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f]")
 
@@ -124,4 +124,4 @@ def test_a_model_with_a_wrong_array_is_refused(model, tmp_path):
 
 def test_the_default_model_keeps_its_accuracy(genia, shared):
     gold = list(trees_of(list(formats.read(shared / "corpora/genia/dev.ptb"))[::3]))
-    assert score_trees(genia.parse_words([tree.words() for tree in gold]), gold).f1 > 87
+    assert Parseval([*map(count_sentence, genia.parse_words([tree.words() for tree in gold]), gold)]).total.f1 > 87

@@ -3,7 +3,7 @@ import pytest
 from genepipe import formats
 from genepipe.errors import DataError
 from genepipe.parsing import parse_tree
-from genepipe.scoring.parseval import SentenceCounts, count_sentence, score_parses, score_trees
+from genepipe.scoring.parseval import Parseval, SentenceCounts, count_sentence, pair_trees, score_parses
 
 GOLD = parse_tree("(TOP (S (NP (NP (N a) (N b)) (, ,)) (VP (V c) (PRT (R d))) (. .)))")
 
@@ -19,7 +19,7 @@ def test_crossing_brackets_are_counted_and_a_mistagged_comma_drops_no_sentence()
 
 
 def test_the_cut_off_counts_punctuation():
-    assert [score_trees([GOLD], [GOLD], limit).as_dict()["tp"] for limit in (5, 6)] == [0, 5]
+    assert [Parseval([count_sentence(GOLD, GOLD)]).up_to(limit).total.tp for limit in (5, 6)] == [0, 5]
 
 
 @pytest.mark.parametrize(
@@ -28,12 +28,12 @@ def test_the_cut_off_counts_punctuation():
 )
 def test_trees_that_do_not_pair_up_are_refused(predicted, cause):
     with pytest.raises(DataError, match=cause):
-        score_trees(predicted, [GOLD])
+        list(pair_trees(predicted, [GOLD]))
 
 
 def test_every_sentence_gets_the_counts_of_evalb(shared):
     files = "oracles/genia-dev.predicted.ptb", "corpora/genia/dev.ptb"
-    score = score_parses(*(formats.read(shared / name) for name in files))
+    score = score_parses(*(list(formats.read(shared / name)) for name in files))
     lines = (shared / "oracles/genia-dev.evalb.txt").read_text().splitlines()
     rows = [row for row in map(str.split, lines) if len(row) == 12 and row[0].isdigit()]
     assert score.sentences == [tuple(map(int, [row[1], *row[5:11]])) for row in rows]

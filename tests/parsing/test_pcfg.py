@@ -12,7 +12,7 @@ from genepipe.parsing.pcfg._cky import IMPOSSIBLE
 from genepipe.parsing.pcfg.grammar import UNITS_PER_NAT, as_costs
 from genepipe.parsing.pcfg.training import estimate_grammar
 from genepipe.parsing.sentence import Sentence
-from genepipe.parsing.training import train_pcfg
+from genepipe.parsing.training import train_parser
 from genepipe.parsing.transforms import Transform
 
 
@@ -96,5 +96,5 @@ def test_without_a_parse_the_partial_parses_are_joined_and_flagged(trees):
 
 def test_any_labels_survive_training_and_the_model_file(tmp_path):
     tree = parse_tree("(TOP (名+詞 (A^B 猫) (@ x) (X (X y)) (TOP|S (% z))))")
-    train_pcfg(tmp_path / "m", [tree], Transform(vertical=1))
+    train_parser(tmp_path / "m", [tree], Transform(vertical=1))
     assert Parser(tmp_path / "m").parse_words([tree.words()]) == [tree]

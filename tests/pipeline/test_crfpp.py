@@ -4,11 +4,11 @@ import lzma
 
 import pytest
 from support import output
+from toy_corpus import train
 
 from genepipe import formats
-from genepipe.pipeline import Tagger, building
+from genepipe.pipeline import Tagger
 from genepipe.pipeline.recipe import Recipe
-from genepipe.pipeline.train import fitted
 from genepipe.tagging.features.feature_set import FeatureSet
 
 
@@ -55,7 +55,7 @@ def test_the_objective_and_labels_of_crfpp(shared, tmp_path):
     oracles, steps = shared / "oracles", []
     documents = list(formats.read(oracles / "crfpp.train.conll.xz", "conll"))
     recipe = Recipe(features=str(oracles / "crfpp.template"))
-    fitted(building.tagger_examples(recipe, documents, [], steps.append)).save(tmp_path / "m")
+    train(documents, None, recipe, report=steps.append).save(tmp_path / "m")
     assert steps[-1].loss == pytest.approx(2079.5, rel=0.005)
     predicted = lzma.decompress((oracles / "crfpp.dev.predicted.conll.xz").read_bytes())
     tagged = output("tag", "--model", tmp_path / "m", "--from", "conll", "--to", "conll", stdin=predicted)

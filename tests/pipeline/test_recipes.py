@@ -96,6 +96,12 @@ def test_it_reports_scores_on_what_was_not_learned_from(build, capsys):
         ("link = true", "viterbi = true", "a reranker refines"),
         ("link = true", "kind = 'robot'", "no kind 'robot'"),
         (".*7", "(", "regular expression"),
+        ("iterations = 30", "threads = 2", "unknown key 'threads'"),
+        ("iterations = 30", "parameters = { depth = 2 }", "tagger.1: crf-lbfgs has no parameter 'depth'"),
+        ("iterations = 30", "algorithm = 'network'\nl2 = 1", "no --l2"),
+        ('name = "toy"', "types = ['drug']\npieces = { patterns = {} }", "leave out types"),
+        ('name = "toy"', "alternatives = '../train.conll'", "go with gold"),
+        (RERANKED, "kind = 'parser'\nepochs = 3\ntreebank = { files = ['../train.conll'] }", 'method = "neural"'),
         ("../train.conll", "../own.model", "is an input"),
     ],
 )

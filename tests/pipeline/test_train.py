@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 import toy_corpus
 from support import output
+from toy_corpus import train
 
 from genepipe.core import GIVEN, Document, Layer
 from genepipe.pipeline import Pipeline, Tagger
 from genepipe.pipeline.components import Featurize, Tag
 from genepipe.pipeline.recipe import Member, Recipe
-from genepipe.pipeline.train import train
 from genepipe.scoring import score_documents
 from genepipe.tagging.features.templates import Conjunction
 from genepipe.tagging.training.induction import Induction

@@ -40,6 +40,9 @@ class SpanModel:
         kinds = sorted(set().union(*brackets))
         self._has_bracket = np.array([[kind in own for kind in kinds] for own in brackets], np.float32)
 
+    def __str__(self) -> str:
+        return f"{len(self.tags)} tags and {len(self.chains)} chains of labels"
+
     def parse(self, sentences: Sequence[Sentence]) -> list[Tree]:
         trees: dict[int, Tree] = {}
         for batch in _batches([len(sentence.words) for sentence in sentences]):

@@ -1,7 +1,7 @@
 """Training the span network: Adam on the likelihood of each tree's brackets, labels and tags."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from genepipe.nn.adam import Adam
 from genepipe.nn.layers import Indices, Layout, TrainingLayers, Weights, softmax, sum_rows
 from genepipe.parsing.neural import _spans
 from genepipe.parsing.neural.inputs import ABSENT, WordInputs
+from genepipe.parsing.neural.model import SpanModel
 from genepipe.parsing.neural.network import Scores, Sizes
 
 _MAX_GRADIENT_NORM = 1.0  # per word
@@ -100,18 +101,16 @@ class Trainer:
             weights[ABSENT] = 0
         return weights
 
-    def epochs(self) -> Iterator[float]:
-        """Train, giving each epoch's loss per word as it ends."""
+    def train(self, advance: Callable[[int], object]) -> SpanModel:
         for epoch in range(self.schedule.epochs):
-            batches, loss = self._batches(), 0.0
-            for number, batch in enumerate(batches):
+            for number, batch in enumerate(batches := self._batches()):
                 done = (epoch + (number + 0.5) / len(batches)) / self.schedule.epochs
-                batch_loss, gradients, rows = self.gradients(batch)
+                _, gradients, rows = self.gradients(batch)
                 norm = sum(float(np.vdot(gradient, gradient)) for gradient in gradients.values()) ** 0.5
                 scale = 1 / max(sum(len(example.words) for example in batch), norm / _MAX_GRADIENT_NORM)
                 self._optimiser.step(gradients, done, scale, {"features": rows})
-                loss += batch_loss
-            yield loss / sum(len(example.words) for example in self.examples)
+            advance(1)
+        return SpanModel(self.sizes, self.weights, self.inputs, self.tags, self.chains)
 
     def _batches(self) -> list[list[Example]]:
         """Sentences of roughly equal length keep the recurrent steps full."""

@@ -50,6 +50,9 @@ class Grammar:
     def max_words(self) -> int:
         return min(MAX_WORDS, int((_CHART_BYTES / 2 / len(self.symbols)) ** 0.5))
 
+    def __str__(self) -> str:
+        return f"{len(self.symbols):,} symbols and {len(self.binary) + len(self.unary):,} rules"
+
     def chart(self, sentence: Sentence) -> Chart:
         tags = as_costs([self.emissions.likelihoods(word) for word in sentence.words])
         return Chart(self.binary, self.unary, tags, len(self.symbols), self.root + 1, sentence.allowed().view(np.uint8))

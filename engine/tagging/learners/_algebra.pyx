@@ -5,6 +5,7 @@ from libc.stdint cimport int32_t, int64_t
 import numpy as np
 
 from genepipe.core.memory import aligned_empty
+from genepipe.tagging.learners.threads import over_pieces
 
 cdef extern from "algebra.h" nogil:
     const int LANES
@@ -36,19 +37,22 @@ def unpadded_sum(const float[:, ::1] a, const float[:, ::1] b, int width):
     return result
 
 
-def multiply(matrix, const float[:, ::1] dense, float[:, ::1] out, Py_ssize_t first, Py_ssize_t after):
-    """Rows first:after of `matrix @ dense`, for a CSR matrix and a padded one."""
+def product(matrix, const float[:, ::1] dense, threads=1):
+    """`matrix @ dense`, for a CSR matrix and a padded one."""
     cdef const int32_t[::1] starts = matrix.indptr, columns = matrix.indices
     cdef const float[::1] values = matrix.data
-    if matrix.shape != (out.shape[0], dense.shape[0]) or out.shape[1] != dense.shape[1] or out.shape[1] % LANES:
+    if matrix.shape[1] != dense.shape[0] or dense.shape[1] % LANES:
         raise ValueError("the shapes do not fit")
-    if not 0 <= first <= after <= out.shape[0]:
-        raise ValueError("the rows lie outside the matrix")
     if not columns.shape[0]:
-        out[first:after] = 0
-        return
-    with nogil:
-        sparse_times_dense(&starts[0], &columns[0], &values[0], first, after, &dense[0, 0], dense.shape[1], &out[0, 0])
+        return np.zeros((matrix.shape[0], dense.shape[1]), np.float32)
+    cdef float[:, ::1] out = aligned_empty((matrix.shape[0], dense.shape[1]), np.float32)
+
+    def work(int64_t first, int64_t after):
+        with nogil:
+            sparse_times_dense(&starts[0], &columns[0], &values[0], first, after, &dense[0, 0], out.shape[1], &out[0, 0])
+
+    over_pieces(matrix.indptr, threads, work) if threads > 1 else work(0, out.shape[0])
+    return out.base
 
 
 def multiply_transposed(matrix, const float[:, ::1] dense):

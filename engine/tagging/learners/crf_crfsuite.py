@@ -14,7 +14,6 @@ import pycrfsuite
 from genepipe.errors import GenepipeError
 from genepipe.tagging.decoding.decoder import CrfDecoder, FreeCrfDecoder
 from genepipe.tagging.decoding.states import States
-from genepipe.tagging.learners.crf_lbfgs import DEFAULT_ITERATIONS, DEFAULT_L2
 from genepipe.tagging.learners.design import Design
 from genepipe.tagging.learners.interface import Fitted, Options, Problem, Report
 
@@ -42,13 +41,12 @@ def sequences(design: Design) -> Iterator[list[dict[str, float]]]:
 
 
 def loaded_trainer(problem: Problem, states: States, options: Options) -> pycrfsuite.Trainer:
-    own = options.own(all_states=0, tolerance=1e-5)
     parameters = {
         "c1": options.l1,
-        "c2": DEFAULT_L2 if options.l2 is None else options.l2,
-        "max_iterations": min(options.iterations or DEFAULT_ITERATIONS, 2**31 - 1),
-        "delta": own["tolerance"],
-        "feature.possible_states": bool(own["all_states"]),
+        "c2": options.penalty,
+        "max_iterations": min(options.limit, 2**31 - 1),
+        "delta": options.own["tolerance"],
+        "feature.possible_states": bool(options.own["all_states"]),
         "feature.possible_transitions": True,
         "feature.minfreq": -1e30,  # it compares a feature's summed values, and those of word vectors may be negative
     }

@@ -5,7 +5,7 @@ a reconstruction from its description; see docs/learners.md.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 
@@ -13,26 +13,13 @@ from genepipe.core import Floats
 from genepipe.errors import UsageError
 from genepipe.tagging.learners import _scaling
 from genepipe.tagging.learners._algebra import dot
-from genepipe.tagging.learners.crf_lbfgs import DEFAULT_L2, default_scheme
-from genepipe.tagging.learners.crf_objective import CrfObjective
-from genepipe.tagging.learners.crf_parameters import CrfParameters
+from genepipe.tagging.learners.crf_objective import CrfObjective, Evaluation
 from genepipe.tagging.learners.design import Design
 from genepipe.tagging.learners.interface import Fitted, Options, Problem, Progress, Report
 
-DEFAULT_PASSES = 400
 _REACH = (2, 1000)
 _EASING = 0.9  # the factor on S after a hop that did not lose
-_AFTER_KEPT, _AFTER_DISCARDED = (
-    (0.5, 2.0),
-    (0.25, 0.7),
-)  # factors on the reach: if it went too far, and if it fell short
-
-
-class State(NamedTuple):
-    point: Floats
-    loss: float
-    gradient: Floats
-    residuals: Floats
+_AFTER_KEPT, _AFTER_DISCARDED = (0.5, 2.0), (0.25, 0.7)  # factors on the reach: if it went too far, or fell short
 
 
 class Scaling:
@@ -49,12 +36,11 @@ class Scaling:
         self._observed = layout.totals(self._gold, objective.gold_transitions)
         self._below_zero = layout.below_zero()
 
-    def evaluate(self, point: Floats) -> State:
+    def evaluate(self, point: Floats) -> Evaluation:
         self.passes += 1
-        errors = self.objective.errors(point)
-        return State(point, *self.objective.penalised(point, errors), errors.residuals)
+        return self.objective.evaluate(point)
 
-    def step(self, state: State) -> Floats:
+    def step(self, state: Evaluation) -> Floats:
         """M(θ) − θ: the δ that solves observed = expected·exp(S·δ) + (θ + δ)/σ² for each weight."""
         penalty = 2 * self.objective.l2  # 1/σ²
         expected = state.gradient - np.float32(penalty) * state.point + self._observed
@@ -63,7 +49,7 @@ class Scaling:
         negative = self._below_zero.totals(state.residuals + self._gold, 0)
         return _scaling.steps(state.gradient, expected + negative, negative, self._rates, self.bound, penalty)
 
-    def plain(self, state: State, step: Floats) -> State | None:
+    def plain(self, state: Evaluation, step: Floats) -> Evaluation | None:
         """The state after a plain step. None if it loses, which shows that S was too small."""
         after = self.evaluate(state.point + step)
         if after.loss <= state.loss:
@@ -72,13 +58,13 @@ class Scaling:
         return None
 
 
-def plain_gis(scaling: Scaling, state: State) -> Iterator[State]:
+def plain_gis(scaling: Scaling, state: Evaluation) -> Iterator[Evaluation]:
     while True:
         state = scaling.plain(state, scaling.step(state)) or state
         yield state
 
 
-def triple_jump(scaling: Scaling, state: State, componentwise: bool) -> Iterator[State]:
+def triple_jump(scaling: Scaling, state: Evaluation, componentwise: bool) -> Iterator[Evaluation]:
     """Hop θ₁ = M(θ₀), step θ₂ = M(θ₁), and jump to θ₁ + (θ₂ − θ₁)/(1 − γ), where γ = (θ₂ − θ₁)/(θ₁ − θ₀) in [0, κ].
 
     A jump that does not lower the loss is discarded for θ₂. `reach` is 1/(1 − κ). It grows after a kept jump that
@@ -112,23 +98,17 @@ def feature_count(design: Design) -> float:
 
 
 def fit(problem: Problem, options: Options, report: Report) -> Fitted:
-    own = options.own(bound=1.0)
-    if options.l1 or options.l2 == 0 or not own["bound"]:
-        raise UsageError(f"{options.algorithm} takes no --l1, and needs --l2 and its bound above 0")
-    layout = CrfParameters(problem.design, problem.states(default_scheme(problem)), options.threads)
-    objective = CrfObjective(layout, problem.spans, options.l2 or DEFAULT_L2)
-    scaling = Scaling(objective, own["bound"] * feature_count(problem.design))
-    state = scaling.evaluate(np.zeros(layout.size, np.float32))
-
-    def current() -> Fitted:
-        return layout.fitted(state.point)
-
+    if not options.own["bound"]:
+        raise UsageError(f"{options.algorithm} needs its bound above 0")
+    objective = CrfObjective(problem, options)
+    scaling = Scaling(objective, options.own["bound"] * feature_count(problem.design))
+    state = scaling.evaluate(np.zeros(objective.layout.size, np.float32))
     if options.algorithm == "crf-gis":
         steps = plain_gis(scaling, state)
     else:
         steps = triple_jump(scaling, state, componentwise=options.algorithm == "crf-ctjpgis")
     for state in steps:
-        stop = report(Progress(scaling.passes, state.loss, current))
-        if stop or scaling.passes >= (options.iterations or DEFAULT_PASSES):
+        current = partial(objective.layout.fitted, state.point)
+        if report(Progress(scaling.passes, state.loss, current)) or scaling.passes >= options.limit:
             break
     return current()

@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,22 +19,24 @@ from scipy import sparse
 
 from genepipe.core import Column, Floats, Indices, _hashing
 from genepipe.core.key_index import Keys
-from genepipe.core.memory import aligned_empty
 from genepipe.tagging.decoding.states import neighbours
 from genepipe.tagging.features.feature_set import FeatureSet
 from genepipe.tagging.features.templates import Conjunction, Parts, Window, seeds
-from genepipe.tagging.learners import _algebra
-from genepipe.tagging.learners.threads import over_pieces
+from genepipe.tagging.learners._algebra import padded, product, unpadded_sum
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Design:
     token_rows: sparse.csr_array
     row_features: sparse.csr_array
     token_features: sparse.csr_array
     bounds: Indices  # each sentence's first token, then the number of tokens
-    central: NDArray[np.bool_] | None = None  # the features that read one cell at offset 0
-    on_moves: NDArray[np.bool_] | None = None  # those that score the move between two labels
+    central: NDArray[np.bool_]  # the features that read one cell at offset 0
+    on_moves: NDArray[np.bool_]  # those that score the move between two labels
+
+    def __post_init__(self) -> None:
+        factors = self.token_rows, self.row_features, self.token_features
+        self.token_rows, self.row_features, self.token_features = map(as_csr, factors)
 
     @property
     def features(self) -> int:
@@ -42,7 +44,7 @@ class Design:
 
     @property
     def scores_moves(self) -> bool:
-        return self.on_moves is not None and bool(self.on_moves.any())
+        return bool(self.on_moves.any())
 
     def matrix(self) -> sparse.csr_array:
         """X itself, for learners that need it spelled out."""
@@ -71,18 +73,33 @@ class Design:
         sizes = np.diff(self.bounds)
         tokens = np.flatnonzero(np.repeat(kept, sizes))
         bounds = np.concatenate([[0], np.cumsum(sizes[kept])]).astype(np.int32)
-        rows, direct = as_csr(self.token_rows[tokens]), as_csr(self.token_features[tokens])
-        return replace(self, token_rows=rows, token_features=direct, bounds=bounds)
+        return replace(
+            self, token_rows=self.token_rows[tokens], token_features=self.token_features[tokens], bounds=bounds
+        )
+
+    def with_columns(self, extra: sparse.csr_array) -> Design:
+        """`extra`, tokens × new features, goes after the design's own."""
+        rows = sparse.hstack([self.row_features, sparse.csr_array((self.row_features.shape[0], extra.shape[1]))])
+        masks = (np.pad(own, (0, extra.shape[1])) for own in (self.central, self.on_moves))
+        return Design(self.token_rows, rows, sparse.hstack([self.token_features, extra]), self.bounds, *masks)
+
+    def only_columns(self, kept: NDArray[np.bool_]) -> Design:
+        masks = self.central[kept], self.on_moves[kept]
+        return Design(*self._used(self.row_features[:, kept]), self.token_features[:, kept], self.bounds, *masks)
+
+    def only_rows(self, row_features: sparse.csr_array) -> Design:
+        """With other values in the rows, and no conjunctions."""
+        nothing = sparse.csr_array(self.token_features.shape)
+        return Design(*self._used(row_features), nothing, self.bounds, self.central, self.on_moves)
+
+    def _used(self, row_features: sparse.csr_array) -> tuple[sparse.csr_array, sparse.csr_array]:
+        used = np.diff(row_features.indptr) > 0
+        return self.token_rows[:, used], row_features[used]
 
     @cached_property
     def central_only(self) -> Design:
         """The other features stay, but no token has them."""
-        assert self.central is not None
-        rows = as_csr(self.row_features @ sparse.diags_array(self.central.astype(np.float32)))
-        used, nothing = np.diff(rows.indptr) > 0, as_csr(sparse.csr_array(self.token_features.shape))
-        return replace(
-            self, token_rows=as_csr(self.token_rows[:, used]), row_features=rows[used], token_features=nothing
-        )
+        return self.only_rows(self.row_features @ sparse.diags_array(self.central.astype(np.float32)))
 
     @cached_property
     def merged(self) -> tuple[Design, sparse.csr_array]:
@@ -104,11 +121,10 @@ class Design:
         shares = (1 / np.sqrt(sizes[groups])).astype(np.float32)
         spread = as_csr(sparse.coo_array((shares, (present, groups_in_order)), (self.features, len(sizes))))
         factors = self.token_rows[:, used], row_features @ spread, self.token_features @ spread
-        return Design(as_csr(factors[0]), as_csr(factors[1]), as_csr(factors[2]), self.bounds), spread
+        return Design(*factors, self.bounds, *np.zeros((2, len(sizes)), np.bool_)), spread
 
 
-@dataclass(frozen=True, eq=False)
-class FeatureIndex:
+class FeatureIndex(NamedTuple):
     """What each column of a design stands for."""
 
     keys: Keys
@@ -145,16 +161,10 @@ def build_design(features: FeatureSet, columns: Mapping[str, Column], bounds: In
         count += len(own)
     templates = np.repeat(np.arange(len(keys), dtype=np.int32), [len(own) for own in keys])
     central = np.array([isinstance(own, Window) and own.offsets == (0,) for own in features.templates])[templates]
-    design = Design(
-        token_rows.matrix(tokens, rows),
-        row_features.matrix(rows, count),
-        token_features.matrix(tokens, count),
-        bounds,
-        central,
-        np.array([own.on_moves for own in features.templates])[templates],
-    )
+    on_moves = np.array([own.on_moves for own in features.templates])[templates]
+    factors = token_rows.matrix(tokens, rows), row_features.matrix(rows, count), token_features.matrix(tokens, count)
     scales = np.array(list(features.templates.values()), np.float32)[templates]
-    return design, FeatureIndex(np.concatenate(keys), templates, scales)
+    return Design(*factors, bounds, central, on_moves), FeatureIndex(np.concatenate(keys), templates, scales)
 
 
 def _conjunction_keys(template: Conjunction, seed: np.uint64, columns: Mapping[str, Column], bounds: Indices) -> Keys:
@@ -179,9 +189,9 @@ class _Entries:
     def add(self, rows: NDArray[Any], columns: NDArray[Any], values: Floats | float) -> None:
         self._parts.append((rows, columns, np.broadcast_to(np.asarray(values, np.float32), rows.shape)))
 
-    def matrix(self, height: int, width: int) -> sparse.csr_array:
+    def matrix(self, height: int, width: int) -> sparse.coo_array:
         rows, columns, values = map(np.concatenate, zip(*self._parts, strict=True))
-        return as_csr(sparse.coo_array((values, (rows, columns)), (height, width)))
+        return sparse.coo_array((values, (rows, columns)), (height, width))
 
 
 def as_csr(matrix: sparse.sparray) -> sparse.csr_array:
@@ -195,12 +205,6 @@ def as_csr(matrix: sparse.sparray) -> sparse.csr_array:
 
 def _product(factors: Sequence[sparse.csr_array], dense: Floats, threads: int) -> Floats:
     """(outer · inner + direct) · dense"""
-
-    def times(matrix: sparse.csr_array, right: Floats) -> Floats:
-        out = aligned_empty((matrix.shape[0], right.shape[1]), np.float32)
-        over_pieces(matrix.indptr, threads, lambda first, after: _algebra.multiply(matrix, right, out, first, after))
-        return out
-
-    outer, inner, direct = factors
-    wide = _algebra.padded(dense)
-    return _algebra.unpadded_sum(times(outer, times(inner, wide)), times(direct, wide), dense.shape[1])
+    (outer, inner, direct), wide = factors, padded(dense)
+    by_rows = product(outer, product(inner, wide, threads), threads)
+    return unpadded_sum(by_rows, product(direct, wide, threads), dense.shape[1])

@@ -13,7 +13,7 @@ from genepipe.core import Floats, Indices
 from genepipe.errors import UsageError
 from genepipe.tagging.decoding.decoder import Decoder
 from genepipe.tagging.decoding.states import MOVES, PLAIN, States, TokenSpans
-from genepipe.tagging.learners import LEARNERS
+from genepipe.tagging.learners import LEARNERS, Learner
 from genepipe.tagging.learners.design import Design
 
 
@@ -33,6 +33,7 @@ class Problem:
     backward: bool = False
     scheme: str | None = None  # None leaves it to the learner
     plain: bool = False
+    threads: int = 1
     # For a network:
     shares: Floats | None = None  # the probability of each span
     annotation: Annotation | None = None
@@ -46,20 +47,45 @@ class Problem:
             raise UsageError(f"{error}; leave out the B lines that have cells") from None
 
 
+class BadSetting(UsageError, ValueError):
+    """As a ValueError, it gets its place in a recipe put before its message."""
+
+
 class Options(msgspec.Struct, frozen=True):
+    """None is the learner's own default."""
+
     algorithm: str = "crf-lbfgs"
-    l2: float | None = None  # the penalty is l2·‖w‖² + l1·‖w‖₁; None is the learner's own default
+    l2: float | None = None  # the penalty is l2·‖w‖² + l1·‖w‖₁
     l1: float = 0.0
     iterations: int | None = None
     seed: int = 0
-    threads: int = 1
     parameters: dict[str, float] = msgspec.field(default_factory=dict)  # the learner's own, from --set NAME=VALUE
 
-    def own(self, **defaults: float) -> dict[str, float]:
-        if unknown := self.parameters.keys() - defaults.keys():
-            known = ", ".join(defaults) or "none"
-            raise UsageError(f"{self.algorithm} has no parameter {min(unknown)!r}; it has: {known}")
-        return defaults | self.parameters
+    def __post_init__(self) -> None:
+        if not (learner := LEARNERS.get(name := self.algorithm)):
+            raise BadSetting(f"there is no {name!r}; choose from {', '.join(LEARNERS)}")
+        if unknown := self.parameters.keys() - learner.parameters.keys():
+            raise BadSetting(f"{name} has no parameter {min(unknown)!r}; it has: {', '.join(learner.parameters)}")
+        if not all(0 <= amount < 1e12 for amount in (self.l1, self.penalty, self.limit, *self.parameters.values())):
+            raise BadSetting("penalties, counts and parameters cannot be negative")
+        if not learner.l1 and (self.l1 or bool(self.penalty) != bool(learner.l2)):
+            raise BadSetting(f"{name} takes no --l1, and {'needs --l2 above 0' if learner.l2 else 'no --l2'}")
+
+    @property
+    def learner(self) -> Learner:
+        return LEARNERS[self.algorithm]
+
+    @property
+    def penalty(self) -> float:
+        return self.learner.l2 if self.l2 is None else self.l2
+
+    @property
+    def limit(self) -> int:
+        return self.iterations or self.learner.iterations
+
+    @property
+    def own(self) -> dict[str, float]:
+        return self.learner.parameters | self.parameters
 
 
 class Fitted(NamedTuple):
@@ -68,11 +94,7 @@ class Fitted(NamedTuple):
 
     def scores(self, design: Design) -> Floats:
         """For each token of the design."""
-        if self.decoder.kind != "network":
-            return design.scores(self.weights)
-        from genepipe.tagging.learners.network import network_scores
-
-        return network_scores(self, design)
+        return design.scores(self.weights)
 
 
 class Progress(NamedTuple):
@@ -82,12 +104,11 @@ class Progress(NamedTuple):
 
 
 # Called after each iteration. A true result asks the learner to stop and return what it has.
-Report = Callable[[Progress], bool]
+Report = Callable[[Progress], object]
 
 
 def fit(problem: Problem, options: Options, report: Report = lambda progress: False) -> Fitted:
-    if problem.design.scores_moves and not LEARNERS[options.algorithm].moves:
+    if problem.design.scores_moves and not options.learner.moves:
         raise UsageError(f"{options.algorithm} has no features of transitions; use crf-lbfgs, or leave out the B lines")
-    module = import_module(f"genepipe.tagging.learners.{LEARNERS[options.algorithm].module}")
-    fitted: Fitted = module.fit(problem, options, report)
+    fitted: Fitted = import_module(f"genepipe.tagging.learners.{options.learner.module}").fit(problem, options, report)
     return fitted

@@ -6,14 +6,14 @@ from scipy import sparse
 from genepipe.core import Floats
 from genepipe.errors import UsageError
 from genepipe.tagging.decoding.history import Histories
-from genepipe.tagging.decoding.states import States
-from genepipe.tagging.learners.interface import Problem
+from genepipe.tagging.learners.interface import Options, Problem
 
 
 class LabelHistory:
     """In training, a token's history is made of the gold labels."""
 
-    def __init__(self, problem: Problem, labels: States, depth: float) -> None:
+    def __init__(self, problem: Problem, options: Options) -> None:
+        labels, depth = problem.states("bio"), options.own["history"]
         try:
             if depth != int(depth):
                 raise ValueError("a history is a whole number of labels")
@@ -33,5 +33,4 @@ class LabelHistory:
 
     def by_history(self, weights: Floats) -> Floats:
         """From a row for each history feature to a row for each history."""
-        summed: Floats = self._features @ weights
-        return summed
+        return np.asarray(self._features @ weights)

@@ -1,45 +1,49 @@
 """L-BFGS with a diagonal preconditioner, and its orthant-wise form (OWL-QN; Andrew and Gao 2007) for an L1 penalty."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from genepipe.core import Floats
 from genepipe.tagging.learners._algebra import add_scaled, dot
+from genepipe.tagging.learners.interface import Fitted, Options, Progress, Report
 
 Objective = Callable[[Floats], tuple[float, Floats]]  # the smooth part of the loss, and its gradient
 
+_DAMPING = 200  # a feature this frequent takes half the step of a rare one
 _HISTORY = 6
 _SUFFICIENT_DECREASE = 1e-4
 _MAX_BACKTRACKS = 20
 _PERIOD = 10  # iterations over which progress is judged
 
 
-def minimize(
-    objective: Objective, start: Floats, step_sizes: Floats, l1: float = 0.0, tolerance: float = 1e-4
-) -> Iterator[tuple[int, float, Floats]]:
-    """Yield (evaluations so far, loss, point) after each iteration, until the loss stops falling.
+def descend(
+    objective: Objective, frequencies: Floats, model: Callable[[Floats], Fitted], options: Options, report: Report
+) -> Fitted:
+    """The `model` of the point that is reached from zero, once the loss stops falling.
 
-    `step_sizes` is the diagonal of the first guess at the inverse Hessian.
+    The `frequencies` of the weights' features give the diagonal of the first guess at the inverse Hessian.
     """
+    l1, step_sizes = options.l1, np.reciprocal(1 + frequencies / _DAMPING, dtype=np.float32)
 
     def penalised(point: Floats) -> tuple[float, Floats]:
         value, slope = objective(point)
         return value + (l1 * float(np.abs(point).sum(dtype=np.float64)) if l1 else 0), slope
 
-    point, evaluations = start, 1
+    point, evaluations = np.zeros_like(step_sizes), 1
     loss, gradient = penalised(point)
     history: deque[tuple[Floats, Floats, float]] = deque(maxlen=_HISTORY)  # s, y, s·y
     recent = deque([loss], maxlen=_PERIOD + 1)
-    while len(recent) <= _PERIOD or recent[0] - loss > tolerance * abs(loss):
+    for _ in range(options.limit):
         slope = _pseudo_gradient(point, gradient, l1) if l1 else gradient
         direction = _direction(slope, history, step_sizes)
         if l1:
             direction *= direction * slope < 0
             orthant = np.where(point != 0, point, -slope)
         if not dot(direction, slope) < 0:
-            return
+            break
         length = 1.0 if history else 1 / np.sqrt(dot(direction, direction))
         for _ in range(_MAX_BACKTRACKS):
             trial = point.copy()
@@ -53,13 +57,16 @@ def minimize(
                 break
             length *= 0.4
         else:
-            return
+            break
         change = trial_gradient - gradient
         if (curvature := dot(move, change)) > 0:
             history.append((move, change, curvature))
         point, loss, gradient = trial, trial_loss, trial_gradient
         recent.append(loss)
-        yield evaluations, loss, point
+        is_flat = len(recent) > _PERIOD and recent[0] - loss <= options.own["tolerance"] * abs(loss)
+        if report(Progress(evaluations, loss, partial(model, point))) or is_flat:
+            break
+    return model(point)
 
 
 def _direction(slope: Floats, history: deque[tuple[Floats, Floats, float]], step_sizes: Floats) -> Floats:

@@ -1,20 +1,15 @@
 """`maxent`: Sullivan and Vantimitta's maximum-entropy Markov model, trained by L-BFGS."""
 
-from itertools import islice
-
 import numpy as np
 
 from genepipe.core import Floats
 from genepipe.tagging.decoding.memm import MemmDecoder
 from genepipe.tagging.learners._algebra import add_scaled, dot
-from genepipe.tagging.learners.columns import with_columns
 from genepipe.tagging.learners.design import Design
-from genepipe.tagging.learners.interface import Fitted, Options, Problem, Progress, Report
+from genepipe.tagging.learners.interface import Fitted, Options, Problem, Report
 from genepipe.tagging.learners.label_history import LabelHistory
-from genepipe.tagging.learners.lbfgs import minimize
+from genepipe.tagging.learners.lbfgs import descend
 
-DEFAULT_L2, DEFAULT_ITERATIONS = 1.0, 80
-_DAMPING = 200  # a feature this frequent takes half the step of a rare one
 _RANGE = 60  # scores are kept this near the gold label's, so that exp stays within a float
 
 
@@ -22,7 +17,7 @@ class MaxentObjective:
     """Parameters are the weights (features, labels), the history's features last."""
 
     def __init__(self, design: Design, history: LabelHistory, l2: float, threads: int = 1) -> None:
-        self.design, self._l2, self._threads = with_columns(design, history.matrix()), l2, threads
+        self.design, self._l2, self._threads = design.with_columns(history.matrix()), l2, threads
         self._legal = (history.histories.after >= 0)[history.of_token]
         self.shape = self.design.features, self._legal.shape[1]
         self._gold_cells = np.arange(len(history.gold)) * self.shape[1] + history.gold
@@ -42,20 +37,13 @@ class MaxentObjective:
 
 
 def fit(problem: Problem, options: Options, report: Report) -> Fitted:
-    own = options.own(history=1, tolerance=1e-4)
     design, spread = (problem.design, None) if options.l1 else problem.design.merged
-    history = LabelHistory(problem, problem.states("bio"), own["history"])
-    objective = MaxentObjective(design, history, DEFAULT_L2 if options.l2 is None else options.l2, options.threads)
-    step_sizes = np.repeat(1 / (1 + objective.design.squared_totals() / _DAMPING), objective.shape[1])
-    point = np.zeros(len(step_sizes), np.float32)
+    history = LabelHistory(problem, options)
+    objective = MaxentObjective(design, history, options.penalty, problem.threads)
 
-    def current() -> Fitted:
+    def model(point: Floats) -> Fitted:
         weights, for_history = np.split(point.reshape(objective.shape), [design.features])
         decoder = MemmDecoder.of(history.histories, history.by_history(for_history))
         return Fitted(weights if spread is None else spread @ weights, decoder)
 
-    steps = minimize(objective, point, step_sizes.astype(np.float32), options.l1, own["tolerance"])
-    for passes, loss, point in islice(steps, options.iterations or DEFAULT_ITERATIONS):  # noqa: B007
-        if report(Progress(passes, loss, current)):
-            break
-    return current()
+    return descend(objective, np.repeat(objective.design.squared_totals(), objective.shape[1]), model, options, report)

@@ -22,7 +22,7 @@ from genepipe.tagging.learners.design import Design
 from genepipe.tagging.learners.interface import Annotation, Fitted, Options, Problem, Progress, Report
 from genepipe.tagging.learners.window import Hidden
 
-DEFAULT_PASSES, FURTHER_PASSES = 10, 6
+_FURTHER_PASSES = 6  # when it goes on from another network
 _STEP_TOKENS, _LEAST_STEPS = 4000, 30  # a small corpus takes smaller steps, so that a pass has this many
 _ADDED_UNITS = 32
 _MASKS = 1 << 22
@@ -31,13 +31,13 @@ _DENSE = ("window", "offsets", "layer", "biases")
 
 
 def fit(problem: Problem, options: Options, report: Report) -> Fitted:
-    own = options.own(hidden=64, rate=0.003, dropout=0.25, hidden_dropout=0.1, decay=0.05, context=1)
-    if options.l1 or problem.scheme not in (None, "bioes") or own["hidden"] % 8 or not 0 < own["hidden"] <= 1024:
-        raise UsageError("network takes no --l1 and no --scheme, and its hidden units come in eights, up to 1,024")
+    own = options.own
+    if problem.scheme not in (None, "bioes") or own["hidden"] % 8 or not 0 < own["hidden"] <= 1024:
+        raise UsageError("network takes no --scheme, and its hidden units come in eights, up to 1,024")
     if max(own["dropout"], own["hidden_dropout"]) >= 1:
         raise UsageError("a dropout is a share, and must be below 1")
     trainer = _Trainer(problem, own, np.random.default_rng(options.seed % 2**32))
-    passes = options.iterations or (FURTHER_PASSES if problem.start else DEFAULT_PASSES)
+    passes = _FURTHER_PASSES if problem.start and not options.iterations else options.limit
     for number in range(passes):
         steps = trainer.plan_pass()
         loss = sum(trainer.step(step, (number + (n + 0.5) / len(steps)) / passes) for n, step in enumerate(steps))
@@ -46,34 +46,27 @@ def fit(problem: Problem, options: Options, report: Report) -> Fitted:
     return trainer.fitted()
 
 
-def network_scores(fitted: Fitted, design: Design) -> Floats:
-    decoder, filled = fitted.decoder, np.flatnonzero(np.diff(design.bounds)).astype(np.int32)
-    assert isinstance(decoder, NetworkDecoder)
-    weights, scores = (
-        {"table": fitted.weights, **decoder.arrays},
-        np.empty((design.bounds[-1], decoder.width), np.float32),
-    )
-    for sentences in np.array_split(filled, len(scores) // (4 * _STEP_TOKENS) + 1):
-        if len(sentences):
+class _FittedNetwork(Fitted):
+    def scores(self, design: Design) -> Floats:
+        weights, filled = {"table": self.weights, **self.decoder.arrays}, np.flatnonzero(np.diff(design.bounds))
+        scores = np.empty((design.bounds[-1], self.decoder.width), np.float32)
+        for sentences in filter(len, np.array_split(filled.astype(np.int32), len(scores) // (4 * _STEP_TOKENS) + 1)):
             hidden = Hidden(design, sentences, weights)
-            scores[hidden.tokens] = np.maximum(hidden.sums, 0) @ decoder.layer + decoder.biases
-    return scores
+            scores[hidden.tokens] = np.maximum(hidden.sums, 0) @ weights["layer"] + weights["biases"]
+        return scores
 
 
 class _Trainer:
     def __init__(self, problem: Problem, settings: dict[str, float], random: np.random.Generator) -> None:
-        self._problem, self._design, self._random = problem, problem.design, random
-        if not settings["context"]:
-            self._design = self._design.central_only
+        self._problem, self._random = problem, random
+        self._design = problem.design if settings["context"] else problem.design.central_only
         self._states = States.of(PLAIN if problem.plain else "bioes", problem.types)
         self._sizes, count = np.diff(self._design.bounds), len(self._design.bounds) - 1
         whole = Annotation(np.ones((count, len(problem.types)), np.bool_), np.ones(count), np.zeros(count, np.int32))
         self._annotation = problem.annotation or whole
-        self._absent = np.array(
-            ~self._annotation.known.any(axis=0) & (problem.start is not None)
-        )  # of the types that it had
+        self._absent = np.array(~self._annotation.known.any(axis=0) & bool(problem.start))  # of the types that it had
         self._weights = self._initial(int(settings["hidden"]))
-        self._decoder = self.fitted().decoder
+        self._decoder = cast(NetworkDecoder, self.fitted().decoder)
         self._targets = _targets(problem, self._states)
         self._optimiser = Adam(self._weights, settings["rate"], 0 if self._absent.any() else settings["decay"])
         # A random stretch of one long mask costs far less than fresh random numbers.
@@ -107,7 +100,7 @@ class _Trainer:
     def _spare_absent_types(self, gradients: Weights) -> None:
         """Nothing would keep them from fading. So the old units and their scores stay, and added units do the work."""
         assert self._problem.start
-        kinds, columns = self._states.type_of, cast(NetworkDecoder, self._decoder).columns
+        kinds, columns = self._states.type_of, self._decoder.columns
         for name in ("table", "window", "offsets"):
             gradients[name][..., : self._problem.start.decoder.outputs] = 0
         for name in ("layer", "biases"):
@@ -115,9 +108,8 @@ class _Trainer:
 
     def fitted(self) -> Fitted:
         settings = {"scheme": self._states.scheme, "types": self._problem.types, "backward": self._problem.backward}
-        return Fitted(
-            self._weights["table"], NetworkDecoder(settings, {name: self._weights[name].copy() for name in _DENSE})
-        )
+        arrays = {name: self._weights[name].copy() for name in _DENSE}
+        return _FittedNetwork(self._weights["table"], NetworkDecoder(settings, arrays))
 
     def plan_pass(self) -> list[Indices]:
         """The sentences of each step, in order of their conventions."""
@@ -131,9 +123,8 @@ class _Trainer:
     def step(self, sentences: Indices, done: float) -> float:
         weights, shifts = self._weights, self._random.integers(_MASKS // 2, size=2)
         hidden = Hidden(self._design, sentences, weights, self._masks[0][shifts[0] :])
-        gate = (hidden.sums > 0) * np.resize(
-            self._masks[1][shifts[1] : shifts[1] + hidden.sums.size], hidden.sums.shape
-        )
+        kept = np.resize(self._masks[1][shifts[1] : shifts[1] + hidden.sums.size], hidden.sums.shape)
+        gate = (hidden.sums > 0) * kept
         units = hidden.sums * gate
         conventions = self._annotation.conventions[sentences]
         edges = hidden.bounds[conventions.searchsorted(np.arange(len(weights["corrections"]) + 1))]
@@ -147,7 +138,6 @@ class _Trainer:
         total = corrections.sum(axis=0)
         corrections[0] = 0
         gradients = hidden.gradients(back) | {"layer": total[:-1], "biases": total[-1], "corrections": corrections}
-        gradients["window"] = gradients["window"].reshape(weights["window"].shape)
         if self._absent.any():
             self._spare_absent_types(gradients)
         self._optimiser.step(gradients, done, 1, {"table": hidden.features})
@@ -155,8 +145,7 @@ class _Trainer:
 
     def _slope(self, scores: Floats, hidden: Hidden, sentences: Indices) -> tuple[float, Floats]:
         """The loss, and its gradient: each state's marginal, less its marginal given what the annotations say."""
-        decoder = cast(NetworkDecoder, self._decoder)
-        lattice, kinds = decoder.lattice(scores, hidden.bounds), self._states.type_of
+        lattice, kinds = self._decoder.lattice(scores, hidden.bounds), self._states.type_of
         free, wanted = lattice.expectations(), self._targets[hidden.tokens].toarray()
         if not (known := self._annotation.known[sentences]).all():
             unknown = np.repeat(~np.pad(known, ((0, 0), (0, 1)))[:, kinds], np.diff(hidden.bounds), axis=0)
@@ -166,7 +155,7 @@ class _Trainer:
             wanted[partial] = given.expectations().marginals[partial]
         residuals, slope = free.marginals - wanted, np.zeros_like(scores)
         residuals[np.abs(residuals) < 1e-7] = 0  # subnormal numbers are slow
-        slope[:, decoder.columns[kinds >= 0]] = residuals[:, kinds >= 0]
+        slope[:, self._decoder.columns[kinds >= 0]] = residuals[:, kinds >= 0]
         return float(free.totals.sum() - np.vdot(wanted, lattice.emissions)), slope
 
 

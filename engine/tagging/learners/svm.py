@@ -18,16 +18,14 @@ from genepipe.tagging.decoding.chunker import REST, ChunkerDecoder, contests
 from genepipe.tagging.learners.interface import Fitted, Options, Problem, Report
 from genepipe.tagging.learners.label_history import LabelHistory
 
-DEFAULT_L2, DEFAULT_ITERATIONS = 5.0, 50
 MAX_WEIGHTS = 10**9
 
 
 def fit(problem: Problem, options: Options, report: Report) -> Fitted:
-    own = options.own(history=2, label_pairs=0.5, tolerance=0.1)
-    if options.l1 or options.l2 == 0 or not own["tolerance"]:
-        raise UsageError(f"{options.algorithm} takes no --l1, and needs --l2 and its tolerance above 0")
+    if not (own := options.own)["tolerance"]:
+        raise UsageError(f"{options.algorithm} needs its tolerance above 0")
     design, spread = problem.design.merged
-    history = LabelHistory(problem, problem.states("bio"), own["history"])
+    history = LabelHistory(problem, options)
     histories, pairwise = history.histories, options.algorithm == "svm-ovo"
     pair_value = own["label_pairs"] if histories.depth > 1 and not problem.plain else 0
     sides = contests(len(histories.labels), pairwise)
@@ -45,12 +43,12 @@ def fit(problem: Problem, options: Options, report: Report) -> Fitted:
     del blocks
 
     machine = LinearSVC(
-        C=0.5 / (options.l2 or DEFAULT_L2),  # so that the loss is Σ hinge + l2·‖w‖²
+        C=0.5 / options.penalty,  # so that the loss is Σ hinge + l2·‖w‖²
         loss="hinge",
         dual=True,
         fit_intercept=False,  # the last label's feature is one
         tol=own["tolerance"],
-        max_iter=options.iterations or DEFAULT_ITERATIONS,
+        max_iter=options.limit,
         random_state=options.seed % 2**32,
     )
     columns = []

@@ -4,12 +4,12 @@ import numpy as np
 from scipy import sparse
 
 from genepipe.core import Floats, Indices
-from genepipe.core.memory import aligned_empty
 from genepipe.nn.layers import Weights
 from genepipe.tagging.decoding.network import OFFSETS
-from genepipe.tagging.learners import _algebra
+from genepipe.tagging.learners._algebra import multiply_transposed, product
 from genepipe.tagging.learners.design import Design
 
+_REACH = max(OFFSETS)
 _FREQUENT = 8  # a value with more tokens in one step keeps all its features, since each of them would lose the same
 
 
@@ -29,38 +29,34 @@ class Hidden:
         if design.token_features.nnz:
             features = sparse.vstack([features, design.token_features[self.tokens]], format="csr")
             by_row = sparse.hstack([by_row, sparse.eye_array(len(self.tokens), dtype=np.float32)], format="csr")
-        assert design.central is not None
         is_central = np.zeros(features.shape[0], np.bool_)
         filled = np.diff(features.indptr) > 0
         is_central[filled] = design.central[features.indices[features.indptr[:-1][filled]]]
         self.features, self._features = _compact(features)
         self._central, self._direct = _kept(by_row, is_central), _kept(by_row, ~is_central & filled)
-        values = _times(features, weights["table"])
-        # The sentences are laid out with gaps of zeros, so that a window is a plain stretch of rows.
-        reach, hidden = max(OFFSETS), values.shape[1]
-        self._places = np.arange(len(self.tokens)) + np.repeat(np.arange(len(sizes)) * reach, sizes)
-        laid_out = np.zeros((self._places[-1] + 1 + 2 * reach, hidden), np.float32)
-        laid_out[self._places + reach] = _times(self._central, values)
-        shape = (len(laid_out) - 2 * reach, len(OFFSETS) * hidden)
-        self._windows = np.lib.stride_tricks.as_strided(laid_out, shape, laid_out.strides)[self._places]
-        self.sums: Floats = self._windows @ weights["window"].reshape(-1, hidden) + weights["offsets"]
+        values = product(features, weights["table"])
+        self._places = np.arange(len(self.tokens)) + np.repeat(np.arange(len(sizes)) * _REACH, sizes)
+        self._windows, window = self._around(product(self._central, values)), weights["window"]
+        self.sums: Floats = self._windows @ window.reshape(-1, window.shape[2]) + weights["offsets"]
         if self._direct.nnz:
-            self.sums += _times(self._direct, values)
+            self.sums += product(self._direct, values)
+
+    def _around(self, rows: Floats) -> Floats:
+        """Each token's window of rows. The sentences are laid out with gaps of zeros, so that it is a plain stretch."""
+        laid_out = np.zeros((self._places[-1] + 1 + 2 * _REACH, rows.shape[1]), np.float32)
+        laid_out[self._places + _REACH] = rows
+        shape = (len(laid_out) - 2 * _REACH, len(OFFSETS) * rows.shape[1])
+        return np.lib.stride_tricks.as_strided(laid_out, shape, laid_out.strides)[self._places]
 
     def gradients(self, slope: Floats) -> Weights:
         """The table's is for the rows `features`."""
-        reach, window = max(OFFSETS), self._weights["window"]
-        laid_out = np.zeros((self._places[-1] + 1 + 2 * reach, slope.shape[1]), np.float32)
-        laid_out[self._places + reach] = slope
-        shape = (len(laid_out) - 2 * reach, self._windows.shape[1])
-        slopes = np.lib.stride_tricks.as_strided(laid_out, shape, laid_out.strides)[self._places]
-        values = _algebra.multiply_transposed(
-            self._central, slopes @ window[::-1].transpose(0, 2, 1).reshape(shape[1], -1)
-        )
+        window = self._weights["window"]
+        mirrored = window[::-1].transpose(0, 2, 1).reshape(-1, slope.shape[1])
+        values = multiply_transposed(self._central, self._around(slope) @ mirrored)
         if self._direct.nnz:
-            values += _algebra.multiply_transposed(self._direct, slope)
-        table = _algebra.multiply_transposed(self._features, values)
-        return {"table": table, "window": self._windows.T @ slope, "offsets": slope.sum(axis=0)}
+            values += multiply_transposed(self._direct, slope)
+        table = multiply_transposed(self._features, values)
+        return {"table": table, "window": (self._windows.T @ slope).reshape(window.shape), "offsets": slope.sum(axis=0)}
 
 
 def _compact(matrix: sparse.csr_array) -> tuple[np.ndarray, sparse.csr_array]:
@@ -69,20 +65,12 @@ def _compact(matrix: sparse.csr_array) -> tuple[np.ndarray, sparse.csr_array]:
     used[matrix.indices] = True
     columns, places = used.nonzero()[0], np.empty(matrix.shape[1], np.int32)
     places[columns] = np.arange(len(columns))
-    return columns, sparse.csr_array(
-        (matrix.data, places[matrix.indices], matrix.indptr), (matrix.shape[0], len(columns))
-    )
+    shape = matrix.shape[0], len(columns)
+    return columns, sparse.csr_array((matrix.data, places[matrix.indices], matrix.indptr), shape)
 
 
 def _kept(matrix: sparse.csr_array, columns: np.ndarray) -> sparse.csr_array:
-    kept = sparse.csr_array(
-        (matrix.data * columns[matrix.indices], matrix.indices, matrix.indptr), matrix.shape, copy=True
-    )
+    kept = matrix.copy()
+    kept.data *= columns[matrix.indices]
     kept.eliminate_zeros()
     return kept
-
-
-def _times(matrix: sparse.csr_array, dense: Floats) -> Floats:
-    out = aligned_empty((matrix.shape[0], dense.shape[1]), np.float32)
-    _algebra.multiply(matrix, dense, out, 0, len(out))
-    return out

@@ -1,19 +1,23 @@
 """Annotated documents, featurized once for any number of learners, labellings and folds."""
 
+import copy
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from genepipe.core import GIVEN, Column, Document, Floats, Mention, _spans
 from genepipe.core.batch import Batch
 from genepipe.core.text.tokenizer import has_words
 from genepipe.errors import DataError
 from genepipe.tagging.decoding.states import TokenSpans
-from genepipe.tagging.features.featurizer import Featurizer
-from genepipe.tagging.learners.design import Design, build_design
+from genepipe.tagging.features.featurizer import Featurizer, Resource
+from genepipe.tagging.features.templates import Template
+from genepipe.tagging.learners.design import FeatureIndex, build_design
 from genepipe.tagging.learners.interface import Fitted, Problem
 from genepipe.tagging.taggers import Taggers
 from genepipe.tagging.weights import WeightTable
@@ -28,15 +32,26 @@ def annotations(document: Document, layer: str) -> list[Mention]:
 class Corpus:
     def __init__(self, documents: Sequence[Document], featurizer: Featurizer, keep_words: bool = False) -> None:
         """A `Batch` keeps the tokens that it has."""
-        self.batch, self.featurizer = Batch.of(documents), featurizer
-        self.documents = self.batch.records
-        self.tokens = (
-            self.batch.tokens if self.batch is documents else self.batch.cut(has_words if keep_words else None)
-        )
+        self.batch = batch = Batch.of(documents)
+        self.documents, self.featurizer = batch.records, featurizer
+        self.tokens = batch.tokens if batch is documents else batch.cut(has_words if keep_words else None)
         if not len(self.tokens):
             raise DataError("there is no text to train on")
         self.design, self.index = build_design(featurizer.features, self.columns(), self.tokens.sentence_bounds)
-        self._last_part: tuple[bytes, Design] | None = None
+
+    def extended(
+        self, templates: dict[Template, float], matrix: sparse.csr_array, index: FeatureIndex, *resources: Resource
+    ) -> "Corpus":
+        """`matrix` is tokens × new features, and `index` numbers their templates within the new `templates`."""
+        more, features = copy.copy(self), self.featurizer.features
+        joined = replace(features, templates=features.templates | templates)
+        more.featurizer = Featurizer(joined, [*self.featurizer.resources, *resources])
+        more.design = self.design.with_columns(matrix)
+        (keys, numbers, scales), added = self.index, index.templates + np.int32(len(features.templates))
+        more.index = FeatureIndex(
+            np.append(keys, index.keys), np.append(numbers, added), np.append(scales, index.scales)
+        )
+        return more
 
     def columns(self) -> dict[str, Column]:
         return self.featurizer.given_columns(self.batch) | self.featurizer.columns(self.tokens)
@@ -53,11 +68,8 @@ class Corpus:
         """With the confidence of each, which is 1 unless a model gave it."""
         numbers, parts = {name: number for number, name in enumerate(types)}, [np.empty((0, 4))]
         for document, (origin, end) in zip(self.documents, pairwise(self.tokens.document_bounds.tolist()), strict=True):
-            own = [
-                (m.start, -m.end, (numbers[m.type], m.score or 1))
-                for m in annotations(document, layer)
-                if m.type in numbers
-            ]
+            mentions = (mention for mention in annotations(document, layer) if mention.type in numbers)
+            own = [(m.start, -m.end, (numbers[m.type], m.score or 1)) for m in mentions]
             if own and (rows := _spans.on_tokens(self.tokens.spans[origin:end], own)):
                 parts.append(np.array([(origin + first, origin + after, *rest) for first, after, rest in rows]))
         table, bounds = np.concatenate(parts), self.tokens.sentence_bounds
@@ -69,12 +81,10 @@ class Corpus:
         """The task of learning `spans` from the `kept` documents. `labelling` are the other fields of Problem."""
         if kept is None or kept.all():
             return Problem(self.design, spans, list(types), **labelling)
-        if self._last_part is None or self._last_part[0] != kept.tobytes():
-            self._last_part = kept.tobytes(), self.design.sentences(self.of_sentences(kept))
         tokens = self.of_tokens(kept)
         own = spans[tokens[spans[:, 0]]]
         own[:, :2] -= np.cumsum(~tokens, dtype=np.int32)[own[:, :1]]
-        return Problem(self._last_part[1], own, list(types), **labelling)
+        return Problem(self.design.sentences(self.of_sentences(kept)), own, list(types), **labelling)
 
     def of_sentences(self, values: NDArray[Any]) -> NDArray[Any]:
         """Each document's value, for each of its sentences."""
@@ -82,9 +92,8 @@ class Corpus:
 
     def start(self, base: Taggers) -> Fitted:
         """A model's only tagger, with its weights for this corpus's features."""
-        return Fitted(
-            base.weights.rows(self.index.keys, self.index.templates) / self.index.scales[:, None], base.decoders[0]
-        )
+        weights = base.weights.rows(self.index.keys, self.index.templates) / self.index.scales[:, None]
+        return Fitted(weights, base.decoders[0])
 
     def taggers(
         self, members: Sequence[Fitted], *, quantize: bool = True, most: int | None = None, base: Taggers | None = None
@@ -96,11 +105,10 @@ class Corpus:
         old = base.weights.index.find(index.keys) >= 0 if base else np.zeros(len(weights), np.bool_)
         kept = slice(None) if most is None else np.lexsort([-self.usefulness(weights), ~old])[: most + old.sum()]
         keys, templates, scaled = index.keys[kept], index.templates[kept], weights[kept] * index.scales[kept, None]
-        table = (
-            base.weights.updated(keys, templates, scaled)
-            if base
-            else WeightTable.build(keys, templates, count, scaled, quantize)
-        )
+        if base:
+            table = base.weights.updated(keys, templates, scaled)
+        else:
+            table = WeightTable.build(keys, templates, count, scaled, quantize)
         return Taggers(self.featurizer, table, [member.decoder for member in ordered])
 
     def usefulness(self, weights: Floats) -> Floats:

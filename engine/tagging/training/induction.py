@@ -13,18 +13,17 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from genepipe.core import Floats, Indices, _hashing
-from genepipe.tagging.decoding.states import TokenSpans, neighbours
+from genepipe.tagging.decoding.states import neighbours
 from genepipe.tagging.features.templates import Conjunction, Template, Window, seeds
 from genepipe.tagging.learners.design import FeatureIndex
-from genepipe.tagging.learners.interface import Fitted
+from genepipe.tagging.learners.interface import Options, Problem, fit
 from genepipe.tagging.training.corpus import Corpus, Mask
-from genepipe.tagging.training.extension import ExtendedCorpus
 
 Cell = tuple[str, int]  # column, offset
 Test = tuple[Cell, str]
 Feature = tuple[Test, ...]  # sorted
 
-ITERATIONS_BETWEEN_ROUNDS, FEATURES_PER_ROUND = 20, 1000
+_ITERATIONS_BETWEEN_ROUNDS = 20
 MAX_TEMPLATES = 64  # each costs a look-up for every token that is tagged
 _DOUBTFUL = 0.99  # a token whose true label is likelier than this has nothing to teach
 _PARENTS = 300
@@ -34,22 +33,21 @@ _LEAST_SUPPORT = 3
 
 class Induction(msgspec.Struct, frozen=True):
     rounds: int = 3
-    features_per_round: int = FEATURES_PER_ROUND
+    features_per_round: int = 1000
 
 
 def induce(
-    corpus: Corpus, spans: TokenSpans, training: Mask, learn: Callable[[Corpus], Fitted], settings: Induction
+    corpus: Corpus, problem_of: Callable[[Corpus], Problem], types: list[str], training: Mask, settings: Induction
 ) -> Corpus:
-    """The corpus with the induced features. `learn` trains a CRF on the `training` documents."""
-    cells = _Cells(corpus)
-    taught = corpus.of_tokens(training)
+    """The corpus with the induced features. A corpus's problem is that of its `training` documents."""
+    cells, spans, taught = _Cells(corpus), corpus.spans(types), corpus.of_tokens(training)
     bounds, own = corpus.design.bounds, corpus.featurizer.features.templates
     induced: dict[Feature, Indices] = {}  # with the tokens that have it
     templates: dict[Template, int] = {}
     extended = corpus
     for _ in range(settings.rounds if cells.codes else 0):
-        fitted = learn(extended)
-        lattice = fitted.decoder.lattice(extended.design.scores(fitted.weights), bounds)
+        fitted = fit(problem_of(extended), Options(iterations=_ITERATIONS_BETWEEN_ROUNDS))
+        lattice = fitted.decoder.lattice(fitted.scores(extended.design), bounds)
         gold, marginals = lattice.chain.states.encode(spans, bounds), lattice.expectations().marginals
         tokens = np.flatnonzero(taught & (marginals[np.arange(len(gold)), gold] < _DOUBTFUL))
         gains = _Gains(gold[tokens], marginals[tokens])
@@ -70,7 +68,7 @@ def induce(
         numbers = np.array([templates[_template(feature)] for feature in induced], np.int32)
         index = FeatureIndex(np.array(list(map(_key, induced)), np.uint64), numbers, np.ones(len(induced), np.float32))
         matrix = _indicators(list(induced.values()), len(gold))
-        extended = ExtendedCorpus(corpus, dict.fromkeys(templates, 1.0), matrix, index)
+        extended = corpus.extended(dict.fromkeys(templates, 1.0), matrix, index)
     return extended
 
 

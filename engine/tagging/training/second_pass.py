@@ -11,7 +11,6 @@ from genepipe.tagging.label_column import LabelColumn
 from genepipe.tagging.learners.design import build_design
 from genepipe.tagging.learners.interface import Fitted
 from genepipe.tagging.training.corpus import Corpus, Mask
-from genepipe.tagging.training.extension import ExtendedCorpus
 
 COLUMN = "first_pass"
 _TEMPLATES = (f"{COLUMN}[-3..3]", f"{COLUMN}[-2..1]/{COLUMN}[-1..2]")
@@ -37,7 +36,7 @@ def with_first_pass(corpus: Corpus, training: Mask, learn: Callable[[Mask], Fitt
     features = FeatureSet.parse(*_TEMPLATES)
     design, index = build_design(features, {COLUMN: Column(names, codes)}, corpus.design.bounds)
     first = LabelColumn.of(COLUMN, corpus.taggers([whole], most=most))
-    return ExtendedCorpus(corpus, features.templates, design.matrix(), index, [first])
+    return corpus.extended(features.templates, design.matrix(), index, first)
 
 
 def _labels(corpus: Corpus, fitted: Fitted) -> Column:

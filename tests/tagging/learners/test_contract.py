@@ -6,13 +6,13 @@ from itertools import pairwise
 import numpy as np
 import pytest
 import toy_corpus
+from toy_corpus import train
 
 from genepipe.core import FOUND, Document, Layer
 from genepipe.errors import UsageError
 from genepipe.pipeline import Pipeline, Tagger
 from genepipe.pipeline.components import Tag
 from genepipe.pipeline.recipe import Member, Recipe
-from genepipe.pipeline.train import train
 from genepipe.scoring import score_documents
 from genepipe.tagging.learners import LEARNERS
 from genepipe.tagging.learners.interface import Options, fit
@@ -21,9 +21,13 @@ from genepipe.tagging.merging.sources import DIRECTIONS
 CASES = [(algorithm, backward) for algorithm in LEARNERS for backward in (False, True)]
 
 
-def trained(algorithm, backward=False, documents=None, **options):
-    recipe = Recipe([Member(algorithm, **{"iterations": 60, "l2": 0.5, **options}, backward=backward)])
-    return train(documents or toy_corpus.documents(150), toy_corpus.featurizer(), recipe)
+def light(algorithm):
+    return min(LEARNERS[algorithm].l2, 0.5)
+
+
+def trained(algorithm, backward=False, documents=None, jobs=1, **options):
+    recipe = Recipe([Member(algorithm, **{"iterations": 60, "l2": light(algorithm), **options}, backward=backward)])
+    return train(documents or toy_corpus.documents(150), toy_corpus.featurizer(), recipe, jobs=jobs)
 
 
 @pytest.fixture(scope="module", params=CASES, ids=str)
@@ -67,7 +71,7 @@ def test_no_text_gives_no_mentions(saved):
 def test_the_same_seed_gives_the_same_file_with_any_number_of_threads(algorithm, tmp_path):
     documents = toy_corpus.documents(900, noise=0.1)  # enough to be split between threads
     for threads in (1, 3):
-        trained(algorithm, documents=documents, iterations=6, seed=7, threads=threads).save(tmp_path / str(threads))
+        trained(algorithm, documents=documents, iterations=6, seed=7, jobs=threads).save(tmp_path / str(threads))
     assert (tmp_path / "1").read_bytes() == (tmp_path / "3").read_bytes()
 
 
@@ -77,7 +81,9 @@ def test_it_learns_free_labels(algorithm):
     for document in documents:
         words = zip(document.words.tolist(), document.slices(document.words), strict=True)
         document.layers["given"] = Layer([document.mention(*span, "aA"[word.istitle()]) for span, word in words])
-    model = train(documents, toy_corpus.featurizer(), Recipe([Member(algorithm, l2=0.5, iterations=40)], plain=True))
+    model = train(
+        documents, toy_corpus.featurizer(), Recipe([Member(algorithm, l2=light(algorithm), iterations=40)], plain=True)
+    )
     assert [mention.type for mention in Tagger(model).tag("We gave kromycin")] == ["A", "a", "a"]
 
 

@@ -17,7 +17,6 @@ from genepipe.tagging.decoding.states import MOVES, SCHEMES, States
 from genepipe.tagging.features.feature_set import FeatureSet
 from genepipe.tagging.learners import _scaling, crf_crfsuite
 from genepipe.tagging.learners.crf_objective import CrfObjective
-from genepipe.tagging.learners.crf_parameters import CrfParameters
 from genepipe.tagging.learners.design import build_design
 from genepipe.tagging.learners.interface import Options, Problem, fit
 from genepipe.tagging.learners.label_history import LabelHistory
@@ -41,9 +40,9 @@ def check_gradient(objective, size):
 @pytest.mark.parametrize("scheme", SCHEMES)
 @pytest.mark.parametrize("features", [(), WITH_MOVES])
 def test_the_crf_gradient_is_the_slope_of_the_loss(features, scheme, backward):
-    problem = toy_corpus.problem(12, features=features, backward=backward)
-    layout = CrfParameters(problem.design, problem.states(scheme))
-    check_gradient(CrfObjective(layout, problem.spans, 0.3, margin=float(backward)), layout.size)
+    problem = toy_corpus.problem(12, features=features, backward=backward, scheme=scheme)
+    objective = CrfObjective(problem, Options(l2=0.3, parameters={"margin": float(backward)}))
+    check_gradient(objective, objective.layout.size)
 
 
 @pytest.mark.parametrize("backward", [False, True])
@@ -63,7 +62,9 @@ def test_states_for_moves_spell_the_same_paths(scheme, backward):
 @pytest.mark.parametrize("depth", [1, 2, 3])
 def test_the_maxent_gradient_is_the_slope_of_the_loss(depth):
     problem = toy_corpus.problem(12)
-    objective = MaxentObjective(problem.design, LabelHistory(problem, problem.states("bio"), depth), 0.3)
+    objective = MaxentObjective(
+        problem.design, LabelHistory(problem, Options("maxent", parameters={"history": depth})), 0.3
+    )
     check_gradient(objective, int(np.prod(objective.shape)))
 
 
@@ -88,7 +89,9 @@ def test_our_optimum_is_crfsuites(l1, tmp_path):
     ours, loss = last_loss(problem, structs.replace(options, parameters={"tolerance": 0}))
     states = problem.states("bio")
     trainer = crf_crfsuite.loaded_trainer(
-        problem, states, structs.replace(options, parameters={"all_states": 1, "tolerance": 0})
+        problem,
+        states,
+        structs.replace(options, algorithm="crf-crfsuite", parameters={"all_states": 1, "tolerance": 0}),
     )
     trainer.train(str(tmp_path / "model"))
     theirs = crf_crfsuite.imported(tmp_path / "model", states, problem.design.features)
@@ -102,7 +105,7 @@ def test_our_optimum_is_crfsuites(l1, tmp_path):
 def test_our_decoder_gives_crfsuites_labels(backward, tmp_path):
     problem = toy_corpus.problem(80, noise=0.2, backward=backward)
     states, path = problem.states("bio"), tmp_path / "model"
-    crf_crfsuite.loaded_trainer(problem, states, Options(l2=0.01)).train(str(path))
+    crf_crfsuite.loaded_trainer(problem, states, Options("crf-crfsuite", 0.01)).train(str(path))
     weights, decoder = crf_crfsuite.imported(path, states, problem.design.features)
     order = np.random.default_rng(0).permutation(problem.design.bounds[-1])  # nonsense, where the model is unsure
     design = replace(problem.design, token_rows=problem.design.token_rows[order])

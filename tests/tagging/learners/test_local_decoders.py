@@ -8,12 +8,12 @@ import toy_corpus
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import logsumexp
+from toy_corpus import train
 
 from genepipe.core import GIVEN, Document, Layer
 from genepipe.errors import UsageError
 from genepipe.pipeline import Tagger
 from genepipe.pipeline.recipe import Member, Recipe
-from genepipe.pipeline.train import train
 from genepipe.tagging.decoding.chunker import REST, ChunkerDecoder, contests
 from genepipe.tagging.decoding.history import START, Histories
 from genepipe.tagging.decoding.memm import MemmDecoder

@@ -7,6 +7,7 @@ import pytest
 import toy_corpus
 from hypothesis import given
 from hypothesis import strategies as st
+from toy_corpus import train
 
 from genepipe import Document
 from genepipe.core import GIVEN, Layer
@@ -16,7 +17,6 @@ from genepipe.pipeline import Pipeline, Tagger
 from genepipe.pipeline.components import Featurize, Tag, Tokenize
 from genepipe.pipeline.examples import CORPUS
 from genepipe.pipeline.recipe import CorpusFiles, Member, Recipe
-from genepipe.pipeline.train import train
 from genepipe.scoring import score_documents
 from genepipe.tagging.decoding._network import IntegerNetwork
 from genepipe.tagging.decoding.lattice import with_posteriors
