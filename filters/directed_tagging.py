@@ -6,11 +6,11 @@ from functools import partial
 from zlib import crc32
 
 from genepipe.core import GIVEN, Document
-from genepipe.core.packed_layers import as_stored, fields_of
 from genepipe.errors import UsageError
 from genepipe.filters import options
 from genepipe.filters.streaming import run_filter
 from genepipe.filters.tagging_options import add_choice
+from genepipe.formats.stream_record import Received
 from genepipe.pipeline import Pipeline
 from genepipe.pipeline.components import Tag
 from genepipe.tagging.merging.sources import DIRECTIONS
@@ -48,17 +48,12 @@ def run(args: argparse.Namespace, backward: bool) -> None:
     run_filter(args, partial(_once, model) if is_network and not args.layer else model.stage)
 
 
-def _once(model: Pipeline, documents: list[Document]) -> Sequence[Document]:
+def _once(model: Pipeline, documents: Sequence[Document]) -> Sequence[Document]:
     """A network sees both sides at once, so its second layer is a copy of its first."""
     tag = model[Tag]
     own, other = DIRECTIONS[tag.directions[0]], DIRECTIONS[not tag.directions[0]]
     maker = f"{crc32(repr((model.checksum, tag.viterbi, tag.threshold, tag.shown, tag.nbest)).encode()):08x}"
-    if all(
-        other in document.layers and fields_of(document.layers, other).get("maker") == maker for document in documents
-    ):
-        for layers in (as_stored(document.layers) for document in documents):
-            layers.pop(own, None)
-            layers[own] = layers[other]
+    if isinstance(documents, Received) and documents.copy_layer(other, own, maker):
         return documents
     batch = model.stage(documents)
     batch.layers[own].maker = maker

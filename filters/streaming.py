@@ -12,6 +12,7 @@ from typing import Any, BinaryIO, cast
 from genepipe import formats
 from genepipe.core import Document
 from genepipe.core.atomic import is_stream
+from genepipe.core.batch import Batch
 from genepipe.core.batching import BATCH_CHARS, Batcher, weight
 from genepipe.core.workers import InOrder, in_order
 from genepipe.errors import DataError, GenepipeError, UsageError
@@ -23,11 +24,11 @@ from genepipe.formats import BaseWriter
 from genepipe.formats.folders import uncompressed_name
 from genepipe.formats.rows import Cells, TableWriter
 from genepipe.formats.sink import open_folder
-from genepipe.formats.source import Deferred
+from genepipe.formats.source import Deferred, Source
 
-Stage = Callable[[list[Document]], Sequence[Document] | None]  # returns the result, or changes its input in place
+Stage = Callable[[Sequence[Document]], Sequence[Document] | None]  # returns the result, or changes its input in place
 Outcome = Sequence[Document]
-Queue = InOrder[list[Document], Any]
+Queue = InOrder[Sequence[Document], Any]
 Runner = Callable[[Callable[[Outcome], None]], AbstractContextManager[Queue]]
 
 _LAST_WORD_SECONDS = 5
@@ -64,9 +65,12 @@ def run_filter(
                     # Slower work leaves the reader time enough, and a pipe's records must not be held back.
                     is_quick = batch_chars == BATCH_CHARS and "needs_mentions" not in args and not runner
                     may_defer = is_quick and source.path and source.path.is_file()
-                    for document in formats.reader(source_format)(source):
-                        tagged.add(bool(document.layers) or source_format in formats.MAY_OMIT_MENTIONS)
-                        work.batcher.add(document)
+                    work.source = source
+                    for item in formats.items(source, source_format):
+                        if "needs_mentions" in args and True not in tagged:
+                            documents = item.records if isinstance(item, Batch) else [item]
+                            tagged.add(source_format in formats.MAY_OMIT_MENTIONS or any(d.layers for d in documents))
+                        work.batcher.add(item)
                         if may_defer and work.is_spread:
                             source.defer = work.defer
         except DataError:
@@ -87,6 +91,7 @@ class _Work:
         self._stage, self._output, self._advance, self._workers = stage, output, advance, jobs or cores()
         self._chars_here = math.inf if self._workers == 1 else 0 if jobs else chars // 2
         self.batcher, self._has_failed = Batcher(self._submit, chars), False
+        self.source = Source.of(b"")
 
     def start(self, stack: ExitStack, runner: Runner | None) -> None:
         self._chars_here = 0 if runner else self._chars_here
@@ -103,30 +108,28 @@ class _Work:
 
     def catch_up(self) -> None:
         if not self._has_failed:
+            for batch in self.source.release():
+                self.batcher.add(batch)
             self.batcher.flush()
             self._queue.drain()
 
-    def _submit(self, batch: list[Document]) -> None:
+    def _submit(self, batch: Sequence[Document]) -> None:
         if self.is_spread:
             self._queue.submit(batch)
         else:
-            self._chars_here -= sum(map(weight, batch))
+            self._chars_here -= weight(batch)
             self._write(self._run(batch))
 
-    def _run(self, batch: list[Document]) -> Outcome:
+    def _run(self, batch: Sequence[Document]) -> Outcome:
         return (self._stage and batch and self._stage(batch)) or batch
 
     def _write(self, documents: Outcome) -> None:
         self._output.write(documents)
         self._advance(len(documents))
 
-    def _prepare(self, job: list[Document] | Deferred) -> tuple[Any, int, DataError | None]:
+    def _prepare(self, job: Sequence[Document] | Deferred) -> tuple[Any, int, DataError | None]:
         """In a worker. A fault in a deferred part is raised after the documents before it are written."""
-        batch, fault = list[Document](), None
-        try:
-            batch += formats.reader(job.format)(job.source()) if isinstance(job, Deferred) else job
-        except DataError as error:
-            fault = error
+        batch, fault = _read(job) if isinstance(job, Deferred) else (job, None)
         return self._output.writer.prepare(self._run(batch)), len(batch), fault
 
     def _finish(self, outcome: tuple[Any, int, DataError | None]) -> None:
@@ -136,6 +139,15 @@ class _Work:
         if fault:
             self._has_failed = True
             raise fault
+
+
+def _read(part: Deferred) -> tuple[Sequence[Document], DataError | None]:
+    documents: list[Document] = []
+    try:
+        documents += formats.reader(part.format)(part.source())
+    except DataError as error:
+        return documents, error
+    return documents, None
 
 
 def input_files(args: argparse.Namespace) -> list[str]:

@@ -148,29 +148,6 @@ def hash_cells(list cells):
     return result
 
 
-def hash_packed(str packed):
-    """`hash_cells` of the cells that NUL characters separate, and the start of each cell and of one more."""
-    cdef Text text = view(packed)
-    cdef Py_ssize_t i, count = 0
-    hash_array, start_array = np.empty(text.size + 1, np.uint64), np.empty(text.size + 2, np.int64)
-    cdef uint64_t[::1] hashes = hash_array
-    cdef int64_t[::1] starts = start_array
-    cdef uint64_t state = HASH_SEED
-    cdef unsigned int c
-    starts[0] = 0
-    for i in range(text.size + 1):  # a str ends in a NUL of its own
-        c = at(text, i)
-        hashes[count], starts[count + 1] = state, i + 1
-        count += c == 0
-        state = absorb(state, c) if c else HASH_SEED
-    return hash_array[:count], start_array[:count + 1]
-
-
-def cells_at(str packed, const int64_t[::1] starts, list rows):
-    cdef Py_ssize_t row
-    return [packed[starts[row]:starts[row + 1] - 1] for row in rows]
-
-
 def combine(const uint64_t[::1] states, const uint64_t[::1] values):
     if states.shape[0] != values.shape[0]:
         raise ValueError("the arrays differ in length")

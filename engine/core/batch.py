@@ -11,9 +11,7 @@ import numpy as np
 from genepipe.core import FOUND, Column, Document, Layer, Solution, columns
 from genepipe.core.candidates import CandidateTable
 from genepipe.core.columns import StoredColumn
-from genepipe.core.fields import plain_table
 from genepipe.core.mentions import MentionTable
-from genepipe.core.packed_layers import fields_of, is_unread
 from genepipe.core.text.abbreviations import Abbreviations
 from genepipe.core.text.tokenizer import Tokens, cut_tokens, has_tokens
 from genepipe.core.text.word_types import WordTypes
@@ -58,8 +56,11 @@ class Batch(Sequence[Document]):
     def __init__(
         self, records: Sequence[Document], *, keep_steps: bool = False, word_types: WordTypes | None = None
     ) -> None:
-        self.records, self._keep_steps, self._word_types = records, keep_steps, word_types
-        self.texts = [document.text for document in records]
+        self.records = records.documents() if isinstance(records, Batch) else records
+        self._begin([document.text for document in self.records], keep_steps, word_types)
+
+    def _begin(self, texts: list[str], keep_steps: bool, word_types: WordTypes | None) -> None:
+        self.texts, self._keep_steps, self.word_types = texts, keep_steps, word_types
         self.featurizer: ColumnMaker | None = None  # its columns are made only if somebody reads them
         self.layers: dict[str, LayerTable] = {}  # the new ones, oldest first
         self._tokens: Tokens | None = None
@@ -70,7 +71,7 @@ class Batch(Sequence[Document]):
         return documents if isinstance(documents, Batch) else cls(documents)
 
     def __len__(self) -> int:
-        return len(self.records)
+        return len(self.texts)
 
     def __getitem__(self, place: Any) -> Any:
         return self.documents()[place]
@@ -86,7 +87,7 @@ class Batch(Sequence[Document]):
     def cut(
         self, keeps: Callable[[Document], bool] | None = None, recut: Callable[[Tokens], Tokens] | None = None
     ) -> Tokens:
-        tokens = cut_tokens(self.records, keeps, self._word_types)
+        tokens = cut_tokens(self.records, keeps, self.word_types)
         self._tokens = recut(tokens) if recut else tokens
         return self._tokens
 
@@ -99,19 +100,12 @@ class Batch(Sequence[Document]):
         """Columns that came with the documents. `remedy` is for the error if one did not."""
         if not (wanted := list(names)):
             return {}
-        block = columns.whole_block([document.columns for document in self.records])
-        if block and set(wanted) <= set(block.names) and not any(self.tokens.were_cut):
-            return {name: block.stored[name] for name in wanted}
-        tables, blocks, bounds = [], set(), self.tokens.document_bounds
+        tables, bounds = [], self.tokens.document_bounds
         for number, document in enumerate(self.records):
-            block = columns.block_of(document.columns)
-            if not block or block not in blocks:
-                if missing := [name for name in wanted if name not in document.columns]:
-                    if bounds[number] == bounds[number + 1]:
-                        continue
-                    raise DataError(f"document {document.id} has no column {min(missing)}; {remedy}")
-                blocks.add(block)
-            tables.append(self._inherited_columns(number))
+            if not (missing := [name for name in wanted if name not in document.columns]):
+                tables.append(self._inherited_columns(number))
+            elif bounds[number] < bounds[number + 1]:
+                raise DataError(f"document {document.id} has no column {min(missing)}; {remedy}")
         return columns.joined(tables, wanted) if tables else dict.fromkeys(wanted, Column.of([]))
 
     def _inherited_columns(self, number: int) -> Mapping[str, Column]:
@@ -134,10 +128,6 @@ class Batch(Sequence[Document]):
     @property
     def mentions(self) -> MentionTable:
         """The result so far: each document's newest layer."""
-        if not self.layers and all(is_unread(document.layers, FOUND) for document in self.records):
-            fields = [fields_of(document.layers, FOUND) for document in self.records]
-            if table := plain_table(self.texts, fields):  # as `merge` wrote it, so no objects are needed
-                self.add_layer(FOUND, LayerTable(lambda: table))
         if self.layers:
             return next(reversed(self.layers.values())).mentions
         return MentionTable.of(self.texts, [document.mentions for document in self.records])
@@ -193,9 +183,9 @@ class Batch(Sequence[Document]):
                 document.columns = self._inherited_columns(number)
                 document.tokens = spans[bounds[number] : bounds[number + 1]]
         if self.featurizer:
-            stored = self.featurizer.stream_columns(tokens)
-            added = columns.by_document(columns.Block(stored, bounds, stored))
-            for document, own in zip(self.records, added, strict=True):
+            block = columns.Block.of(self.featurizer.stream_columns(tokens), bounds)
+            for number, document in enumerate(self.records):
+                own = columns.DocumentColumns(block, number)
                 document.columns = {**document.columns, **own} if document.columns else own
 
 

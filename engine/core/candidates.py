@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core import Candidates, Column, Floats, Indices, Spans, _spans
-from genepipe.core.fields import Fields, joined_candidates
+from genepipe.core import Candidates, Floats, Indices, Spans, _spans
 from genepipe.core.mentions import MentionTable
 from genepipe.core.text.tokenizer import Tokens
 from genepipe.errors import DataError
@@ -38,20 +37,6 @@ class CandidateTable(NamedTuple):
         return cls(
             tokens.texts, tokens.document_bounds, tokens.spans, np.ascontiguousarray(spans), names, posteriors[:, None]
         )
-
-    @classmethod
-    def of_fields(cls, texts: list[str], layers: Sequence[Fields]) -> CandidateTable:
-        """One layer for each text. A layer with no candidates offers its mentions."""
-        parts = [own.get("candidates") or _as_candidates(own["mentions"]) for own in layers]
-        if len({taggers for offsets, _, taggers, _ in parts if offsets}) > 1:
-            raise DataError("the documents were tagged by different models; merge each model's output by itself")
-        found, counts = joined_candidates(parts, sizes := [*map(len, texts)])
-        origins = np.cumsum([0, *(size + 1 for size in sizes)], dtype=np.int32)
-        offsets = found.spans + np.repeat(origins[:-1], counts)[:, None]
-        names, types = Column.of(found.types)
-        order = np.argsort(offsets[:, 0], kind="stable")
-        spans = np.column_stack([offsets, types])[order]
-        return cls.join([cls(texts, origins, None, spans, names, found.posteriors[order])])
 
     @classmethod
     def join(cls, tables: Sequence[CandidateTable]) -> CandidateTable:
@@ -106,14 +91,9 @@ class CandidateTable(NamedTuple):
         """Each span in its own text, and where each text's spans begin."""
         spans, bounds = _spans.in_own_texts(self.spans, self.origins, self.tokens)
         return Candidates(
-            spans[:, :2].copy(), Column(self.type_names, spans[:, 2]).cells(), self.posteriors
+            spans[:, :2].copy(), np.array(self.type_names, object).take(spans[:, 2]).tolist(), self.posteriors
         ), bounds.tolist()
 
     def by_text(self) -> list[Candidates]:
         found, bounds = self.in_characters()
         return [Candidates(found.spans[a:b], found.types[a:b], found.posteriors[a:b]) for a, b in pairwise(bounds)]
-
-
-def _as_candidates(rows: list[Sequence[Any]]) -> Sequence[Any]:
-    scores = [1.0 if row[3] is None else min(max(row[3], 0), 1) for row in rows]
-    return [edge for row in rows for edge in row[:2]], [row[2] for row in rows], 1, scores

@@ -6,13 +6,14 @@ array. So a word type's features are stored, sent and scored once.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genepipe.core import _hashing
+from genepipe.core import _columns, _hashing
 
 Value = TypeVar("Value")
 
@@ -43,109 +44,91 @@ def compact(column: Column) -> Column:
 
 
 SEPARATOR = "\0"
-Values = list[str] | str  # a column's values, or all of them joined by SEPARATOR
+Values = list[str] | bytes  # a column's values, or all of them joined by SEPARATOR, in UTF-8
 StoredColumn = tuple[Values, NDArray[np.int32]]
 
 
 def unpacked(stored: StoredColumn) -> Column:
     values, codes = stored
-    return Column(values.split(SEPARATOR) if isinstance(values, str) else values, codes)
+    return Column(values.decode().split(SEPARATOR) if isinstance(values, bytes) else values, codes)
+
+
+def packed(values: Values) -> Values:
+    """One string is far cheaper to send than many."""
+    if isinstance(values, bytes):
+        return values
+    joined = SEPARATOR.join(values)
+    return joined.encode() if joined.count(SEPARATOR) == len(values) - 1 else values
+
+
+def hashed(values: Values) -> tuple[NDArray[np.uint64], Callable[[list[int]], list[str]]]:
+    """Hashes that tell the values apart, and a function that picks some of the values."""
+    if isinstance(values, bytes):
+        hashes, starts = _columns.hash_cells(values)
+        return hashes, partial(_columns.cells_at, values, starts)
+    return _hashing.hash_cells(values), lambda rows: [values[row] for row in rows]
 
 
 def distinct(stored: StoredColumn) -> Column:
     """With each value once. CoNLL's columns have one for each distinct row of cells."""
     values, codes = stored
-    if not isinstance(values, str):
-        return Column(values, codes)
-    keys, starts = _hashing.hash_packed(values)
+    keys, pick = hashed(values)
     places, firsts = _hashing.Numbering().number(keys)
-    kept = _hashing.cells_at(values, starts, firsts.tolist())
-    return Column(kept, codes if len(kept) == len(keys) else places.take(codes))
-
-
-def packed(values: Values) -> Values:
-    """One string is far cheaper to send than many."""
-    if isinstance(values, str):
-        return values
-    joined = SEPARATOR.join(values)
-    return joined if joined.count(SEPARATOR) == len(values) - 1 else values
+    return Column(pick(firsts.tolist()), codes if len(firsts) == len(keys) else places.take(codes))
 
 
 class Block:
-    """The columns of a whole batch. Packed values stay packed until somebody reads them."""
+    """The columns of a whole batch. A stream's own kind of block decodes them only when they are read."""
 
-    def __init__(self, names: Iterable[str], bounds: list[int], stored: Mapping[str, StoredColumn]) -> None:
+    stored: Mapping[str, StoredColumn]
+
+    def __init__(self, names: Iterable[str], bounds: list[int]) -> None:
         self.names = list(names)
         self.bounds = bounds  # each document's first token, then the number of tokens
-        self._stored = stored
-        self._columns: dict[str, Column] = {}
 
-    @property
-    def stored(self) -> Mapping[str, StoredColumn]:
-        """A stream's own kind of block decodes them only now."""
-        return self._stored
+    @classmethod
+    def of(cls, stored: Mapping[str, StoredColumn], bounds: Sequence[int] = ()) -> Block:
+        block = Block(stored, list(bounds))
+        block.stored = stored
+        return block
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Block, (self.names, self.bounds, self.stored)
+        return Block.of, (self.stored, self.bounds)
 
+    @cached_property
     def columns(self) -> dict[str, Column]:
-        stored = self.stored
-        if not self._columns:
-            self._columns = {name: unpacked(column) for name, column in stored.items()}
-        return self._columns
+        return {name: unpacked(column) for name, column in self.stored.items()}
 
 
 class DocumentColumns(Mapping[str, Column]):
-    """One document's part of a block. It is cut out only when read, so a stage pays nothing to pass it on."""
+    """One document's part of a block. It is cut out only when read."""
 
-    __slots__ = ("_own", "block", "number")
+    __slots__ = ("_block", "_number", "_own")
 
     def __init__(self, block: Block, number: int) -> None:
-        self.block, self.number = block, number
+        self._block, self._number = block, number
         self._own: dict[str, Column] = {}
 
     def __getitem__(self, name: str) -> Column:
         if not self._own:
-            tokens, columns = slice(*self.block.bounds[self.number : self.number + 2]), self.block.columns()
+            tokens, columns = slice(*self._block.bounds[self._number : self._number + 2]), self._block.columns
             views = {id(codes): codes[tokens] for _, codes in columns.values()}
             self._own = {own: Column(values, views[id(codes)]) for own, (values, codes) in columns.items()}
         return self._own[name]
 
     def __contains__(self, name: object) -> bool:
-        return name in self.block.names
+        return name in self._block.names
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.block.names)
+        return iter(self._block.names)
 
     def __len__(self) -> int:
-        return len(self.block.names)
-
-
-def by_document(block: Block) -> list[DocumentColumns]:
-    return [DocumentColumns(block, number) for number in range(len(block.bounds) - 1)]
-
-
-def block_of(table: Mapping[str, Column]) -> Block | None:
-    return table.block if type(table) is DocumentColumns else None
-
-
-def whole_block(tables: Sequence[Mapping[str, Column]]) -> Block | None:
-    """The block, if these are just its documents, in order."""
-    block = block_of(tables[0]) if tables else None
-    numbers = [own.number for own in tables if type(own) is DocumentColumns and own.block is block]
-    return block if block and len(numbers) == len(tables) and numbers == [*range(len(block.bounds) - 1)] else None
+        return len(self._block.names)
 
 
 def joined(tables: Sequence[Mapping[str, Column]], names: Iterable[str]) -> dict[str, StoredColumn]:
-    """The named columns of several documents, end to end. Those of a whole block are given as they are stored."""
-    if block := whole_block(tables):
-        return {name: block.stored[name] for name in names}
-    return dict(_concatenate(tables, names))
-
-
-def _concatenate(tables: Sequence[Mapping[str, Column]], names: Iterable[str]) -> dict[str, Column]:
-    """Only the values in use are kept. Shared codes stay shared."""
-    whole: dict[str, Column] = {}
+    """The named columns of several documents, end to end. Only the values in use are kept. Shared codes stay shared."""
+    whole: dict[str, StoredColumn] = {}
     done: dict[tuple[tuple[int, ...], tuple[int, ...]], tuple[list[int], NDArray[np.int32]]] = {}
     for name in names:
         parts = [table[name] for table in tables]

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from genepipe.core import Document
+from genepipe.core.batch import Batch
 from genepipe.errors import UsageError, needing
 from genepipe.formats import detection
 from genepipe.formats.detection import STREAM_MARKS
@@ -25,6 +26,7 @@ __all__ = [
     "expand",
     "format_of",
     "format_of_name",
+    "items",
     "read",
     "reader",
     "writer",
@@ -93,20 +95,24 @@ def format_of(source: Source, default: str = "text") -> str:
 
 
 def reader(format: str) -> Callable[[Source], Iterator[Document]]:
+    return lambda source: _documents(items(source, format))
+
+
+def items(source: Source, format: str) -> Iterator[Document | Batch]:
+    """For a `Batcher`: documents, or the whole batches of genepipe's own streams."""
     if format not in READABLE:
         raise UsageError(f"cannot read {format!r}; --from takes {', '.join(READABLE)}")
-    module = import_module(f"{__name__}.{FORMATS[format].reader or FORMATS[format].module}")
+    found: Iterator[Document | Batch]
+    if detection.is_tar(source):
+        found = import_module(f"{__name__}.tar").read(source, format)
+    else:
+        detection.check(source, "conll" if format == "conllu" else format)
+        found = import_module(f"{__name__}.{FORMATS[format].reader or FORMATS[format].module}").read(source)
+    return found if source.options.annotations else map(_without_annotations, _documents(found))
 
-    def checked(source: Source) -> Iterator[Document]:
-        documents: Iterator[Document]
-        if detection.is_tar(source):
-            documents = import_module(f"{__name__}.tar").read(source, format)
-        else:
-            detection.check(source, "conll" if format == "conllu" else format)
-            documents = module.read(source)
-        return documents if source.options.annotations else map(_without_annotations, documents)
 
-    return checked
+def _documents(found: Iterator[Document | Batch]) -> Iterator[Document]:
+    return (document for item in found for document in ([item] if isinstance(item, Document) else item))
 
 
 def _without_annotations(document: Document) -> Document:

@@ -7,8 +7,7 @@ from numpy.typing import NDArray
 _Ints = NDArray[np.int32]
 
 class CellTable:
-    cells: bytearray
-    starts: bytearray
+    rows: list[bytes]
     def __init__(self, width: int, respell: Callable[[bytes], list[bytes]]) -> None: ...
 
 class RowReader:
@@ -22,7 +21,7 @@ class RowReader:
 class RowWriter:
     def __init__(
         self,
-        groups: list[tuple[bytes, NDArray[np.int64], _Ints]],
+        groups: list[tuple[list[bytes], _Ints]],
         escape: Callable[[str], str],
         send: Callable[[memoryview], object],
     ) -> None: ...
@@ -30,4 +29,6 @@ class RowWriter:
     def flush(self) -> None: ...
 
 def needs_escapes(packed: str) -> bool: ...
-def label_series(tokens: _Ints, rows: list[Sequence[Any]], labels_of: Callable[[str], Sequence[str]]) -> bytearray: ...
+def label_series(
+    tokens: _Ints, rows: Sequence[Sequence[Any]], labels_of: Callable[[str], Sequence[str]]
+) -> bytearray: ...

@@ -64,12 +64,12 @@ cdef class CellTable:
     cdef Numbering numbering
     cdef Py_ssize_t width
     cdef object respell
-    cdef readonly bytearray cells, starts
+    cdef readonly list rows
 
     def __init__(self, Py_ssize_t width, respell):
         """`respell` splits a row that is not plain ASCII with single tabs."""
         self.numbering, self.width, self.respell = Numbering(BATCH_ROWS if width else 0), width, respell
-        self.cells, self.starts = bytearray(), bytearray(8)
+        self.rows = []
 
     cdef int code(self, uint64_t key, const char *p, const char *end) except -2:
         """-1 if the number of cells is wrong."""
@@ -88,9 +88,9 @@ cdef class CellTable:
             end = p + len(row)
         if (tabs + 1 if p < end else 0) != self.width:
             return -1
-        put(self.cells, p, end - p, 9)
-        i = len(self.cells)
-        append(self.starts, <const char *> &i, 8)
+        row = p[:end + 1 - p]
+        PyBytes_AS_STRING(row)[end - p] = 9
+        self.rows.append(row)
         return insert(self.numbering, key).number - 1
 
 
@@ -301,27 +301,25 @@ cdef int outside(bytearray out, Py_ssize_t count) except -1:
 
 
 cdef struct Group:  # columns that share their codes
-    const char *cells
-    const int64_t *starts
+    void *rows
     const int32_t *codes
 
 
 @cython.final
 cdef class RowWriter:
-    """A group is some rows of cells, where each starts, and the row of each token, for one document after another."""
+    """A group is some rows of cells, and the row of each token, for one document after another."""
 
     cdef object groups, escape, send
     cdef bytearray own, out
     cdef Py_ssize_t origin, tokens, used
 
     def __init__(self, list groups, escape, send):
-        cdef const int64_t[::1] starts
         cdef const int32_t[::1] codes
         cdef Group group
         self.groups, self.escape, self.send, self.own, self.out = groups, escape, send, bytearray(), bytearray()
-        self.tokens = min([len(own[2]) for own in groups], default=1 << 60)
-        for cells, starts, codes in groups if self.tokens else ():
-            group = Group(cells, &starts[0], &codes[0])
+        self.tokens = min([len(own[1]) for own in groups], default=1 << 60)
+        for rows, codes in groups if self.tokens else ():
+            group = Group(<void *> <list?> rows, &codes[0])
             append(self.own, <const char *> &group, sizeof(Group))
 
     def flush(self):
@@ -347,7 +345,7 @@ cdef class RowWriter:
         cdef char row[96]
         cdef char *first
         cdef const char *data
-        cdef const int64_t *start
+        cdef bytes cells
         if self.origin + count > self.tokens:
             raise ValueError("a column does not fit the tokens")
         for k in range(len(labels)):
@@ -370,8 +368,8 @@ cdef class RowWriter:
                 self.put(data, size)
             self.put(first, &row[96] - first)
             for k in range(width):
-                start = own[k].starts + own[k].codes[self.origin + t]
-                self.put(own[k].cells + start[0], start[1] - start[0])
+                cells = (<list> own[k].rows)[own[k].codes[self.origin + t]]
+                self.put(cells, len(cells))
             for k in range(len(labels)):
                 size = 0
                 while label[k][size] and label[k][size] != 9:

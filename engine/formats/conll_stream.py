@@ -8,28 +8,28 @@ import codecs
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import groupby, pairwise
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 from msgspec import Raw
 
-from genepipe.core import Document, Indices, Spans, _columns
-from genepipe.core.batching import BATCH_CHARS, weight
-from genepipe.core.columns import SEPARATOR, Block, DocumentColumns, StoredColumn, Values, packed
-from genepipe.core.fields import MALFORMED, Fields, check_units, layer_fields
+from genepipe.core import Document, Indices, _columns, as_spans
+from genepipe.core.batching import BATCH_CHARS, RECORD_CHARS
+from genepipe.core.columns import SEPARATOR, Block, StoredColumn, Values, numbered, packed
+from genepipe.core.fields import MALFORMED
 from genepipe.core.labels import labels_of, spans_from_labels
 from genepipe.core.memory import keep_freed_memory
-from genepipe.core.packed_layers import PackedLayers
 from genepipe.core.text.tokenizer import cut_tokens, sentence_spans
+from genepipe.errors import DataError
 from genepipe.formats import _conll
 from genepipe.formats.jsonl import check_unicode, encoded, metas_of, text_sizes
 from genepipe.formats.limits import MAX_LINE_CHARS, Tally
 from genepipe.formats.source import UTF8, Source
-from genepipe.formats.stream_record import Record, checked_layer, from_record, runs, to_record
+from genepipe.formats.stream_layers import Row, StoredLayer
+from genepipe.formats.stream_record import Received, Record, from_record, runs, spans_in
 from genepipe.formats.writer import Send, StreamWriter, misfit
 
 VERSION = 1
@@ -38,16 +38,12 @@ _FIXED = ("word", "start", "end")
 _NEEDS_ESCAPE = re.compile(r"[\s\\\0-\x1f\x7f-\x9f]")
 _ESCAPED = re.compile(r"\\(\\|e|u(?!d[89a-f])[0-9a-f]{4})")
 _READ_BYTES = 1 << 18  # they stay in the cache
-_META = itemgetter(6)  # of a mention's row
 _NOT_TEXT = "a byte does not decode; a stream is UTF-8, unless --encoding says otherwise"
 
 
 class _Record(Record, omit_defaults=True, gc=False):
     layers: dict[str, Raw] = {}  # noqa: RUF012
     untokenized: bool = False
-
-
-_decode = msgspec.json.Decoder(_Record).decode
 
 
 def _escape(cell: str) -> str:
@@ -59,18 +55,17 @@ def _unescape(cell: str) -> str:
     return _ESCAPED.sub(lambda m: {"\\": "\\", "e": ""}[m[1]] if len(m[1]) == 1 else chr(int(m[1][1:], 16)), cell)
 
 
-def _series(values: Values) -> bytes:
-    """A column's cells, escaped, with a NUL after each."""
-    whole = packed(values)
-    if not isinstance(whole, str) or _conll.needs_escapes(whole):
-        whole = SEPARATOR.join(map(_escape, whole.split(SEPARATOR) if isinstance(whole, str) else whole))
-    return f"{whole}{SEPARATOR}".encode()
+def _escaped(values: Values) -> bytes:
+    """A column, packed."""
+    if isinstance(values := packed(values), bytes):
+        if not _conll.needs_escapes(cells := values.decode()):
+            return values
+        values = cells.split(SEPARATOR)
+    return SEPARATOR.join(map(_escape, values)).encode()
 
 
-def _values(cells: str) -> Values:
-    if "\\" not in cells:
-        return cells
-    return [*map(_unescape, cells.split(SEPARATOR))] if "\\u0000" in cells else _unescape(cells)
+def _unescaped(cells: bytes) -> Values:
+    return packed([*map(_unescape, cells.decode().split(SEPARATOR))]) if b"\\" in cells else cells
 
 
 def _respelled(row: bytes) -> list[bytes]:
@@ -80,67 +75,58 @@ def _respelled(row: bytes) -> list[bytes]:
     return row.split() if is_usual else [_escape(_unescape(cell.decode())).encode() for cell in row.split()]
 
 
+def _loaded(written: bytes | str) -> Any:
+    """`meta` may hold Python's NaN and Infinity, which msgspec refuses."""
+    text = written if isinstance(written, str) else written.decode()
+    check_unicode(value := json.loads(text), text)
+    return value
+
+
 class _Unread(NamedTuple):
     """A layer as it came: its part of the comment, and its labels on the tokens that it came with."""
 
     written: bytes
     labels: bytearray
-    tokens: Spans
-    sentences: Spans | None
+    tokens: bytes
+    sentences: list[int] | None
 
-
-def _parsed(written: bytes | str) -> Any:
-    try:
-        return msgspec.json.decode(written)
-    except msgspec.DecodeError:  # `meta` may hold Python's NaN and Infinity; a real fault is raised again
-        text = written if isinstance(written, str) else written.decode()
-        check_unicode(value := json.loads(text), text)
-        return value
+    def parsed(self) -> StoredLayer:
+        try:
+            layer = msgspec.json.decode(self.written, type=StoredLayer)
+        except msgspec.DecodeError:
+            layer = msgspec.convert(_loaded(self.written), StoredLayer)
+        tokens = spans_in(self.tokens)
+        if self.labels == _conll.label_series(tokens, layer.mentions, labels_of):
+            return layer
+        # An I- at the start of a sentence opens a mention of its own.
+        cuts = sorted({0, len(tokens), *tokens[:, 0].searchsorted(self.sentences or []).tolist()})
+        labels, known, offsets = self.labels.decode().split("\t"), {r[:3]: r for r in layer.mentions}, tokens.tolist()
+        chunks = [(a + i, a + j, kind) for a, b in pairwise(cuts) for i, j, kind in spans_from_labels(labels[a:b])]
+        spans = [(offsets[first][0], offsets[after - 1][1], kind) for first, after, kind in chunks]
+        return StoredLayer([known.get(span, Row(*span, None, (), None, None)) for span in spans])
 
 
 def _parse_record(comment: str) -> _Record:
     try:
-        return _decode(comment)
+        return msgspec.json.decode(comment, type=_Record)
     except msgspec.DecodeError:
-        fields = _parsed(comment)
+        fields = _loaded(comment)
         layers = {name: Raw(encoded(own, compact=True)) for name, own in fields.pop("layers", {}).items()}
         return msgspec.structs.replace(msgspec.convert(fields, _Record), layers=layers)
 
 
-def _parse_layer(unread: _Unread) -> Fields:
-    written, series, tokens, sentences = unread
-    fields = checked_layer(_parsed(written))
-    if series == _conll.label_series(tokens, fields["mentions"], labels_of):
-        return fields
-    # An I- at the start of a sentence opens a mention of its own.
-    edges = [] if sentences is None else tokens[:, 0].searchsorted(sentences.ravel()).tolist()
-    labels, cuts = series.decode().split("\t"), sorted({0, len(tokens), *edges})
-    chunks = [(a + i, a + j, kind) for a, b in pairwise(cuts) for i, j, kind in spans_from_labels(labels[a:b])]
-    known, offsets = {tuple(row[:3]): row for row in fields["mentions"]}, tokens.tolist()
-    spans = [(offsets[first][0], offsets[after - 1][1], kind) for first, after, kind in chunks]
-    return {"mentions": [known.get(span, (*span, None, (), None, None)) for span in spans]}
-
-
-def _tokens(documents: Sequence[Document]) -> Iterator[Spans]:
-    """Each document's own, or else some that are only for show."""
-    cut = cut_tokens([document for document in documents if document.tokens is None])
-    shown = (cut.spans[first:after] for first, after in pairwise(cut.document_bounds.tolist()))
-    return (next(shown) if document.tokens is None else document.tokens for document in documents)
-
-
-def _comment(document: Document, tokens: Spans, layers: dict[str, Any]) -> tuple[bytes, list[bytearray]]:
+def _comment(record: Record, tokens: Indices) -> tuple[bytes, list[bytearray]]:
     """And each layer's labels."""
-    labels = []
-    for name, own in layers.items():
-        if type(own) is _Unread and own.tokens is tokens:
+    layers, labels = {}, []
+    for name, own in record.layers.items():
+        if type(own) is _Unread:
             layers[name] = Raw(own.written)
             labels.append(own.labels)
         else:
-            fields = own if type(own) is dict else layer_fields(document.layers[name])
-            labels.append(_conll.label_series(tokens, fields["mentions"], labels_of))
-            layers[name] = Raw(encoded(fields, compact=True, metas=[*filter(None, map(_META, fields["mentions"]))]))
-    record = to_record(_Record, document, layers, document.tokens is None)
-    return encoded(record, compact=True, metas=metas_of(record)), labels
+            layers[name] = Raw(encoded(own, compact=True, metas=[row[6] for row in own.mentions if row[6]]))
+            labels.append(_conll.label_series(tokens, own.mentions, labels_of))
+    fields = record.id, record.text, record.sections, record.sentences, record.words, layers, record.trees, record.meta
+    return encoded(_Record(*fields, None, record.tokens is None), compact=True, metas=metas_of(record)), labels
 
 
 @lru_cache(16)
@@ -148,14 +134,48 @@ def _columns_line(*names: str) -> bytes:
     return f"\n{_COLUMNS}{' '.join(map(_escape, (*_FIXED, *names)))}\n".encode()
 
 
-def _groups(block: Block) -> Iterator[tuple[bytes, Any, Indices]]:
+class _UnreadBlock(Block):
+    """The distinct rows of cells, which are taken apart only if somebody asks for the columns."""
+
+    def __init__(self, names: list[str], rows: list[bytes], codes: Indices, bounds: list[int]) -> None:
+        super().__init__(names, bounds)
+        if len(rows) > len(codes):  # most are those of documents that have gone on already
+            used, codes = numbered(codes.tolist())
+            rows = [rows[row] for row in used]
+        self.rows, self.codes = rows, codes
+
+    @cached_property
+    def stored(self) -> Mapping[str, StoredColumn]:  # type: ignore[override]
+        columns = _columns.columns_of(self.rows, len(self.names), ord("\t"))
+        return {name: (_unescaped(own), self.codes) for name, own in zip(self.names, columns, strict=True)}
+
+
+def _groups(block: Block) -> Iterator[tuple[list[bytes], Indices]]:
     """The columns that share their codes, as rows of cells."""
-    if type(block) is _GrowingBlock:
-        yield bytes(block.table.cells), np.frombuffer(bytes(block.table.starts), np.int64), block.codes()
+    if type(block) is _UnreadBlock:
+        yield from [(block.rows, block.codes)] * bool(block.names)
         return
     for _, same in groupby(block.stored.values(), key=lambda column: id(column[1])):
         values, (codes, *_) = zip(*same, strict=True)
-        yield *_columns.rows_of([*map(_series, values)], int(codes.max(initial=-1)) + 1), codes
+        yield _columns.rows_of([*map(_escaped, values)], int(codes.max(initial=-1)) + 1), codes
+
+
+def _units(records: list[Record]) -> Iterator[tuple[Indices, Indices]]:
+    """Each document's tokens and sentences. If it has none, it gets some that are only for show."""
+    cut = cut_tokens([from_record(record) for record in records if record.tokens is None])
+    shown = zip(pairwise(cut.document_bounds.tolist()), pairwise(cut.document_sentences.tolist()), strict=True)
+    for record in records:
+        if record.tokens is None:
+            tokens, sentences = next(shown)
+            yield cut.spans[slice(*tokens)], cut.sentences[slice(*sentences)]
+        elif record.sentences is None:
+            yield spans_in(record.tokens), sentence_spans(from_record(record))
+        else:
+            yield spans_in(record.tokens), as_spans(record.sentences)
+
+
+def _is_own(layer: object, record: Record) -> bool:
+    return type(layer) is _Unread and layer.tokens == record.tokens
 
 
 class Writer(StreamWriter):
@@ -163,47 +183,19 @@ class Writer(StreamWriter):
         return f"{_START}{VERSION}\n".encode()
 
     def write(self, documents: Sequence[Document], send: Send) -> None:
-        for run, block, layers in runs(documents, binary=False):
+        for records, block in runs(documents, _is_own, binary=False):
             rows = _conll.RowWriter(list(_groups(block)), _escape, send)
-            for document, tokens, own in zip(run, _tokens(run), layers, strict=True):
+            for record, (tokens, sentences) in zip(records, _units(records), strict=True):
                 try:
-                    comment, labels = _comment(document, tokens, own)
+                    comment, labels = _comment(record, tokens)
                 except MALFORMED as error:
-                    raise misfit(document, error) from error
-                comments = b"# document = %s%s" % (comment, _columns_line(*block.names, *own))
-                sentences = sentence_spans(document) if document.sentences is None else document.sentences
-                rows.write(comments, document.text, tokens, np.ascontiguousarray(sentences, np.int32), labels)
+                    raise misfit(record.id, error) from error
+                comments = b"# document = %s%s" % (comment, _columns_line(*block.names, *record.layers))
+                rows.write(comments, record.text, tokens, sentences, labels)
             rows.flush()
 
     def footer(self) -> bytes:
         return f"{_END}\n".encode()
-
-
-class _GrowingBlock(Block):
-    """The columns of the documents read so far. The cells are decoded when somebody asks for them."""
-
-    def __init__(self, names: Sequence[str]) -> None:
-        super().__init__(names, [0], {})
-        self.table, self.chars, self._codes = _conll.CellTable(len(names), _respelled), 0, bytearray()
-        self.was_read = False
-
-    def add(self, document: Document, codes: bytearray) -> DocumentColumns:
-        self._stored, self._columns = {}, {}
-        self._codes += codes
-        self.bounds.append(len(self._codes) // 4)
-        self.chars += weight(document)  # so that a block ends with its batch
-        return DocumentColumns(self, len(self.bounds) - 2)
-
-    def codes(self) -> Indices:
-        self.was_read = True
-        return np.frombuffer(self._codes, np.int32).copy()
-
-    @property
-    def stored(self) -> Mapping[str, StoredColumn]:
-        if not self._stored:
-            codes, columns = self.codes(), _columns.columns_of(bytes(self.table.cells), len(self.names), ord("\t"))
-            self._stored = {name: (_values(own), codes) for name, own in zip(self.names, columns, strict=True)}
-        return self._stored
 
 
 def _whole_lines(source: Source) -> Iterator[tuple[bytes, int, int]]:
@@ -229,46 +221,23 @@ def _whole_lines(source: Source) -> Iterator[tuple[bytes, int, int]]:
     yield bytes(held), 0, len(held)
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(source: Source) -> Iterator[Received]:
     keep_freed_memory()
-    inside, number = False, 0
-    pending: _Pending | None = None
-    block: _GrowingBlock | None = None
-    loose = _conll.RowReader(
-        "", _conll.CellTable(0, _respelled), 0, _unescape
-    )  # passes over blank lines, and takes no row
-    for data, place, stop in _whole_lines(source):
-        while place < stop:
-            rows = (pending and pending.rows) or loose
-            try:
-                place = rows.read(data, place, stop, number)
-                end = data.find(b"\n", place, stop) + 1 or stop
-                line, place = data[place:end].decode().removeprefix("\ufeff").rstrip("\r\n"), end
-            except UnicodeError:
-                raise source.error(_NOT_TEXT, rows.lines + 1) from None
-            except ValueError as error:
-                cause = "a row outside any document" if rows is loose else str(error)
-                raise source.error(cause, rows.lines + 1) from None
-            number = rows.lines + bool(line)
-            if pending and line.startswith((_DOCUMENT, _END)):
-                yield pending.finished()
-                pending = None
-            if line.startswith(_START):
-                if inside:
-                    raise source.error("a stream starts before the last one ended, which was cut", number)
-                if (version := line.removeprefix(_START).strip()) != str(VERSION):
-                    raise source.error(
-                        f"stream format {version[:20]} is newer than this genepipe reads; upgrade it", number
-                    )
-                inside = True
-            elif line.strip() == _END:
-                inside = False
-            elif line.startswith(_DOCUMENT) and inside:
-                pending = _Pending(source, number, line.removeprefix(_DOCUMENT))
-            elif line.startswith(_COLUMNS) and pending:
-                block = pending.expect(line.removeprefix(_COLUMNS), block)
-    if inside:
-        raise source.error("the stream is cut: it has no '# end' line; an earlier stage or a copy failed", number)
+    reader = _Reader(source)
+    source.release = reader.release
+    try:
+        for data, place, stop in _whole_lines(source):
+            while place < stop:
+                place = reader.read(data, place, stop)
+                while reader.ready:
+                    yield reader.ready.pop(0)
+        if reader.is_inside:
+            cause = "the stream is cut: it has no '# end' line; an earlier stage or a copy failed"
+            raise source.error(cause, reader.line)
+    except DataError:  # the documents before the fault are still good
+        yield from reader.release()
+        raise
+    yield from reader.release()
 
 
 @lru_cache(16)
@@ -279,48 +248,84 @@ def _own_columns(listed: str, *layers: str) -> list[str] | None:
     return own if names == [*_FIXED, *own, *layers] else None
 
 
-class _Pending:
-    """The document that is being read."""
+class _Reader:
+    """Gathers documents into batches. Those of a batch have the same columns, and share one table of cells."""
 
-    def __init__(self, source: Source, line: int, comment: str) -> None:
-        self._source, self._line = source, line
-        self.rows: _conll.RowReader | None = None
+    def __init__(self, source: Source) -> None:
+        self._source, self.line, self.is_inside = source, 0, False
+        self.ready: list[Received] = []
+        self._held: list[tuple[Record, str, bytearray]] = []  # each with its place and its codes
+        self._names: list[str] = []
+        self._table, self._chars = _conll.CellTable(0, _respelled), 0
+        self._rows = self._loose = _conll.RowReader("", self._table, 0, _unescape)  # which takes no row
+        self._record: _Record | None = None  # the one that is being read
+        self._first_line = 0
+
+    def release(self) -> list[Received]:
+        self._close()
+        ready, self.ready = self.ready, []
+        return ready
+
+    def _close(self) -> None:
+        if self._held:
+            (records, places, codes), self._held = zip(*self._held, strict=True), []
+            block = partial(_UnreadBlock, self._names, self._table.rows[:], np.frombuffer(b"".join(codes), np.int32))
+            self.ready.append(Received([*records], [*places], block))
+
+    def read(self, data: bytes, place: int, stop: int) -> int:
+        """Some rows, and the comment after them. Returns where that ends."""
+        rows = self._rows
         try:
-            self._record = _parse_record(comment)
-            self._document = from_record(self._record)
-        except MALFORMED as error:
-            raise self._damaged(error) from None
-
-    def _damaged(self, cause: object) -> Exception:
-        return self._source.error(f"the document that starts here is damaged ({cause})", self._line)
-
-    def expect(self, listed: str, block: _GrowingBlock | None) -> _GrowingBlock:
-        """Take the names of the columns. Returns the block that their cells go into: the last one, if it has room."""
-        layers = self._record.layers
-        if self.rows or (own := _own_columns(listed, *layers)) is None:
-            raise self._damaged("its columns must start with word, start and end, and end with its layers")
-        if block is None or block.names != own or block.was_read or block.chars >= BATCH_CHARS:
-            block = _GrowingBlock(own)
-        self._block, self.rows = block, _conll.RowReader(self._document.text, block.table, len(layers), _unescape)
-        return block
-
-    def finished(self) -> Document:
-        document, layers = self._document, self._record.layers
-        if not self.rows:
-            raise self._damaged("it has no '# columns' line")
-        document.tokens = tokens = np.frombuffer(self.rows.tokens, np.int32).reshape(-1, 2)
-        try:
-            check_units(document)
+            place = rows.read(data, place, stop, self.line)
+            end = data.find(b"\n", place, stop) + 1 or stop
+            comment = data[place:end].decode().removeprefix("\ufeff").rstrip("\r\n")
+        except UnicodeError:
+            raise self._source.error(_NOT_TEXT, rows.lines + 1) from None
         except ValueError as error:
-            raise self._damaged(error) from None
-        if layers:
-            pairs = zip(layers.items(), self.rows.labels(), strict=True)
-            unread = {name: _Unread(bytes(own), labels, tokens, document.sentences) for (name, own), labels in pairs}
-            document.layers = PackedLayers(
-                unread, _parse_layer, document.text, f"{self._source.name}, line {self._line}"
-            )
-        if self._block.names:
-            document.columns = self._block.add(document, self.rows.codes)
-        elif self._record.untokenized:
-            document.tokens = None
-        return document
+            cause = "a row outside any document" if rows is self._loose else str(error)
+            raise self._source.error(cause, rows.lines + 1) from None
+        self.line = rows.lines + bool(comment)
+        try:
+            self._obey(comment)
+        except MALFORMED as error:
+            raise self._source.error(f"the document that starts here is damaged ({error})", self._first_line) from None
+        return end
+
+    def _obey(self, comment: str) -> None:
+        if self._record and comment.startswith((_DOCUMENT, _END)):
+            self._finish(self._record)
+        if comment.startswith(_START):
+            if self.is_inside:
+                raise self._source.error("a stream starts before the last one ended, which was cut", self.line)
+            if (version := comment.removeprefix(_START).strip()) != str(VERSION):
+                cause = f"stream format {version[:20]} is newer than this genepipe reads; upgrade it"
+                raise self._source.error(cause, self.line)
+            self.is_inside = True
+        elif comment.strip() == _END:
+            self.is_inside = False
+        elif comment.startswith(_DOCUMENT) and self.is_inside:
+            self._first_line = self.line
+            self._record = _parse_record(comment.removeprefix(_DOCUMENT))
+        elif comment.startswith(_COLUMNS) and self._record:
+            self._expect(self._record, _own_columns(comment.removeprefix(_COLUMNS), *self._record.layers))
+
+    def _expect(self, record: _Record, names: list[str] | None) -> None:
+        if names is None or self._rows is not self._loose:
+            raise ValueError("its columns must start with word, start and end, and end with its layers")
+        if names != self._names or self._chars >= BATCH_CHARS:
+            self._close()
+            self._names, self._table, self._chars = names, _conll.CellTable(len(names), _respelled), 0
+        self._rows = _conll.RowReader(record.text, self._table, len(record.layers), _unescape)
+
+    def _finish(self, read: _Record) -> None:
+        if (rows := self._rows) is self._loose:
+            raise ValueError("it has no '# columns' line")
+        tokens, packed = bytes(rows.tokens), zip(read.layers.items(), rows.labels(), strict=True)
+        layers = {name: _Unread(bytes(own), labels, tokens, read.sentences) for (name, own), labels in packed}
+        record = Record(read.id, read.text, read.sections, read.sentences, read.words, layers, read.trees, read.meta)
+        record.tokens = tokens
+        from_record(record)
+        if read.untokenized and not self._names:
+            record.tokens = None
+        self._held.append((record, f"{self._source.name}, line {self._first_line}", rows.codes))
+        self._record, self._rows, self._chars = None, self._loose, self._chars + len(read.text) + RECORD_CHARS

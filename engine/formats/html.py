@@ -291,7 +291,7 @@ class Writer(BaseWriter):
             for document, own in zip_longest(batch if None in plain or not plain else batch.records, plain):
                 pieces += _article(document, own)
         except MALFORMED as error:
-            raise misfit(document, error) from error
+            raise misfit(document.id, error) from error
         return "".join(pieces).encode(), _Tally.of(batch.records, table)
 
     def finish(self, prepared: tuple[bytes, _Tally]) -> bytes:

@@ -1,7 +1,7 @@
 """`msgpack`: a header, batches of documents with their columns as packed arrays, and an end marker."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate
+from functools import cached_property, partial
 from typing import Any
 
 import msgspec
@@ -9,25 +9,29 @@ import numpy as np
 from msgspec import Raw
 from msgspec.msgpack import Decoder, Encoder, decode
 
-from genepipe.core import Document, columns
-from genepipe.core.columns import Block, StoredColumn, Values
-from genepipe.core.fields import MALFORMED, Fields, check_units, layer_fields
+from genepipe.core import Document, _columns
+from genepipe.core.columns import Block, StoredColumn, Values, packed
+from genepipe.core.fields import MALFORMED
 from genepipe.core.memory import keep_freed_memory
-from genepipe.core.packed_layers import PackedLayers
 from genepipe.errors import DataError
 from genepipe.formats import _framing
 from genepipe.formats.source import Source
-from genepipe.formats.stream_record import Record, checked_layer, from_record, runs, to_record
+from genepipe.formats.stream_record import Received, Record, runs
 from genepipe.formats.writer import Send, StreamWriter
 
 VERSION = 1
 _MAX_BATCH_BYTES = 2**31 - 1
 _READ_BYTES = 1 << 20
+_STRINGS = {
+    **dict.fromkeys(range(0xA0, 0xC0), 1),
+    0xD9: 2,
+    0xDA: 3,
+    0xDB: 5,
+}  # by its first byte, the size of its header
 
 
 class _Record(Record, omit_defaults=True, gc=False):
     layers: dict[str, bytes] = {}  # noqa: RUF012
-    tokens: memoryview | None = None
 
 
 class _Message(msgspec.Struct, omit_defaults=True):
@@ -49,27 +53,39 @@ class _UnreadBlock(Block):
 
     def __init__(self, place: str, message: _Message, bounds: list[int]) -> None:
         self.place, self.codes, self.listed = place, message.codes or [], message.columns or []
-        super().__init__(dict.fromkeys(name for name, _, _ in self.listed), bounds, {})
+        super().__init__(dict.fromkeys(name for name, _, _ in self.listed), bounds)
         if any(len(own) != 4 * bounds[-1] for own in self.codes):
             raise ValueError("a column does not fit the tokens")
 
-    @property
-    def stored(self) -> Mapping[str, StoredColumn]:
+    @cached_property
+    def stored(self) -> Mapping[str, StoredColumn]:  # type: ignore[override]
         try:
-            self._stored = self._stored or dict(self._checked())
+            return dict(self._checked())
         except MALFORMED as error:
             raise DataError(f"{self.place}: the msgpack stream is damaged ({error})") from None
-        return self._stored
 
     def _checked(self) -> Iterator[tuple[str, StoredColumn]]:
-        arrays = [np.frombuffer(packed, "<i4").copy() for packed in self.codes]  # the copy is aligned
+        arrays = [np.frombuffer(own, "<i4").copy() for own in self.codes]  # the copy is aligned
         needed = [int(codes.view(np.uint32).max()) + 1 if len(codes) else 0 for codes in arrays]
-        for name, packed, which in self.listed:
-            values: Values = decode(packed, type=Values)
-            count = values.count(columns.SEPARATOR) + 1 if isinstance(values, str) else len(values)
+        for name, raw, which in self.listed:
+            values = _read_values(memoryview(raw))
+            count = _columns.count_cells(values) if isinstance(values, bytes) else len(values)
             if count < needed[which] or which < 0:
                 raise ValueError(f"column {name} lacks values")
             yield name, (values, arrays[which])
+
+
+def _read_values(written: memoryview) -> Values:
+    """A string stays in UTF-8, once it has proved to be that."""
+    if written[0] not in _STRINGS:
+        return decode(written, type=list[str])
+    if not (values := bytes(written[_STRINGS[written[0]] :])).isascii():
+        values.decode()
+    return values
+
+
+def _written_values(values: Values) -> Raw | list[str]:
+    return Raw(b"\xdb" + len(values).to_bytes(4) + values) if isinstance(values, bytes) else values
 
 
 def _values(source: Source) -> Iterator[memoryview | None]:
@@ -93,7 +109,7 @@ def _values(source: Source) -> Iterator[memoryview | None]:
             data[:size] = held
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(source: Source) -> Iterator[Received]:
     keep_freed_memory()
     inside, number, consumed = False, 0, 0
     for data in _values(source):
@@ -106,11 +122,11 @@ def read(source: Source) -> Iterator[Document]:
             message, number = _decode(data), number + 1
             if inside and message.genepipe is not None:
                 raise source.error(f"record {number}: a stream starts before the last one ended, which was cut")
-            documents = _documents(source.name, message) if inside and not message.end else []
+            batches = _batches(source.name, message) if inside and not message.end else []
         except MALFORMED as error:
             raise source.error(f"the msgpack stream is damaged near byte {consumed} ({error})") from None
         inside, consumed = not message.end, consumed + len(data)
-        yield from documents
+        yield from batches
     if inside:
         raise source.error(f"the stream is cut after record {number}; an earlier stage or a copy failed")
 
@@ -124,34 +140,13 @@ def _check_header(source: Source, data: memoryview) -> None:
         raise source.error(f"stream format {version} is newer than this genepipe reads; upgrade genepipe")
 
 
-def _parse_layer(packed: bytes) -> Fields:
-    if not _framing.is_whole(packed):  # a list is allocated from the length that it declares
-        raise ValueError("it is cut")
-    return checked_layer(decode(packed))
-
-
-def _documents(source_name: str, message: _Message) -> list[Document]:
+def _batches(source_name: str, message: _Message) -> list[Received]:
     if message.documents is None:
         raise ValueError("a batch has no documents")
-    sizes = [len(record.tokens or b"") for record in message.documents]
-    if any(size % 8 for size in sizes):
-        raise ValueError("a token has no end")
-    bounds = [0, *accumulate(size // 8 for size in sizes)]
-    tokens = np.frombuffer(b"".join([record.tokens or b"" for record in message.documents]), "<i4").reshape(-1, 2)
-    block = _UnreadBlock(source_name, message, bounds)
-    documents = [*map(from_record, message.documents)]
-    for number, (document, record) in enumerate(zip(documents, message.documents, strict=True)):
-        if record.tokens is not None:
-            document.tokens = tokens[bounds[number] : bounds[number + 1]]
-        check_units(document)
-        if record.layers:
-            place = f"{source_name}, document {record.id}"
-            document.layers = PackedLayers(record.layers, _parse_layer, record.text, place)
-        if block.names:
-            if record.tokens is None:
-                raise ValueError("a document has columns, but no tokens")
-            document.columns = columns.DocumentColumns(block, number)
-    return documents
+    places = [f"{source_name}, document {record.id}" for record in message.documents]
+    batch = Received([*message.documents], places, partial(_UnreadBlock, source_name, message))
+    batch.check()
+    return [batch] if places else []
 
 
 class Writer(StreamWriter):
@@ -162,11 +157,11 @@ class Writer(StreamWriter):
         return _ENCODER.encode(_Message(VERSION))
 
     def write(self, documents: Sequence[Document], send: Send) -> None:
-        for run, block, layers in runs(documents, binary=True):
+        for records, block in runs(documents, lambda layer, _: type(layer) is bytes, binary=True):
             try:
-                _ENCODER.encode_into(_Message(None, [*map(_record, run, layers)], *_columns(block)), self._buffer)
+                _ENCODER.encode_into(_Message(None, [*map(_packed, records)], *_listed(block)), self._buffer)
             except MALFORMED as error:
-                cause = f"the meta of document {run[0].id} or one after it does not fit msgpack ({error})"
+                cause = f"the meta of document {records[0].id} or one after it does not fit msgpack ({error})"
                 raise DataError(f"{cause}; use --to conll") from None
             send(self._buffer)
 
@@ -174,17 +169,18 @@ class Writer(StreamWriter):
         return _ENCODER.encode(_Message(end=True))
 
 
-def _record(document: Document, layers: dict[str, Any]) -> _Record:
-    for name, own in layers.items():
-        if type(own) is not bytes:
-            layers[name] = _ENCODER.encode(own if type(own) is dict else layer_fields(document.layers[name], True))
-    tokens = None if document.tokens is None else document.tokens.astype("<i4", copy=False).tobytes()
-    return to_record(_Record, document, layers, tokens)
+def _packed(record: Record) -> Any:
+    for name, layer in record.layers.items():
+        if type(layer) is not bytes:
+            record.layers[name] = _ENCODER.encode(layer)
+    return record
 
 
-def _columns(block: Block) -> tuple[list[Any], list[Any]]:
+def _listed(block: Block) -> tuple[list[Any], list[Any]]:
+    """A batch's `codes` and `columns`."""
     if type(block) is _UnreadBlock:
         return block.codes, block.listed
-    arrays = {id(codes): codes for _, codes in block.stored.values()}
-    listed = [(name, columns.packed(own), list(arrays).index(id(codes))) for name, (own, codes) in block.stored.items()]
-    return [codes.astype("<i4", copy=False).tobytes() for codes in arrays.values()], listed
+    arrays = {id(codes): np.ascontiguousarray(codes, "<i4").data for _, codes in block.stored.values()}
+    columns = block.stored.items()
+    listed = [(name, _written_values(packed(own)), [*arrays].index(id(codes))) for name, (own, codes) in columns]
+    return [*arrays.values()], listed

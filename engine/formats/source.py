@@ -7,7 +7,7 @@ import os
 import re
 import select
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +15,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from genepipe.core.batch import Batch
 from genepipe.errors import DataError, UsageError
 from genepipe.formats.limits import MAX_LINE_CHARS, Tally
 from genepipe.formats.writer import CUT_MARK
@@ -64,6 +65,7 @@ class Source:
         self.options = options or ReadOptions()
         self.path: Path | None = None  # of a file, for a format that needs the files beside it
         self.defer: Callable[[Deferred], None] | None = None  # once set, a reader may give it parts, in their turn
+        self.release: Callable[[], Iterable[Batch]] = list  # what a reader holds back to fill a batch of its own
         self.lines_before = 0  # if it is a part of a file
 
     @classmethod

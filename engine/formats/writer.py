@@ -84,15 +84,15 @@ class DocumentWriter(BaseWriter):
             piece = self.format(document)
             return piece.encode() if isinstance(piece, str) else piece
         except MALFORMED as error:
-            raise misfit(document, error) from error
+            raise misfit(document.id, error) from error
 
     def render(self, documents: Sequence[Document]) -> bytes:
         return b"".join(self.pieces(documents))
 
 
-def misfit(document: Document, error: Exception) -> DataError:
+def misfit(id: str, error: Exception) -> DataError:
     """`meta` comes from the user's files unchecked, and may hold something else under a name that a writer uses."""
-    return DataError(f"document {document.id}: its meta does not fit this format ({error!r}); mend it")
+    return DataError(f"document {id}: its meta does not fit this format ({error!r}); mend it")
 
 
 @contextmanager
@@ -100,4 +100,4 @@ def writing(document: Document) -> Iterator[None]:
     try:
         yield
     except MALFORMED as error:
-        raise misfit(document, error) from error
+        raise misfit(document.id, error) from error

@@ -109,7 +109,9 @@ class Pipeline:
 
     def run(self, documents: Sequence[Document], *, keep_steps: bool = False) -> Batch:
         """The documents get their annotations when the result is read as a sequence."""
-        batch = Batch(documents, keep_steps=keep_steps, word_types=self.words.current())
+        is_from_stream = keep_steps and isinstance(documents, Batch)
+        batch = Batch.of(documents) if is_from_stream else Batch(documents, keep_steps=keep_steps)
+        batch.word_types = self.words.current()
         for component in self.components:
             component.annotate(batch)
         return batch

@@ -88,7 +88,7 @@ def _apply(documents: list[Document], op: str, reply: Message) -> list[Document]
 def _batches(texts: Iterable[Text], op: str) -> Iterator[list[Document]]:
     if op not in _BATCH_CHARS:
         raise UsageError(f"op can be {' or '.join(_BATCH_CHARS)}, and not {op!r}")
-    return batches(as_documents(texts), _BATCH_CHARS[op])
+    return map(list, batches(as_documents(texts), _BATCH_CHARS[op]))
 
 
 def _trees(document: Document) -> list[Tree]:

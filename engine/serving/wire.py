@@ -3,14 +3,16 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from genepipe.core import FOUND, Column, Document, Parse
 from genepipe.core.batch import Batch
-from genepipe.core.fields import MALFORMED, UNITS, check_units, layer_from, mention_rows
+from genepipe.core.fields import MALFORMED, UNITS, check_units
 from genepipe.core.text.tokenizer import sentence_spans
 from genepipe.errors import DataError
 from genepipe.formats.jsonl import from_record, prediction_records, to_record
+from genepipe.formats.stream_layers import StoredLayer, layer_from, mention_rows
 from genepipe.serving.protocol import Message
 
 
@@ -72,4 +74,4 @@ def add_result(document: Document, op: str, rows: list[Any]) -> None:
         document.trees = [Parse(tree, [*map(tuple, words)], fallback) for tree, words, fallback in rows]
         return
     document.sentences = sentence_spans(document)
-    document.set_layer(FOUND, layer_from({"mentions": rows}, document.text))
+    document.set_layer(FOUND, layer_from(msgspec.convert({"mentions": rows}, StoredLayer), document.text))

@@ -1,12 +1,11 @@
 """The distinct rows of a stream's word columns, told apart by hash so that few of their cells are ever made."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 
 import numpy as np
 
 from genepipe.core import Indices, _hashing
-from genepipe.core.columns import StoredColumn, Values
+from genepipe.core.columns import StoredColumn, hashed
 from genepipe.core.key_index import Keys
 from genepipe.core.text.word_types import Table, WordCache
 
@@ -15,7 +14,7 @@ Coded = tuple[Table, Indices]  # and each token's row in it
 
 class WordRows:
     def __init__(self, stored: Mapping[str, StoredColumn], tokens: int) -> None:
-        self._values = {name: _hashed(values) for name, (values, _) in stored.items()}
+        self._values = {name: hashed(values) for name, (values, _) in stored.items()}
         hashes, codes = [own for own, _ in self._values.values()], [own for _, own in stored.values()]
         share_codes = len({(id(own), len(values)) for own, values in zip(codes, hashes, strict=True)}) == 1
         if share_codes:  # as featurize wrote them
@@ -28,7 +27,8 @@ class WordRows:
             self._places = {name: own[firsts] for name, own in zip(stored, codes, strict=True)}
 
     def hashed(self, name: str) -> Coded:
-        return self._values[name][0][self._places[name]], self._types
+        """As a model hashes its features."""
+        return _hashing.hash_cells(self._values[name][1](self._places[name].tolist())), self._types
 
     def in_table(self, cache: WordCache, describe: Callable[[dict[str, list[str]], int], Table]) -> Coded:
         """`describe` is given the cells of the rows that the cache lacks, and their number."""
@@ -46,14 +46,6 @@ class WordRows:
         except BaseException:
             cache.current(afresh=True)  # the cells of the rows that are numbered and not described would be lost
             raise
-
-
-def _hashed(values: Values) -> tuple[Keys, Callable[[list[int]], list[str]]]:
-    """The values' hashes, and a function that picks some of the values."""
-    if isinstance(values, str):
-        hashes, starts = _hashing.hash_packed(values)
-        return hashes, partial(_hashing.cells_at, values, starts)
-    return _hashing.hash_cells(values), lambda rows: [values[row] for row in rows]
 
 
 def _combined(hashes: list[Keys], count: int) -> Keys:

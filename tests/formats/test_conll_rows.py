@@ -82,7 +82,7 @@ def test_a_layer_that_is_only_passed_on_is_not_read(monkeypatch):
     document.layers[FOUND] = Layer([document.mention(0, 3)])
     tokenize([document])
     data = formats.writer("conll").dumps([document])
-    monkeypatch.delattr("genepipe.formats.conll_stream.checked_layer")
+    monkeypatch.delattr("genepipe.formats.conll_stream._Unread.parsed")
     assert formats.writer("conll").dumps(list(read(data))) == data
 
 

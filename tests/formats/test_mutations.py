@@ -101,7 +101,7 @@ def test_every_stage_survives(stages, documents, encoding, damage):
         for stage in stages:
             writer = formats.writer(chance.choice(["conll", "msgpack", "jsonl", "tsv", "tokens", "pubtator"]))
             try:
-                for batch in batches(formats.reader(encoding)(Source.of(data))):
+                for batch in batches(formats.items(Source.of(data), encoding)):
                     writer.render(stage.stage(batch))
             except GenepipeError:
                 refused += 1

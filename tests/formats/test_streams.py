@@ -8,11 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genepipe.core import Candidates, Column, Document, Layer, Mention, Parse, Section, Solution, as_spans
-from genepipe.core.batch import Batch, tokenize
-from genepipe.core.fields import layer_fields
+from genepipe import formats
+from genepipe.core import Candidates, Column, Document, Layer, Mention, Parse, Section, Solution, _columns, as_spans
+from genepipe.core.batch import tokenize
+from genepipe.core.columns import distinct, packed
+from genepipe.core.text.tokenizer import cut_tokens, has_tokens
 from genepipe.errors import DataError
 from genepipe.formats import _framing
+from genepipe.formats.stream_layers import stored_layer
 
 texts = st.text("ab1#\\eu0.-= \t\n\r\0α𝛽\xa0\x1c\u2028\ufeff", max_size=20)
 scores = st.floats(0, 1, width=32)
@@ -55,7 +58,7 @@ def contents(document):
     tokens = None if document.tokens is None else document.tokens.tolist()
     columns = [(name, column.cells()) for name, column in document.columns.items()]
     units = [None if spans is None else spans.tolist() for spans in (document.sentences, document.words)]
-    layers = [(name, layer_fields(layer)) for name, layer in document.layers.items()]
+    layers = [(name, stored_layer(layer)) for name, layer in document.layers.items()]
     return document.id, document.text, document.sections, document.trees, document.meta, units, layers, tokens, columns
 
 
@@ -151,13 +154,36 @@ def test_the_end_of_a_value_is_found_however_it_arrives(value, single, cut):
 
 @pytest.mark.parametrize("format", ["conll", "msgpack"])
 @pytest.mark.parametrize("change", [{}, {"score": None}, {"ids": ("a",)}, {"meta": {}}, {"taxon": 1}, {"end": 99}])
-def test_a_streams_mentions_are_the_same_as_arrays(load, dump, format, change):
+def test_a_streams_mentions_are_the_same_as_arrays(dump, format, change):
     document = tagged()
     document.mentions.append(replace(document.mention(21, 25, "other", 0.25), **change))
-    batch = Batch(load(dump([tagged(), document], format)))
+    [batch] = formats.items(formats.Source.of(dump([tagged(), document], format)), format)
     if "end" in change:
         with pytest.raises(DataError, match="layer found is damaged"):
             batch.mentions.objects()
     else:
         assert batch.mentions.is_plain == (not change)
         assert batch.mentions.objects() == [tagged().mentions, document.mentions]
+
+
+WORDS = ["a", "b", "p53", "é", "α", "𝛽", "abcdefgh", "abcdefghi", "abcdefghijklmnop", "abcdefghijklmnoq", "a" * 17, "."]
+
+
+@pytest.mark.parametrize("format", ["conll", "msgpack"])
+@given(st.lists(st.lists(st.sampled_from([*WORDS, ". The"])).map(" ".join), min_size=1, max_size=4))
+def test_a_streams_tokens_are_those_of_its_documents(dump, format, texts):
+    tokenize(made := [Document("1", text) for text in texts])
+    [batch] = formats.items(formats.Source.of(dump(made, format)), format)
+    for name, expected in vars(cut_tokens(made, has_tokens)).items():
+        assert name == "word_types" or np.array_equal(getattr(batch.tokens, name), expected), name
+    assert batch.is_intact
+
+
+@given(st.lists(st.lists(st.sampled_from([*WORDS, ""]), min_size=3, max_size=3), min_size=1))
+def test_packed_columns_turn_into_rows_and_back(rows):
+    columns = [packed(list(column)) for column in zip(*rows, strict=True)]
+    spelled = _columns.rows_of(columns, len(rows))
+    assert spelled == ["\t".join([*row, ""]).encode() for row in rows]
+    assert _columns.columns_of(spelled, 3, ord("\t")) == columns
+    codes = np.arange(len(rows), dtype=np.int32)
+    assert distinct((columns[0], codes)).values == [*dict.fromkeys(row[0] for row in rows)]

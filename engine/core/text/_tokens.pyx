@@ -154,6 +154,17 @@ def cut_sentences(word_types, list texts, const int32_t[:, ::1] sentences, const
     return cutter.result(bounds.base)
 
 
+def number_tokens(word_types, list texts, const int32_t[:, ::1] spans, const int32_t[::1] text_tokens):
+    """The types of tokens that have been checked."""
+    cdef Cutter cutter = Cutter(word_types, texts, spans.shape[0])
+    cdef Py_ssize_t d
+    for d in range(len(texts)):
+        cutter.string = texts[d]
+        if text_tokens[d] < text_tokens[d + 1]:
+            cutter.take(&spans[text_tokens[d], 0], text_tokens[d + 1] - text_tokens[d])
+    return cutter.types.base[:cutter.count]
+
+
 def recut(tokens, const uint8_t[:, ::1] cuts, dict joined):
     """Cut each token at its type's `cuts`, where 0 is none, or extend it over as many of the next ones as `joined` says.
 

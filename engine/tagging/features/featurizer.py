@@ -100,7 +100,7 @@ class Featurizer:
         if not rows or not all(rows):
             columns = self.columns(tokens)
         else:
-            packed = _columns.columns_of(b"".join(rows), len(self.word_attributes), ord(SEPARATOR))  # type: ignore[arg-type]
+            packed = _columns.columns_of(rows, len(self.word_attributes), ord(SEPARATOR))  # type: ignore[arg-type]
             by_word = {name: (own, types) for name, own in zip(self.word_attributes, packed, strict=True)}
             columns = {**by_word, **{name: compact(own) for name, own in self.context_columns(tokens).items()}}
         return {self.stream_names[name]: column for name, column in columns.items()}

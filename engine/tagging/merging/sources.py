@@ -8,7 +8,6 @@ from genepipe.core.batch import Batch, LayerTable
 from genepipe.core.candidates import UNSHOWN, CandidateTable
 from genepipe.core.document import UNSHOWN_GENES
 from genepipe.core.fields import MALFORMED
-from genepipe.core.packed_layers import as_stored, fields_of
 from genepipe.errors import DataError, UsageError
 
 DIRECTIONS = ("fwd", "bwd")  # the layers of the forward and the backward taggers
@@ -20,18 +19,24 @@ class GivenLayers(NamedTuple):
     texts: list[str]
     places: list[tuple[MutableMapping[str, Layer], str]]  # each document's layers, and a name among them
 
+    def stored(self) -> list[object]:
+        from genepipe.formats.stream_layers import as_stored
+
+        return [as_stored(layers)[name] for layers, name in self.places]
+
     @property
     def candidates(self) -> CandidateTable:
+        from genepipe.formats.stream_layers import candidate_table, parsed
+
         try:
-            return CandidateTable.of_fields(self.texts, [fields_of(*place) for place in self.places])
+            return candidate_table(self.texts, [*map(parsed, self.stored())])
         except MALFORMED as error:
             self.objects()  # tells which document it is
             raise DataError(f"a layer is damaged ({error})") from None
 
     def repeats(self, other: object) -> bool:
         """Whether the stream holds the same for both, as it does for a network's two directions."""
-        pairs = zip(self.places, other.places, strict=True) if isinstance(other, GivenLayers) else None
-        return bool(pairs and all(a is b and as_stored(a)[own] == as_stored(a)[its] for (a, own), (b, its) in pairs))
+        return isinstance(other, GivenLayers) and self.stored() == other.stored()
 
     def objects(self) -> list[Layer]:
         return [layers[name] for layers, name in self.places]
