@@ -7,7 +7,8 @@ import numpy as np
 
 from genepipe.core._hashing cimport *
 
-cdef extern from *:
+cdef extern from "core/scanning.h":
+    int64_t count_byte(const char *p, int64_t size, char wanted)
     int __builtin_ctzll(uint64_t bits)
 
 
@@ -75,15 +76,7 @@ cdef inline Py_ssize_t take(const char *p, const char *end, char ending, uint64_
 
 
 def count_cells(bytes column not None):
-    cdef const char *p = column
-    cdef Py_ssize_t i, first, total = 1
-    cdef uint8_t count  # a byte, so that the loop takes 16 or more at a time
-    for first in range(0, len(column), 240):
-        count = 0
-        for i in range(first, min(first + 240, len(column))):
-            count += p[i] == 0
-        total += count
-    return total
+    return count_byte(column, len(column), 0) + 1
 
 
 def hash_cells(bytes column not None):

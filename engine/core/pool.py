@@ -119,6 +119,8 @@ class Pool:
             self._replace(worker, overran=True)
 
     def close(self) -> None:
+        for worker in self._workers.values():  # all first, so that their memory is freed side by side
+            worker.kill()
         for worker in list(self._workers.values()):
             self._remove(worker)
 

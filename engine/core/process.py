@@ -4,7 +4,6 @@ A plain socket shows at once that its other end died, and needs no thread in bet
 """
 
 import gc
-import io
 import math
 import os
 import pickle
@@ -14,12 +13,13 @@ import struct
 import threading
 import time
 import traceback
+from collections import deque
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any, NoReturn
 
 _SIZE = struct.Struct("<Q")
-_READ_BYTES = 1 << 18
-_ROOM_BYTES = 1 << 20
+_ROOM_BYTES = 4 << 20
 _ORPHAN_SECONDS = 10
 
 
@@ -37,54 +37,62 @@ class Worker:
                 _live(theirs, work, parent, deadline)
         self._socket.setblocking(False)
         self.descriptor = self._socket.fileno()
-        self._unsent = memoryview(b"")
-        self._received = bytearray()
+        self._unsent: deque[memoryview] = deque()
+        self._expect(_SIZE.size)
 
     @property
     def is_sending(self) -> bool:
         return bool(self._unsent)
 
     def begin(self, job: object) -> None:
-        self._unsent = _framed(job)
+        self._unsent = deque(_framed(job))
         self.send()
 
     def send(self) -> None:
         try:
             while self._unsent:
-                self._unsent = self._unsent[self._socket.send(self._unsent) :]
+                self._unsent[0] = rest = self._unsent[0][self._socket.send(self._unsent[0]) :]
+                if not rest:
+                    self._unsent.popleft()
         except BlockingIOError:
-            return
-        except ConnectionError:  # `receive` reports the death
             pass
-        self._unsent = memoryview(b"")
+        except ConnectionError:  # `receive` reports the death
+            self._unsent.clear()
+
+    def _expect(self, size: int) -> None:
+        self._received = self._missing = memoryview(bytearray(size))
 
     def receive(self) -> tuple[Any, Exception | None] | None:
         """The result or the job's exception, once it is whole. Raises ConnectionError if the process has died."""
-        received = self._received
         try:
-            while len(received) < _SIZE.size or len(received) < _SIZE.size + _SIZE.unpack_from(received)[0]:
-                if not (piece := self._socket.recv(_READ_BYTES)):
+            while self._missing:
+                if not (count := self._socket.recv_into(self._missing)):
                     raise ConnectionError
-                received += piece
+                self._missing = self._missing[count:]
+                if not self._missing and len(self._received) == _SIZE.size:  # no pickle is so short
+                    self._expect(*_SIZE.unpack(self._received))
         except BlockingIOError:
             return None
-        self._received = bytearray()
-        outcome: tuple[Any, Exception | None] = pickle.loads(memoryview(received)[_SIZE.size :])
+        outcome: tuple[Any, Exception | None] = pickle.loads(self._received)
+        self._expect(_SIZE.size)
         return outcome
+
+    def kill(self) -> None:
+        os.kill(self.pid, signal.SIGKILL)
 
     def end(self) -> int:
         """The exit status, or minus the signal."""
-        os.kill(self.pid, signal.SIGKILL)
+        self.kill()
         self._socket.close()
         return os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
 
 
-def _framed(message: object) -> memoryview:
-    stream = io.BytesIO()
-    stream.seek(_SIZE.size)
-    pickle.dump(message, stream, pickle.HIGHEST_PROTOCOL)
-    _SIZE.pack_into(view := stream.getbuffer(), 0, len(view) - _SIZE.size)
-    return view
+def _framed(message: object) -> list[memoryview]:
+    """Its size, and its pickle in pieces. Large bytes are among them as they are, so they are never copied."""
+    pieces: list[Any] = []
+    pickle.dump(message, SimpleNamespace(write=pieces.append), pickle.HIGHEST_PROTOCOL)
+    views = [memoryview(piece) for piece in pieces]
+    return [memoryview(_SIZE.pack(sum(map(len, views))) + views[0]), *views[1:]]
 
 
 def _live(link: socket.socket, work: Callable[[Any], Any], parent: int, deadline: float) -> NoReturn:
@@ -100,16 +108,18 @@ def _live(link: socket.socket, work: Callable[[Any], Any], parent: int, deadline
         os.closerange(link.fileno() + 1, os.sysconf("SC_OPEN_MAX"))
         exit_with_parent(parent)
         stream = link.makefile("rb")
-        while header := stream.read(_SIZE.size):
+        while stream.read(_SIZE.size):
+            job = pickle.load(stream)
             # Ends an orphan that is stuck in a kernel, where its watching thread cannot run.
             signal.alarm(math.ceil(min(deadline + _ORPHAN_SECONDS, 2**31 - 1)))
             try:
-                outcome: tuple[Any, Exception | None] = work(pickle.loads(stream.read(*_SIZE.unpack(header)))), None
+                outcome: tuple[Any, Exception | None] = work(job), None
             except Exception as error:
                 error.add_note(f"In a worker:\n{traceback.format_exc()}")
                 outcome = None, error
             signal.alarm(0)
-            link.sendall(_framed(outcome))
+            for piece in _framed(outcome):
+                link.sendall(piece)
     finally:
         os._exit(1)
 

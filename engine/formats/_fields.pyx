@@ -6,6 +6,10 @@ from libc.string cimport memchr, memcmp
 
 from genepipe.core.output cimport append
 
+cdef extern from "core/scanning.h":
+    Py_ssize_t count_byte(const char *p, Py_ssize_t size, char wanted)
+    bint holds_markup(const char *p, Py_ssize_t size)
+
 cdef enum:
     MAX_DEPTH = 32
 
@@ -24,8 +28,8 @@ cdef class Node:
     cdef public bint has_text
     cdef list children
 
-    def __init__(self, bytes name not None):
-        self.name, self.attributes, self.children = name, (), []
+    def __init__(self, bytes name not None, children=()):
+        self.name, self.attributes, self.children = name, (), [Node(child.encode()) for child in children]
 
     def child(self, bytes name not None):
         if self.find(Span(name, len(name))) is None:
@@ -62,27 +66,16 @@ cdef inline bint is_plain(Span text) noexcept:
 
 
 def lines(bytes data not None, Py_ssize_t start, Py_ssize_t end):
-    cdef const char *p = data
-    cdef Py_ssize_t i, total = 0
-    cdef unsigned char count  # a byte, so that the loop takes 16 or more at a time
-    start, end = max(start, 0), min(end, len(data))
-    while start < end:
-        count = 0
-        for i in range(start, min(start + 240, end)):
-            count += p[i] == 10
-        total, start = total + count, start + 240
-    return total
+    return count_byte(<const char *> data + max(start, 0), min(end, len(data)) - max(start, 0), 10)
+
+
+def tags(bytes data not None):
+    return count_byte(data, len(data), 60)
 
 
 def has_only_tags(bytes data not None, Py_ssize_t start, Py_ssize_t end):
     """Whether no comment, CDATA or instruction starts or ends here."""
-    cdef const char *p = data
-    cdef unsigned char found = 0
-    cdef Py_ssize_t i
-    for i in range(max(start, 0), min(end, len(data)) - 1):  # Python keeps a NUL after the last
-        found |= (p[i] == 60) & ((p[i + 1] == 33) | (p[i + 1] == 63))
-        found |= (p[i + 2] == 62) & ((p[i + 1] == 63) | (p[i] == p[i + 1]) & ((p[i] == 45) | (p[i] == 93)))
-    return not found
+    return not holds_markup(<const char *> data + max(start, 0), min(end, len(data)) - max(start, 0) - 1)
 
 
 def scan(bytes data not None, Py_ssize_t at, Node top not None, text_of):
@@ -172,8 +165,8 @@ cdef const char *past_attributes(const char *p, const char *end, Node node, list
     return p
 
 
-def thinned(bytes data not None, frozenset emptied not None, frozenset unwrapped not None):
-    """With no content in the `emptied` elements, and no tags around the bare text of the `unwrapped` ones, nor around
+def thinned(bytes data not None, Node emptied not None, Node unwrapped not None):
+    """With no content in the children of `emptied`, and no tags around the bare text of those of `unwrapped`, nor around
     an <xref> that cannot change the words beside it. Lines keep their numbers. None if a comment or CDATA does not end.
     """
     cdef const char *first = data
@@ -182,7 +175,8 @@ def thinned(bytes data not None, frozenset emptied not None, frozenset unwrapped
     cdef const char *p = first
     cdef const char *tag
     cdef const char *after
-    cdef Span text
+    cdef Span name, text
+    cdef bint is_link
     cdef Py_ssize_t raised = 0, closing
     cdef bytearray out = bytearray()
     cdef Node nothing = Node(b"")
@@ -203,9 +197,9 @@ def thinned(bytes data not None, frozenset emptied not None, frozenset unwrapped
             continue
         while in_name(p[0]):
             p += 1
-        name = tag[1:p - tag]
-        raised += name == b"sup"
-        if name in emptied:
+        name = Span(tag + 1, p - tag - 1)
+        is_link, raised = equals(name, b"xref"), raised + equals(name, b"sup")
+        if not is_link and emptied.find(name) is not None:
             try:
                 closing = scan(data, tag - first, nothing, None)[0]
             except (ValueError, TypeError):  # declined, or cut short
@@ -213,16 +207,16 @@ def thinned(bytes data not None, frozenset emptied not None, frozenset unwrapped
             append(out, done, p - done)
             out += b"\n" * lines(data, tag - first, closing) + b"/>"
             p = done = first + closing
-        elif name in unwrapped or name == b"xref" and not raised and tag > first:
+        elif not raised and tag > first if is_link else unwrapped.find(name) is not None:
             p = past_attributes(p, end, None, None)
             after = <const char *> memchr(p, 60, end - p)
-            if p[0] != 62 or not after or end - after < len(name) + 3 or memchr(tag, 10, p - tag):
+            if p[0] != 62 or not after or end - after < name.size + 3 or memchr(tag, 10, p - tag):
                 continue
             text = Span(p + 1, after - p - 1)
-            if after[1] != 47 or not equals(Span(after + 2, len(name)), name) or after[len(name) + 2] != 62:
+            if after[1] != 47 or memcmp(after + 2, name.start, name.size) or after[name.size + 2] != 62:
                 continue
-            after += len(name) + 3
-            if name != b"xref" or stands_apart((tag - 1)[0], text, after[0]):
+            after += name.size + 3
+            if not is_link or stands_apart((tag - 1)[0], text, after[0]):
                 append(out, done, tag - done)
                 append(out, text.start, text.size)
                 p = done = after

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import reduce
 from itertools import count
+from pickle import PickleBuffer
 from typing import Any, NamedTuple
 
 from lxml import etree
@@ -101,7 +102,7 @@ class Scanner:
         if start < 0 or end <= start + len(closing) or not _fields.has_only_tags(data, start, end):
             return None
         key, stand_in = self._stand_in()
-        content = b"".join([head[0], memoryview(data)[start:end], b"</%s>" % head[1]])
+        content = [head[0], PickleBuffer(memoryview(data)[start:end]), b"</%s>" % head[1]]
         before = lines + _fields.lines(data, 0, start) - head[0].count(b"\n")
         self._runs[key] = Deferred(self._format, self._source.name, content, before)
         return data[:start] + stand_in + b"\n" * _fields.lines(data, start, end), data[end:]

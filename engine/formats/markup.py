@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 from lxml import etree
 
 from genepipe.core import MAX_DOCUMENT_CHARS, Document
+from genepipe.formats import _fields
 from genepipe.formats.detection import XML_ROOTS, failed_request
 from genepipe.formats.limits import MAX_DEPTH, PART_CHARS, Tally
 from genepipe.formats.source import UTF8, Source
@@ -120,7 +121,7 @@ def _parsed(source: Source, names: list[str], sift: Sift) -> Iterator[tuple[int,
         # With entities left unresolved, lxml raises nothing for an undeclared one, and yet the parser has stopped.
         for fault in parser.feed_error_log.filter_from_fatals():
             raise etree.XMLSyntaxError(fault.message, fault.type, fault.line, fault.column)  # type: ignore[call-arg]
-        yield len(chunk) + PART_CHARS * chunk.count(b"<"), parser.read_events()
+        yield len(chunk) + PART_CHARS * _fields.tags(chunk), parser.read_events()
     parser.close()
     yield 0, parser.read_events()
 

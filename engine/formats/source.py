@@ -49,11 +49,11 @@ class Deferred(NamedTuple):
 
     format: str
     name: str
-    content: bytes
+    pieces: list[Any]  # of its bytes
     lines_before: int
 
     def source(self) -> Source:
-        source = Source.of(self.content, self.name)
+        source = Source.of(b"".join(self.pieces), self.name)
         source.lines_before = self.lines_before
         return source
 

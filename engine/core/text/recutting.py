@@ -14,6 +14,7 @@ from genepipe.core.text.normalize import LINE_BREAK
 from genepipe.core.text.tokenizer import Tokens
 
 _MOST_CUTS, _LONGEST_WORD = 2, 40
+_MAY_BE_BROKEN = re.compile(r"\n(?<=[-\u2010\u00ad \r]\n)")  # far quicker to find than LINE_BREAK
 
 
 class Recutter:
@@ -50,7 +51,9 @@ class Recutter:
         """For the first token of each, how many of the next ones belong to it."""
         joined: dict[int, int] = {}
         for number, text in enumerate(tokens.texts):
-            if "\n" not in text or not tokens.were_cut[number] or not (breaks := list(LINE_BREAK.finditer(text))):
+            if "\n" not in text or not tokens.were_cut[number] or not _MAY_BE_BROKEN.search(text):
+                continue
+            if not (breaks := list(LINE_BREAK.finditer(text))):
                 continue
             first, after = tokens.document_bounds[number : number + 2]
             spans = tokens.spans[first:after]
