@@ -1,5 +1,7 @@
 """Longest lexicon matches over tokens, by a polynomial hash that can be extended a word at a time."""
 
+cimport cython
+
 import numpy as np
 
 from genepipe.core._hashing cimport *
@@ -8,9 +10,22 @@ from genepipe.vocabulary.name_keys cimport *
 
 cdef uint64_t BASE = 0xD6E8FEB86659FD93
 
+cdef enum:
+    MATCHES_AT_ONCE = 256
+    AHEAD = 48  # how many steps early a far place in memory is asked for
+
+cdef struct Filter:
+    const uint64_t *words
+    uint64_t size
+
 cdef struct Opening:  # a word with which some name goes on
     uint64_t key      # of it and the next word
-    int32_t token, end
+    int32_t first, end  # its token, and the end of its sentence
+
+cdef struct Match:  # an opening that has passed the filter
+    uint64_t value, counts
+    int32_t first, end, last  # `last` is the latest word so far
+    int32_t best, code        # the last word and the code of the longest name so far, or 0
 
 
 def word_facts(list words):
@@ -47,8 +62,8 @@ def keys_and_cases(const uint64_t[:, ::1] facts):
     return key_array, case_array
 
 
-cdef inline const uint64_t *filter_word(const uint64_t[::1] bloom, uint64_t key) noexcept nogil:
-    return &bloom[(key >> 32) * bloom.shape[0] >> 32]
+cdef inline const uint64_t *filter_word(Filter bloom, uint64_t key) noexcept nogil:
+    return bloom.words + ((key >> 32) * bloom.size >> 32)
 
 
 cdef inline bint passes(const uint64_t *word, uint64_t key, int shift) noexcept nogil:
@@ -63,20 +78,22 @@ cdef inline int code_of(int entry, uint64_t counts, uint64_t first_counts) noexc
     return 1 + ((entry >> case_of(counts, first_counts) & 1) << 2 | ((size > 2) + (size > 3) + (size > 6)) << 3 | entry >> 4 << 5)
 
 
+@cython.final
 cdef class Matcher:
     """Over a `Lexicon`. An entry is a name's sources << 4, and a bit for each case that it was listed in."""
 
-    cdef object index, describe
+    cdef object arrays, describe
     cdef KeyTable table
     cdef const uint16_t[::1] entries
-    cdef const uint64_t[::1] bloom
-    cdef int32_t[::1] places  # of each code among `cells`, and 0 until it is met
+    cdef Filter bloom
+    cdef int32_t[::1] places  # of each code among `cells`, from 1, and 0 until it is met
     cdef readonly list cells
 
-    def __init__(self, index, entries, bloom, describe):
+    def __init__(self, index, entries, const uint64_t[::1] bloom, describe):
         """`describe` gives a code's cell."""
-        self.index, self.table, self.entries, self.bloom = index, key_table(index), entries, bloom
-        self.describe, self.cells, self.places = describe, [describe(0)], np.zeros((1 << 17) + 1, np.int32)
+        self.arrays, self.table, self.entries = (index, bloom), key_table(index), entries
+        self.bloom = Filter(&bloom[0], bloom.shape[0])
+        self.describe, self.cells, self.places = describe, [], np.zeros((1 << 17) + 1, np.int32)
 
     def facts(self, list words):
         """`word_facts`, and in OWN a word's entry | 1 << 16 if some name goes on after it | its code as a name << 32."""
@@ -103,23 +120,19 @@ cdef class Matcher:
 
     def longest_matches(self, const int32_t[::1] sentence_bounds, const int32_t[::1] types, const uint64_t[:, ::1] facts):
         """Each token's place among `cells`. Two passes without branches leave the few that may open a longer name."""
-        cdef KeyTable table = self.table
-        cdef const uint16_t[::1] entries = self.entries
-        cdef const uint64_t[::1] bloom = self.bloom
         cdef int32_t[::1] codes = np.empty(types.shape[0], np.int32), places = self.places
         cdef uint8_t[::1] room = np.empty((types.shape[0] + 1) * sizeof(Opening), np.uint8)
         cdef Opening *openings = <Opening *> &room[0]
-        cdef Py_ssize_t s, i, first, t, end, count = 0, kept, last = -1
-        cdef uint64_t value, power, counts, best_counts = 0, key, joins, is_word, follows
+        cdef Match matches[MATCHES_AT_ONCE]
+        cdef Py_ssize_t s, i, t, count = 0, kept = 0, some, last = -1
+        cdef uint64_t value, power, key, joins, is_word, follows
         cdef const uint64_t *word
-        cdef const uint64_t *head
-        cdef int64_t row
-        cdef int entry, code, going
+        cdef Filter bloom = self.bloom
         with nogil:
             for s in range(sentence_bounds.shape[0] - 2, -1, -1):
                 value = power = follows = 0  # of the next word, if only joining punctuation lies between
                 for t in range(sentence_bounds[s + 1] - 1, sentence_bounds[s] - 1, -1):
-                    __builtin_prefetch(&facts[types[max(t - 24, 0)], 0])
+                    __builtin_prefetch(&facts[types[max(t - AHEAD, 0)], 0])
                     word = &facts[types[t], 0]
                     codes[t], openings[count] = word[OWN] >> 32, Opening(key_of(word[HASH] * power + value), t, sentence_bounds[s + 1])
                     count += word[OWN] >> 16 & follows
@@ -127,36 +140,63 @@ cdef class Matcher:
                     joins = is_word - 1
                     value, power = value & joins | word[HASH] & ~joins, power & joins | word[POWER] & ~joins
                     follows = is_word | follows & (word[COUNTS] >> 48 & JOINS != 0)
-            kept = 0
             for i in range(count):
-                __builtin_prefetch(filter_word(bloom, openings[min(i + 32, count - 1)].key))
+                __builtin_prefetch(filter_word(bloom, openings[min(i + AHEAD, count - 1)].key))
                 openings[kept], key = openings[i], openings[i].key
                 kept += passes(filter_word(bloom, key), key, 0) | passes(filter_word(bloom, key), key, 14)
-            for i in range(kept - 1, -1, -1):
-                __builtin_prefetch(table.directory + (openings[max(i - 8, 0)].key >> table.shift))
-                __builtin_prefetch(table.fingerprints + table.directory[openings[max(i - 4, 0)].key >> table.shift])
-                first = t = openings[i].token
-                head = &facts[types[first], 0]
-                value, counts, entry, going = head[HASH], head[COUNTS], 0, first > last
-                while going:
-                    t = next_word(&types[0], &facts[0, 0], facts.shape[1], t, min(openings[i].end, first + MAX_TOKENS))
-                    if t < 0:
-                        break
-                    word = &facts[types[t], 0]
-                    value, counts = value * word[POWER] + word[HASH], counts + word[COUNTS]
-                    key = key_of(value)
-                    going = passes(filter_word(bloom, key), key, 0)
-                    row = find_key(&table, key) if passes(filter_word(bloom, key), key, 14) else -1
-                    if row >= 0:
-                        entry, last, best_counts = entries[row], t, counts
-                if entry:
-                    code = code_of(entry, best_counts, head[COUNTS])
-                    for t in range(first, last + 1):
-                        codes[t] = code + (t > first) + 2 * (t < last)
+            while kept:
+                some = min(kept, MATCHES_AT_ONCE)
+                for i in range(some):
+                    kept -= 1
+                    t, word = openings[kept].first, &facts[types[openings[kept].first], 0]
+                    matches[i] = Match(word[HASH], word[COUNTS], t, min(openings[kept].end, t + MAX_TOKENS), t, 0, 0)
+                self.lengthen(matches, some, &types[0], facts)
+                for i in range(some):
+                    if matches[i].code and matches[i].first > last:
+                        last = matches[i].best
+                        for t in range(matches[i].first, last + 1):
+                            codes[t] = matches[i].code + (t > matches[i].first) + 2 * (t < last)
         for t in range(codes.shape[0]):
-            if (codes[t] != 0) & (places[codes[t]] == 0):
+            if not places[codes[t]]:
                 cell = self.describe(codes[t])  # another thread may run meanwhile, and at worst add the same cell
-                places[codes[t]] = len(self.cells)
                 self.cells.append(cell)
-            codes[t] = places[codes[t]]
+                places[codes[t]] = len(self.cells)
+            codes[t] = places[codes[t]] - 1
         return codes.base
+
+    cdef void lengthen(self, Match *matches, Py_ssize_t count, const int32_t *types, const uint64_t[:, ::1] facts) noexcept nogil:
+        """Add a word to every match in each round, so that their cache misses overlap."""
+        cdef Match *going[MATCHES_AT_ONCE]
+        cdef Match *named[MATCHES_AT_ONCE]
+        cdef uint64_t keys[MATCHES_AT_ONCE]
+        cdef int32_t rows[MATCHES_AT_ONCE]
+        cdef Py_ssize_t i, t, longer, names
+        cdef Match *match
+        cdef const uint64_t *word
+        cdef Filter bloom = self.bloom
+        cdef uint64_t key
+        for i in range(count):
+            going[i] = matches + i
+        while count:
+            longer = 0
+            for i in range(count):
+                match = going[i]
+                if (t := next_word(types, &facts[0, 0], facts.shape[1], match.last, match.end)) >= 0:
+                    word = &facts[types[t], 0]
+                    match.value, match.counts, match.last = match.value * word[POWER] + word[HASH], match.counts + word[COUNTS], t
+                    going[longer], keys[longer] = match, key_of(match.value)
+                    __builtin_prefetch(filter_word(bloom, keys[longer]))
+                    longer += 1
+            count = names = 0
+            for i in range(longer):
+                match, key = going[i], keys[i]
+                going[count], named[names], keys[names] = match, match, key
+                count += passes(filter_word(bloom, key), key, 0)
+                names += passes(filter_word(bloom, key), key, 14)
+            find_keys(&self.table, keys, rows, names)
+            for i in range(names):
+                __builtin_prefetch(&self.entries[0] + rows[i])
+            for i in range(names):
+                if rows[i] >= 0:
+                    match = named[i]
+                    match.best, match.code = match.last, code_of(self.entries[rows[i]], match.counts, facts[types[match.first], COUNTS])

@@ -12,7 +12,12 @@ cdef enum:
     UNUSUAL = 128  # in the place of any character but ASCII's printable ones
     TAIL = 5       # the class of a mark that follows a symbol
     SHORT = 16     # letters; a word up to this long is read as two numbers, without a loop
-    AHEAD = 64     # tokens whose slots are fetched together
+    AHEAD = 32     # tokens by which a word's slot is fetched early
+
+ctypedef fused Character:
+    uint8_t
+    uint16_t
+    uint32_t
 
 cdef const uint8_t *MASKS = b"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
 
@@ -23,104 +28,115 @@ cdef inline uint64_t eight(const uint8_t *letters) noexcept:
     return value
 
 
+cdef inline void narrow(const Character *characters, uint8_t *letters, Py_ssize_t size) noexcept:
+    cdef Py_ssize_t i
+    for i in range(size):
+        letters[i] = characters[i] if <Character> (characters[i] - 32) < 95 else UNUSUAL
+
+
+cdef inline Py_ssize_t in_registers(Py_ssize_t size) noexcept:
+    """A loop that may run past its end needs no slow remainder."""
+    return size + 15 & ~15
+
+
 @cython.final
 cdef class Cutter:
-    """Appends tokens to `spans` and `types`. It works on a copy of one stretch of text, a byte for each character."""
+    """Appends tokens to `spans` and `types`. It works on a copy of the text in hand, a byte for each character."""
 
     cdef Numbering numbering
     cdef list words
     cdef str string
-    cdef Py_ssize_t origin, count
+    cdef Py_ssize_t count, numbered
     cdef uint8_t[::1] letters, classes
     cdef int32_t[:, ::1] spans
     cdef int32_t[::1] types
 
     def __init__(self, word_types, list texts, Py_ssize_t capacity):
         self.numbering, self.words = word_types.numbering, word_types.words
-        cdef Py_ssize_t room = SHORT + max([len(<str?> text) for text in texts], default=0)
+        cdef Py_ssize_t room = 2 * SHORT + max([len(<str?> text) for text in texts], default=0)
         # Pages of the spare capacity are never touched, so they cost nothing.
         self.letters = np.empty(2 * room, np.uint8)
         self.classes = self.letters[room:]
         self.spans, self.types = np.empty((capacity + 1, 2), np.int32), np.empty(capacity + 1, np.int32)
 
-    cdef void narrow(self, Py_ssize_t start, Py_ssize_t end) noexcept:
-        cdef Text text = view(self.string)
-        cdef uint8_t *letters = &self.letters[0]
-        cdef Py_ssize_t i
-        cdef unsigned int c
-        self.origin = start
-        for i in range(end - start):
-            c = at(text, start + i)
-            letters[i] = c if c - 32u < 95u else UNUSUAL
+    cdef void narrow(self, str string, Py_ssize_t start, Py_ssize_t end) noexcept:
+        cdef Text text = view(string)
+        self.string = string
+        if text.kind == 1:
+            narrow(<const uint8_t *> text.data + start, &self.letters[start], end - start)
+        elif text.kind == 2:
+            narrow(<const uint16_t *> text.data + start, &self.letters[start], end - start)
+        else:
+            narrow(<const uint32_t *> text.data + start, &self.letters[start], end - start)
 
-    cdef void classify(self, Py_ssize_t size) noexcept:
+    cdef void classify(self, Py_ssize_t start, Py_ssize_t size) noexcept:
         """classes[i + 1] becomes SPACE, WORD, SYMBOL or TAIL for character i, with a space on either side."""
-        cdef const uint8_t *letters = &self.letters[0]
+        cdef const uint8_t *letters = &self.letters[start]
         cdef const uint8_t *unusual
         cdef uint8_t *classes = &self.classes[1]
         cdef Py_ssize_t i, first
         cdef int kind, before
-        for i in range(size):
-            classes[i] = SPACE if letters[i] == 32 else WORD if is_ascii_word(letters[i]) else SYMBOL
+        cdef uint8_t is_word
+        for i in range(in_registers(size)):
+            is_word = (<uint8_t> ((letters[i] | 32) - 97) < 26) | (<uint8_t> (letters[i] - 48) < 10)
+            classes[i] = SPACE if letters[i] == 32 else SYMBOL - is_word
         classes[-1] = classes[size] = SPACE
         i = 0
         while unusual := <const uint8_t *> memchr(letters + i, UNUSUAL, size - i):
             first = i = unusual - letters
             before, kind = classes[i - 1], INVISIBLE
             while kind == INVISIBLE and i < size:
-                kind, i = character_class(at(view(self.string), self.origin + i)), i + 1
+                kind, i = character_class(at(view(self.string), start + i)), i + 1
             if kind == MARK:
                 kind = SYMBOL if before == SPACE else WORD if before == WORD else TAIL
             for first in range(first, i):  # invisible characters are inside a token only if it goes on after them
                 classes[first] = kind if kind == TAIL or kind == WORD == before else SPACE
             classes[i - 1] = SPACE if kind == INVISIBLE else kind
 
-    cdef int cut(self, Py_ssize_t start, Py_ssize_t end) except -1:
+    cdef void cut(self, Py_ssize_t start, Py_ssize_t end) noexcept:
         cdef uint8_t *classes = &self.classes[0]
         cdef int32_t *edges = &self.spans[self.count, 0]
         cdef int32_t *edge = edges
         cdef Py_ssize_t i
         cdef uint8_t opens
-        self.narrow(start, end)
-        self.classify(end - start)
-        for i in range(end - start + 1):  # how many edges of tokens lie before character i
+        self.classify(start, end - start)
+        for i in range(in_registers(end - start + 1)):  # how many edges of tokens lie before character i
             opens = (classes[i + 1] == SYMBOL) | (classes[i + 1] == WORD) & (classes[i] != WORD)
             classes[i] = opens + ((classes[i] != SPACE) & (opens | (classes[i + 1] == SPACE)))
         for i in range(end - start + 1):
             edge[0] = edge[1] = start + i
             edge += classes[i]
-        return self.number((edge - edges) // 2)
+        self.count += (edge - edges) // 2
 
-    cdef int take(self, const int32_t *edges, Py_ssize_t count) except -1:
+    cdef void take(self, const int32_t *edges, Py_ssize_t count) noexcept:
         """Tokens that have been cut already."""
         memcpy(&self.spans[self.count, 0], edges, 2 * count * sizeof(int32_t))
-        self.narrow(edges[0], edges[2 * count - 1])
-        return self.number(count)
+        self.count += count
 
-    cdef int number(self, Py_ssize_t count) except -1:
-        """Give the next `count` tokens their types. They lie in the stretch in hand."""
-        cdef const uint8_t *letters = &self.letters[0] - self.origin
-        cdef const int32_t *edges
-        cdef int32_t *types
+    cdef int number(self) except -1:
+        """Give the latest tokens their types. They lie in the text in hand."""
+        cdef const uint8_t *letters = &self.letters[0]
+        cdef const int32_t *edges = &self.spans[self.numbered, 0]
+        cdef int32_t *types = &self.types[self.numbered]
         cdef uint64_t keys[AHEAD]
-        cdef uint64_t head, tail
-        cdef Py_ssize_t t, size, some, known = self.numbering.count
-        while count:
-            edges, types, some = &self.spans[self.count, 0], &self.types[self.count], min(count, AHEAD)
-            for t in range(some):
-                size = edges[2 * t + 1] - edges[2 * t]
-                head = eight(letters + edges[2 * t]) & eight(MASKS + SHORT - min(size, SHORT))
-                tail = eight(letters + edges[2 * t] + 8) & eight(MASKS + SHORT - min(size, SHORT) + 8)
-                keys[t] = absorb(absorb(absorb(HASH_SEED, head), 0), 0) ^ tail
-                if size > SHORT or (head | tail) & 0x8080808080808080ULL:
-                    keys[t] = hash_range(view(self.string), edges[2 * t], edges[2 * t + 1])
-                __builtin_prefetch(home_of(self.numbering, keys[t]))
-            for t in range(some):
-                types[t] = insert(self.numbering, keys[t]).number - 1
+        cdef uint64_t head, tail, key
+        cdef Py_ssize_t t, early, size, count = self.count - self.numbered, known = self.numbering.count
+        for t in range(-min(count, AHEAD), count):
+            if t >= 0:
+                types[t] = insert(self.numbering, keys[t & AHEAD - 1]).number - 1
                 if types[t] == known:
                     self.words.append(self.string[edges[2 * t]:edges[2 * t + 1]])
                     known += 1
-            self.count, count = self.count + some, count - some
+            if (early := t + min(count, AHEAD)) < count:
+                size = edges[2 * early + 1] - edges[2 * early]
+                head = eight(letters + edges[2 * early]) & eight(MASKS + SHORT - min(size, SHORT))
+                tail = eight(letters + edges[2 * early] + 8) & eight(MASKS + SHORT - min(size, SHORT) + 8)
+                key = absorb(absorb(absorb(HASH_SEED, head), 0), 0) ^ tail
+                if size > SHORT or (head | tail) & 0x8080808080808080ULL:
+                    key = hash_range(view(self.string), edges[2 * early], edges[2 * early + 1])
+                keys[early & AHEAD - 1] = key
+                __builtin_prefetch(home_of(self.numbering, key))
+        self.numbered = self.count
         return 0
 
     cdef tuple result(self, bounds):
@@ -140,7 +156,8 @@ def cut_sentences(word_types, list texts, const int32_t[:, ::1] sentences, const
     cdef Cutter cutter = Cutter(word_types, texts, capacity)
     cdef int32_t[::1] bounds = np.empty(sentences.shape[0] + 1, np.int32)
     for d in range(len(texts)):
-        cutter.string, own, t = texts[d], given[d], 0
+        cutter.narrow(texts[d], 0, len(texts[d]))
+        own, t = given[d], 0
         for s in range(text_sentences[d], text_sentences[d + 1]):
             bounds[s], first = cutter.count, t
             if own is None:
@@ -150,6 +167,7 @@ def cut_sentences(word_types, list texts, const int32_t[:, ::1] sentences, const
                 t += 1
             if t > first:
                 cutter.take(&own[first, 0], t - first)
+        cutter.number()
     bounds[sentences.shape[0]] = cutter.count
     return cutter.result(bounds.base)
 
@@ -185,7 +203,7 @@ def recut(tokens, const uint8_t[:, ::1] cuts, dict joined):
     cdef int32_t piece[2]
     cdef bint may_change
     for d in range(sentences.shape[0] - 1):
-        cutter.string, may_change = tokens.texts[d], tokens.were_cut[d]
+        may_change = tokens.were_cut[d]
         for s in range(sentences[d], sentences[d + 1]):
             bounds[s], t, after = cutter.count, old_bounds[s], old_bounds[s + 1]
             while t < after:
@@ -194,10 +212,10 @@ def recut(tokens, const uint8_t[:, ::1] cuts, dict joined):
                     t += 1
                 memcpy(&cutter.spans[cutter.count, 0], &old[first, 0], 2 * (t - first) * sizeof(int32_t))
                 memcpy(&cutter.types[cutter.count], &types[first], (t - first) * sizeof(int32_t))
-                cutter.count += t - first
+                cutter.count = cutter.numbered = cutter.count + t - first
                 if t == after:
                     break
-                piece[1] = old[t, 0]
+                piece[1], first = old[t, 0], t
                 for k in range(cuts.shape[1] * (t != head)):
                     if cuts[types[t], k]:
                         piece[0], piece[1] = piece[1], old[t, 0] + cuts[types[t], k]
@@ -208,6 +226,8 @@ def recut(tokens, const uint8_t[:, ::1] cuts, dict joined):
                     head = heads.pop() if heads else -1
                 piece[0], piece[1] = piece[1], old[t, 1]
                 cutter.take(piece, 1)
+                cutter.narrow(tokens.texts[d], old[first, 0], old[t, 1])
+                cutter.number()
                 t += 1
     bounds[bounds.shape[0] - 1] = cutter.count
     return cutter.result(bounds.base)

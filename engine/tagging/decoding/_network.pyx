@@ -5,7 +5,7 @@ from libc.stdint cimport int16_t, int32_t, int64_t
 
 import numpy as np
 
-from genepipe.core.memory import aligned, aligned_empty
+from genepipe.core.memory import aligned
 
 cdef extern from "lattice.h" nogil:
     ctypedef struct Span:
@@ -15,7 +15,7 @@ cdef extern from "roles.h" nogil:
     int64_t spans_by_role(const float *, int64_t, int64_t, int, int, float, float, int32_t, float *, Span *, int64_t)
 
 cdef extern from "window.h" nogil:
-    const int UNITS, TAPS, MOST_COLUMNS
+    const int UNITS, TAPS, MOST_COLUMNS, MOST_TOGETHER
     ctypedef struct Window:
         const int16_t *rows[1]
         const int32_t *codes[1]
@@ -25,7 +25,7 @@ cdef extern from "window.h" nogil:
         float scale
         int columns
         int64_t tokens
-    ctypedef void Pass(const Window *, int64_t, int64_t, float *) noexcept
+    ctypedef void Pass(const Window *, int64_t, int64_t, int16_t *, float *) noexcept
     Pass *widest_pass(int)
 
 cdef float NEGLIGIBLE = 0.05  # of the floor
@@ -39,9 +39,10 @@ cdef listed(const float[:, :] scores, Pass *run, const Window *window, const int
     """Rows of first token, token after, type, and the bits of the posterior. `run` scores a sentence at a time."""
     cdef Py_ssize_t s, i, first, low, high, found, count, room = bounds[bounds.shape[0] - 1] // 2 + 64
     cdef Py_ssize_t width = UNITS if run else scores.shape[1], stride = UNITS if run else scores.strides[0] // 4
-    cdef Py_ssize_t longest = min(bounds[bounds.shape[0] - 1], PIECE + 2 * MARGIN)
-    cdef float[::1] memory = aligned_empty(((longest + 1) * (UNITS + 5 * width // 4 + 4),), np.float32)
-    cdef float *work = &memory[longest * UNITS]
+    cdef Py_ssize_t longest = min(bounds[bounds.shape[0] - 1], PIECE + 2 * MARGIN) + MOST_TOGETHER
+    cdef float[::1] memory = np.empty(longest * (UNITS + max(UNITS, 5 * width // 4 + 4)) + 16, np.float32)
+    cdef float *own_scores = &memory[0] + (-<size_t> &memory[0] & 63) // 4
+    cdef float *work = own_scores + longest * UNITS
     cdef float least = logf(NEGLIGIBLE * floor)
     cdef int32_t[:, ::1] out
     cdef Span *spans
@@ -54,9 +55,9 @@ cdef listed(const float[:, :] scores, Pass *run, const Window *window, const int
                 while first < bounds[s + 1]:
                     low, high = max(bounds[s], first - MARGIN), min(bounds[s + 1], first + PIECE + MARGIN)
                     if run:
-                        run(window, low, high, &memory[0])
+                        run(window, low, high, <int16_t *> work, own_scores)
                     found = spans_by_role(
-                        &memory[0] if run else &scores[low, 0], stride, high - low, types, width // 4, floor, least,
+                        own_scores if run else &scores[low, 0], stride, high - low, types, width // 4, floor, least,
                         low, work, spans + min(count, room), room - count,
                     )
                     if count + found > room or bounds[s + 1] - bounds[s] <= PIECE:

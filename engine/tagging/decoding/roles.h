@@ -4,20 +4,39 @@
 #define ROLE_RANGE 25.0f /* scores are kept within this, so that no weight leaves the range of a float */
 enum { BEGIN, INSIDE, END, SINGLE };
 
+INLINE void weigh_lanes(const float *scores, int types, float *weights) {
+    floats score = SELECT(AT(scores) < ROLE_RANGE, AT(scores), SPLAT(ROLE_RANGE));
+    ints is_type = (ints){0, 1, 2, 3, 4, 5, 6, 7} < types;
+    AT(weights) = SELECT((score > -ROLE_RANGE) & is_type, score, SPLAT(-ROLE_RANGE));
+    exp_lanes(weights);
+}
+
+/* Most runs are of one token, which needs only a softmax. */
+INLINE int64_t list_singles(const float *scores, int types, int P, float floor, int32_t origin, float *weights, Span *out,
+                            int64_t room) {
+    floats total = {0};
+    for (int j = 0; j < P; j += LANES) weigh_lanes(scores + SINGLE * P + j, types - j, weights + j), total += AT(weights + j);
+    float scale = 1 / (1 + lane_sum(total));
+    int64_t count = 0;
+    for (int j = 0; j < P; j += LANES) {
+        ints reach = AT(weights + j) * scale >= floor;
+        for (uint32_t bits = lane_bits(&reach); bits; bits &= bits - 1) {
+            int type = j + __builtin_ctz(bits);
+            if (count++ < room) out[count - 1] = (Span){origin, origin + 1, type, weights[type] * scale < 1 ? weights[type] * scale : 1};
+        }
+    }
+    return count;
+}
+
 /* `scores` is [n][4][P]. The result is that of `likely_spans`. */
 INLINE int64_t list_by_role(const float *scores, int64_t stride, int64_t n, int types, int P, float floor,
                             int32_t origin, float *work, Span *out, int64_t room) {
     float *weights = work, *finishing = weights + n * 4 * P; /* [n + 1][P] from inside a mention to the end */
     float *closed = finishing + (n + 1) * P, *scale = closed + n + 1, *ending = scale + n + 1;
+    if (n == 1) return list_singles(scores, types, P, floor, origin, work, out, room);
 #define ROLE(t, role) (weights + ((t) * 4 + (role)) * P)
     for (int64_t t = 0; t < n; t++)
-        for (int j = 0; j < 4 * P; j += LANES) {
-            floats score = AT(scores + t * stride + j);
-            score = SELECT(score < ROLE_RANGE, score, SPLAT(ROLE_RANGE));
-            ints is_type = (ints){0, 1, 2, 3, 4, 5, 6, 7} < types - j % P;
-            AT(ROLE(t, 0) + j) = SELECT((score > -ROLE_RANGE) & is_type, score, SPLAT(-ROLE_RANGE));
-            exp_lanes(ROLE(t, 0) + j);
-        }
+        for (int j = 0; j < 4 * P; j += LANES) weigh_lanes(scores + t * stride + j, types - j % P, ROLE(t, 0) + j);
     float *open = finishing;
     memset(open, 0, P * sizeof(float));
     closed[0] = 1;
@@ -51,15 +70,18 @@ INLINE int64_t list_by_role(const float *scores, int64_t stride, int64_t n, int 
     for (int64_t first = 0; first < n; first++) {
         float before = closed[first] * scale[first];
         if (!(closed[first] * ending[first] - before * ending[first + 1] >= floor / 2)) continue; /* nothing opens */
-        for (int type = 0; type < types; type++) {
-            float posterior = before * ROLE(first, SINGLE)[type] * ending[first + 1];
-            float mass = before * ROLE(first, BEGIN)[type];
+        for (int j = 0; j < P; j += LANES) { /* the types side by side, so that spans come in order of end */
+            floats posterior = before * AT(ROLE(first, SINGLE) + j) * ending[first + 1], mass = before * AT(ROLE(first, BEGIN) + j);
             for (int64_t t = first + 1;; t++) {
-                if (posterior >= floor && count++ < room)
-                    out[count - 1] = (Span){origin + first, origin + t, type, posterior < 1 ? posterior : 1};
-                if (!(mass * finishing[t * P + type] >= floor)) break;
-                posterior = mass * scale[t] * ROLE(t, END)[type] * ending[t + 1];
-                mass *= scale[t] * ROLE(t, INSIDE)[type];
+                ints reach = posterior >= floor, going = mass * AT(finishing + t * P + j) >= floor;
+                for (uint32_t bits = lane_bits(&reach); bits; bits &= bits - 1) {
+                    int lane = __builtin_ctz(bits);
+                    if (j + lane < types && count++ < room)
+                        out[count - 1] = (Span){origin + first, origin + t, j + lane, posterior[lane] < 1 ? posterior[lane] : 1};
+                }
+                if (!lane_bits(&going)) break;
+                posterior = mass * scale[t] * AT(ROLE(t, END) + j) * ending[t + 1];
+                mass *= scale[t] * AT(ROLE(t, INSIDE) + j);
             }
         }
     }
@@ -72,7 +94,7 @@ INLINE int64_t list_by_role(const float *scores, int64_t stride, int64_t n, int 
 INLINE void mark_possible(const float *scores, int64_t stride, int64_t n, int types, int P, float least, float *ending,
                           uint8_t *possible) {
 #define SCORE(role) AT(scores + t * stride + (role) * P + j)
-#define LARGER(a, b) SELECT((a) > (b), a, b)
+#define LARGER(a, b) ({ floats x = a, y = b; for (int l = 0; l < LANES; l++) x[l] = x[l] > y[l] ? x[l] : y[l]; x; })
     memset(possible, 0, n + 1);
     for (int j = 0; j < P; j += LANES) {
         floats best = SPLAT(-1e30f), open = best;

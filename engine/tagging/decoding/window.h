@@ -2,7 +2,7 @@
    A pass exists for each width of register. All give the same integers, and the widest that the CPU has is used. */
 #include "core/simd.h"
 
-enum { UNITS = 32, TAPS = 5, MOST_COLUMNS = 8, COMING = 16 };
+enum { UNITS = 32, TAPS = 5, MOST_COLUMNS = 8, MOST_TOGETHER = 4, COMING = 80 };
 
 typedef struct {
     const int16_t *rows[MOST_COLUMNS]; /* [values][TAPS][UNITS]: what a token adds to the one at 2 − tap from it */
@@ -15,7 +15,8 @@ typedef struct {
     int64_t tokens;
 } Window;
 
-typedef void Pass(const Window *, int64_t first, int64_t after, float *scores);
+/* `hidden` and `scores` have room for MOST_TOGETHER tokens more than the sentence has. */
+typedef void Pass(const Window *, int64_t first, int64_t after, int16_t *hidden, float *scores);
 
 #define PASS plain_pass
 #define BYTES 16
@@ -24,7 +25,7 @@ typedef void Pass(const Window *, int64_t first, int64_t after, float *scores);
 #define WRAPPED(a, b) ((halves)((unsigned_halves)a + (unsigned_halves)b))
 #define SATURATED(a, b) ((OVERFLOWS(a, b) & ((a >> 15) ^ 0x7FFF)) | (~OVERFLOWS(a, b) & WRAPPED(a, b)))
 #define LOW(a) ((((wholes)a & 0xFFFF) ^ 0x8000) - 0x8000)
-#define PAIR_PRODUCTS(a, b) (LOW(a) * LOW(b) + ((wholes)a >> 16) * ((wholes)b >> 16))
+#define ADD_PAIRS(sum, a, b) (sum + LOW(a) * LOW(b) + ((wholes)a >> 16) * ((wholes)b >> 16))
 #include "window_pass.h"
 
 #if defined(__x86_64__)
@@ -34,20 +35,20 @@ typedef void Pass(const Window *, int64_t first, int64_t after, float *scores);
 #define BYTES 32
 #define TARGET __attribute__((target("avx2")))
 #define SATURATED(a, b) (halves) _mm256_adds_epi16((__m256i)a, (__m256i)b)
-#define PAIR_PRODUCTS(a, b) (wholes) _mm256_madd_epi16((__m256i)a, (__m256i)b)
+#define ADD_PAIRS(sum, a, b) (sum + (wholes)_mm256_madd_epi16((__m256i)a, (__m256i)b))
 #include "window_pass.h"
 
 #define PASS avx512_pass
 #define BYTES 64
-#define TARGET __attribute__((target("avx512bw")))
+#define TARGET __attribute__((target("avx512bw,avx512vnni")))
 #define SATURATED(a, b) (halves) _mm512_adds_epi16((__m512i)a, (__m512i)b)
-#define PAIR_PRODUCTS(a, b) (wholes) _mm512_madd_epi16((__m512i)a, (__m512i)b)
+#define ADD_PAIRS(sum, a, b) (wholes) _mm512_dpwssd_epi32((__m512i)sum, (__m512i)a, (__m512i)b)
 #include "window_pass.h"
 #endif
 
 static Pass *widest_pass(int most_bytes) {
 #if defined(__x86_64__)
-    if (most_bytes >= 64 && __builtin_cpu_supports("avx512bw")) return avx512_pass;
+    if (most_bytes >= 64 && __builtin_cpu_supports("avx512vnni")) return avx512_pass;
     if (most_bytes >= 32 && __builtin_cpu_supports("avx2")) return avx2_pass;
 #endif
     return plain_pass;
