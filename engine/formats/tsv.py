@@ -26,5 +26,6 @@ class Writer(TableWriter):
 
     def rows(self, cells: Cells) -> bytes:
         firsts = range(0, max(map(len, cells.values())), _ROWS_AT_ONCE)
-        pieces = ([list(column[first : first + _ROWS_AT_ONCE]) for column in cells.values()] for first in firsts)
+        columns = [own if isinstance(own, list | memoryview) else list(own) for own in cells.values()]
+        pieces = ([column[first : first + _ROWS_AT_ONCE] for column in columns] for first in firsts)
         return b"".join(_tsv.rows(piece, ord(self.separator), self.escape) for piece in pieces)

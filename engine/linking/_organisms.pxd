@@ -1,3 +1,5 @@
+cimport cython
+
 from genepipe.linking._choices cimport *
 
 cdef enum:
@@ -18,6 +20,7 @@ cdef struct Organism:  # of a document
     float named, hinted, in_title, first, beside, near, prefixed, probability, log_probability
 
 
+@cython.final
 cdef class Organisms:
     cdef object words
     cdef KeyTable table
@@ -43,6 +46,8 @@ cdef class Organisms:
     cdef const float[:, ::1] organism_weights, member_weights
 
     cdef void scan(self, Py_ssize_t document) noexcept nogil
+    cdef inline const WordFacts *word(self, Py_ssize_t token) noexcept nogil
+    cdef Py_ssize_t read_phrase(self, Py_ssize_t t, Py_ssize_t first, Py_ssize_t after) noexcept nogil
     cdef int number_of(self, int taxon, int realm, int topic) noexcept nogil
     cdef void weigh_cues(self, Py_ssize_t document, Place *places, Py_ssize_t count, Name *names) noexcept nogil
     cdef int survey(self, Py_ssize_t document, Place *places, Py_ssize_t count, Name *names, Py_ssize_t name_count) except -1 nogil

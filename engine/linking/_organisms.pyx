@@ -1,10 +1,11 @@
 """Which organisms a document is about, and which of them a gene's name belongs to."""
 
+cimport cython
 from libc.math cimport sqrtf
 
 import numpy as np
 
-from genepipe.core.text.characters cimport view
+from genepipe.core._hashing import hash_cells
 
 # The value of a phrase, from its lowest bit: 1 if a longer one opens with it | strength 2 | realm 3 | taxon 26.
 cpdef enum Strength:
@@ -42,6 +43,8 @@ cdef enum:
     REALM_FEATURES = 8
     MEMBER_FEATURES = 16
     MEMBER_REALM_FEATURES = 6
+    TOKENS_AT_ONCE = 256
+    MOST_TOPIC_WORDS = 1 << 23  # so that no sum overflows
     LONGEST_PHRASE = 12  # tokens
     SHORT_DOCUMENT = 30  # sentences; in a longer one, only an organism beside a name changes its id
     SHORT_NAME = 9       # letters; the case of a longer name tells nothing
@@ -50,20 +53,20 @@ cdef float UNLIKELY = 0.002
 
 
 def word_facts(organism_words, list words):
-    cdef KeyTable table = key_table(organism_words.keys)
     cdef const uint32_t[::1] values = organism_words.values
     cdef const uint16_t[::1] topic_rows = organism_words.topic_rows
     cdef uint64_t[:, ::1] facts = np.zeros((len(words), 2), np.uint64)
-    cdef WordFacts *own
-    cdef Py_ssize_t w, row
+    cdef const uint64_t[::1] keys = hash_cells(words)
+    cdef const int32_t[::1] rows = organism_words.keys.find(keys.base)
+    cdef Py_ssize_t w
     for w in range(len(words)):
-        own = <WordFacts *> &facts[w, 0]
-        own.key = hash_range(view(words[w]), 0, len(<str> words[w]))
-        if (row := find_key(&table, own.key)) >= 0:
-            own.value, own.topic_row = values[row], topic_rows[row]
+        facts[w, 0] = keys[w]
+        if rows[w] >= 0:
+            (<WordFacts *> &facts[w, 0])[0] = WordFacts(keys[w], values[rows[w]], topic_rows[rows[w]])
     return facts.base
 
 
+@cython.final
 cdef class Organisms:
     """For one batch. `choices` is an `OrganismChoices`."""
 
@@ -89,42 +92,52 @@ cdef class Organisms:
 
     cdef void scan(self, Py_ssize_t document) noexcept nogil:
         """Find the longest phrases, and sum the words' topics."""
-        cdef Py_ssize_t s, t, next, first, after, last, k
-        cdef int64_t row
-        cdef uint32_t value, best
-        cdef uint64_t key
-        cdef const WordFacts *facts = <const WordFacts *> &self.facts[0, 0] if self.facts.shape[0] else NULL
-        cdef const int8_t *topic
+        cdef Py_ssize_t s = self.document_sentences[document], first = self.sentence_bounds[s], last = -1, t, i, k, count
+        cdef Py_ssize_t after = self.sentence_bounds[self.document_sentences[document + 1]]
+        cdef const WordFacts *word
+        cdef int32_t telling[TOKENS_AT_ONCE]
         cdef int32_t sums[TOPICS]
-        cdef int32_t words = 0
         memset(sums, 0, sizeof(sums))
-        first = self.sentence_bounds[self.document_sentences[document]]
-        for t in range(first, min(self.sentence_bounds[self.document_sentences[document + 1]], first + (1 << 23))):
-            row = facts[self.types[t]].topic_row
-            topic, words = &self.topics[row, 0], words + (row > 0)
-            for k in range(TOPICS):  # the first row is zeros
-                sums[k] += topic[k]
+        self.topic_words = self.cue_count = 0
+        while first < after:
+            count = 0
+            for t in range(first, min(first + TOKENS_AT_ONCE, after)):  # without a branch, so that cache misses overlap
+                telling[count], count = t, count + (self.word(t).value | self.word(t).topic_row != 0)
+                __builtin_prefetch(&self.topics[self.word(t).topic_row, 0])
+            for i in range(count):
+                t, word = telling[i], self.word(telling[i])
+                if self.topic_words < MOST_TOPIC_WORDS:
+                    self.topic_words += word.topic_row > 0
+                    for k in range(TOPICS):  # the first row is zeros
+                        sums[k] += self.topics[word.topic_row, k]
+                if word.value and t > last:
+                    while self.sentence_bounds[s + 1] <= t:
+                        s += 1
+                    last = self.read_phrase(t, self.sentence_bounds[s], self.sentence_bounds[s + 1])
+            first += TOKENS_AT_ONCE
         memcpy(self.topic, sums, sizeof(sums))
-        self.topic_words, self.cue_count = words, 0
-        for s in range(self.document_sentences[document], self.document_sentences[document + 1]):
-            first, after, last = self.sentence_bounds[s], self.sentence_bounds[s + 1], -1
-            for t in range(first, after):
-                value = facts[self.types[t]].value
-                if not value or t <= last:
-                    continue
-                best, key, next, last = value, facts[self.types[t]].key, t + 1, t
-                while value & 1 and next < min(after, t + LONGEST_PHRASE):
-                    key = absorb(key, facts[self.types[next]].key)
-                    row = find_key(&self.table, key)
-                    value = self.values[row] if row >= 0 else 0
-                    if value >> 1:
-                        best, last = value, next
-                    next += 1
-                if NO_PHRASE < best >> 1 & 3 < TELLS_NOTHING:
-                    self.cues[self.cue_count] = Cue(
-                        self.spans[t, 0], self.spans[last, 1], self.spans[first, 0], self.spans[after - 1, 1], best, -1
-                    )
-                    self.cue_count += 1
+
+    cdef inline const WordFacts *word(self, Py_ssize_t token) noexcept nogil:
+        return <const WordFacts *> &self.facts[self.types[token], 0]
+
+    cdef Py_ssize_t read_phrase(self, Py_ssize_t t, Py_ssize_t first, Py_ssize_t after) noexcept nogil:
+        """The longest that opens at `t`, in the sentence first:after. Returns its last token."""
+        cdef uint32_t value = self.word(t).value, best = value
+        cdef uint64_t key = self.word(t).key
+        cdef Py_ssize_t row, next = t + 1, last = t
+        while value & 1 and next < min(after, t + LONGEST_PHRASE):
+            key = absorb(key, self.word(next).key)
+            row = find_key(&self.table, key)
+            value = self.values[row] if row >= 0 else 0
+            if value >> 1:
+                best, last = value, next
+            next += 1
+        if NO_PHRASE < best >> 1 & 3 < TELLS_NOTHING:
+            self.cues[self.cue_count] = Cue(
+                self.spans[t, 0], self.spans[last, 1], self.spans[first, 0], self.spans[after - 1, 1], best, -1
+            )
+            self.cue_count += 1
+        return last
 
     cdef int number_of(self, int taxon, int realm, int topic) noexcept nogil:
         """Its place among the document's organisms; −1 if it is ruled out, or if there are too many."""

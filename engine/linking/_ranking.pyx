@@ -1,5 +1,7 @@
 """Choosing a meaning, or none, for each distinct name of a document."""
 
+cimport cython
+
 import numpy as np
 
 from genepipe.linking._choices cimport *
@@ -121,6 +123,7 @@ cdef inline uint64_t stem_of(const Candidate *candidate) noexcept nogil:
     return candidate.traits[<int> STEM] << 8 | candidate.traits[<int> STEM_MORE]
 
 
+@cython.final
 cdef class Ranking:
     """The work on one batch. `organisms` is for genes alone."""
 

@@ -41,15 +41,16 @@ class Labels:
 
     def __getitem__(self, concept: int) -> tuple[str, str]:
         block, place = divmod(concept, self._size)
-        id, _, symbol = "".join(self._lines(block)[place : place + 1]).partition("\t")
+        id, _, symbol = "".join(self._text(block).split("\n", place + 1)[place : place + 1]).partition("\t")
         return id, symbol
 
     def __iter__(self) -> Iterator[tuple[str, str]]:
-        return (line.partition("\t")[::2] for block in range(len(self._ends) - 1) for line in self._lines(block))
+        lines = (line for block in range(len(self._ends) - 1) for line in self._text(block).split("\n"))
+        return (line.partition("\t")[::2] for line in lines)
 
-    def _lines(self, block: int) -> list[str]:
+    def _text(self, block: int) -> str:
         packed = self._blocks[self._ends[block] : self._ends[block + 1]]
         try:
-            return zlib.decompressobj(-15, self._sample).decompress(packed, _MOST_BLOCK_BYTES).decode().split("\n")
+            return zlib.decompressobj(-15, self._sample).decompress(packed, _MOST_BLOCK_BYTES).decode()
         except (zlib.error, ValueError):
             raise ModelError("the index is damaged (a label cannot be read); copy or build it again") from None

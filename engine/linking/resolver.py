@@ -30,7 +30,7 @@ from genepipe.linking.organisms import OrganismChoices
 # A gene's id may be that of the wrong member of the right family, or of the wrong species, as often as the threshold
 # allows. That the name means none of that family must be unlikely, whatever the threshold.
 LEAST_RELATED = 0.55
-_KEPT_NAMES, _KEPT_CONCEPTS = 1 << 15, 1 << 14
+_KEPT_NAMES, _KEPT_PARTS, _KEPT_CONCEPTS = 1 << 15, 1 << 12, 1 << 14
 _LONGEST_NAME = 200
 _PLAIN_WORD = re.compile("[A-Za-z]+")
 
@@ -61,12 +61,13 @@ class Resolver:
         self.species = {species_of(taxon) for taxa in species for taxon in taxa}
         self._choices = OrganismChoices(index, self._words, species) if self._words else None
         self.read = lru_cache(_KEPT_NAMES)(self._readings)
+        self._is_known = lru_cache(_KEPT_PARTS)(lambda name: is_known(index.lookup.read(name, False)))
         self._label = lru_cache(_KEPT_CONCEPTS)(self._concept)
 
     def names_in(self, mention: str) -> list[str]:
         """Of a mention that the index does not have as it is."""
         split = rewriting.names_in if self.index.type == GENE else composites.listed
-        return split(normalize_all([mention])[0], lambda name: is_known(self.index.lookup.read(name, False)))
+        return split(normalize_all([mention])[0], self._is_known)
 
     def _readings(self, mention: str) -> tuple[bytes, ...]:
         whole = self.index.lookup.read(mention)

@@ -30,6 +30,9 @@ cdef extern from "scores.h" nogil:
     void quantize_rows(const float *, int64_t, int16_t *)
     void rectify(float *, int64_t, int, const float *)
 
+cdef enum:
+    ROWS_AT_ONCE = 16
+
 cdef struct Source:  # a table with a row for each value of a column, and the column's codes
     const char *table
     const int32_t *codes
@@ -68,9 +71,8 @@ cdef class WeightSums:
         """Shape (count, slots, width). A reading is (column, operator, n-gram sizes, [(seed, step, slot), ...])."""
         cdef Py_ssize_t width = self.table.width, size = slots * width, first, after
         result = np.empty((count, slots, width), np.int16 if self.table.quantized else np.float32)
-        if not result.size:
+        if not count * size:
             return result
-        cdef uint8_t[:, :, ::1] out = result.view(np.uint8)
         cdef float[::1] sums = np.empty(min(count, BLOCK) * size, np.float32)  # a block's rows stay in the cache
         cdef Parts parts = Parts()
         cdef list column
@@ -88,22 +90,36 @@ cdef class WeightSums:
                 parts.read(column, first, after, operator, shortest, longest)
                 for seed, step, slot in targets:
                     add_parts(&self.table, seed, step, parts.parts, parts.count, first, &sums[slot * width], size)
-            if self.table.quantized:
-                quantize_rows(&sums[0], (after - first) * size, <int16_t *> &out[first, 0, 0])
-            else:
-                memcpy(&out[first, 0, 0], &sums[0], (after - first) * size * sizeof(float))
+            self.store(&sums[0], (after - first) * size, <char *> address(result) + first * size * <Py_ssize_t> result.itemsize)
             first = after
         return result
 
     def spread(self, rows, Matrix matrix not None):
         """Rows of shape (count, width) times `matrix`, as (count, slots, width) and of the same type."""
-        cdef float[:, ::1] sums = np.ascontiguousarray(matrix.times(rows * np.float32(ROW_STEP if self.table.quantized else 1)))
-        result = np.empty((len(rows), matrix.columns // self.table.width, self.table.width), rows.dtype)
-        if not self.table.quantized:
-            result.flat = sums.base
-        elif result.size:
-            quantize_rows(&sums[0, 0], result.size, <int16_t *> address(result))
+        cdef Py_ssize_t width = self.table.width, i, j
+        result = np.empty((len(rows), matrix.columns // width, width), rows.dtype)
+        cdef const int16_t[:, :] levels = rows if self.table.quantized else None
+        cdef const float[:, :] reals = None if self.table.quantized else rows
+        cdef float[::1] memory = np.empty(ROWS_AT_ONCE * (width + matrix.width), np.float32)
+        cdef float *sums = &memory[ROWS_AT_ONCE * width]
+        cdef char *out = <char *> address(result)
+        cdef Py_ssize_t first, count, size = matrix.columns * result.itemsize
+        for first in range(0, len(rows), ROWS_AT_ONCE):
+            count = min(ROWS_AT_ONCE, len(rows) - first)
+            for i in range(count):
+                for j in range(width):
+                    memory[i * width + j] = levels[first + i, j] * ROW_STEP if self.table.quantized else reals[first + i, j]
+            memset(sums, 0, count * matrix.width * sizeof(float))
+            matrix.add(sums, &memory[0], count)
+            for i in range(count):
+                self.store(sums + i * matrix.width, matrix.columns, out + (first + i) * size)
         return result
+
+    cdef void store(self, const float *sums, Py_ssize_t count, void *out) noexcept:
+        if self.table.quantized:
+            quantize_rows(sums, count, <int16_t *> out)
+        else:
+            memcpy(out, sums, count * sizeof(float))
 
     def scores(self, const int32_t[::1] bounds, list groups, list hashed, list conjunctions, head):
         """Shape (tokens, width). A group is (rows, codes, taps), and a hashed column is (hashes, codes).

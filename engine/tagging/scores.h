@@ -31,8 +31,8 @@ INLINE void add_weights(const Weights *table, int64_t position, float factor, fl
     const int width = table->width;
     if (!table->quantized)
         for (int j = 0; j < width; j += LANES) AT(sum + j) += factor * AT((const float *)row + j);
-    else if (width == 2 * LANES) /* the shipped gene taggers: worth a loop of known length */
-        for (int j = 0; j < 2 * LANES; j += LANES) AT(sum + j) += factor * WIDEN(bytes, (const int8_t *)row + j);
+    else if (width == 4 * LANES) /* the default model: worth a loop of known length */
+        for (int j = 0; j < 4 * LANES; j += LANES) AT(sum + j) += factor * WIDEN(bytes, (const int8_t *)row + j);
     else
         for (int j = 0; j < width; j += LANES) AT(sum + j) += factor * WIDEN(bytes, (const int8_t *)row + j);
 }

@@ -9,19 +9,19 @@ from genepipe.entities.composites import IsKnown, listed
 TAGS = frozenset({"myc", "Myc", "MYC", "c-Myc", "c-myc", "MBP", "SUMO", "Ub", "SNAP", "TAP", "Fc", "Gal4", "GAL4"})
 _TAG = re.compile(r"[- ](?:tag|epitope|fus)|-(?!MAX|Max)[A-Z][A-Za-z\d]{2}")
 _CHANGE = rf"(?:p\.)?(?:(?:Delta)?[A-Z]\d{{2,4}}[A-Z*]|(?i:{RESIDUES})\d+(?i:{RESIDUES})|Delta[A-Z]?[\d-]*[A-Za-z]*)"
-# Each is tried on what the earlier ones left.
+# Each is tried on what the earlier ones left, if that holds its first field, which is quicker to look for.
 _REWRITES = (
-    (r"^(?:\w{3}-)?mi(?:cro)?[- ]?r(?:na)?s?[- ]?(?=\d)", "miR-", re.IGNORECASE),
-    (r"^((?:miR|(?:\w{3}-)?[Ll]et)-.*?)(?:[- ]?[35]p|\*)$", r"\1", 0),
-    (r"^(?:\S+[- ]tagged |(?:[Mm]yc|MBP|\d+x?(?:His|HA|F\w+)|His\d+|V5|m[A-Z][a-z]+|td[A-Z]\w+)-(?=[A-Z]\w\w))", "", 0),
-    (r" ?\((?:[A-Z][\w-]*[A-Z\d]s?|[+\-/ ]+|fl\S*)\)", "", 0),  # interleukin (IL)-6, p53(-/-)
-    (rf"^{_CHANGE}[- ]|(?<=\w{{3}})[- (]?{_CHANGE}\)?$", "", 0),
-    (r"(?<=\w{3})[- ]?(?:fl|flox|lox|loxP|null|Min|KO|tm\d\w*|[+-])/(?:fl|flox|lox|loxP|null|KO|[+-])$", "", 0),
-    (r"(?<=[A-Z\d]{3})v(?:[IVX]+|\d\d?)$", "", 0),  # EGFRvIII, CD44v6
-    (r"(?<=APOE)[- ]?(?:epsilon|[eE])?[234]$", "", re.IGNORECASE),
-    (r"^pro-?(?=[a-z]{6})|^(?i:phospho|anti)(?=[A-Z])", "", 0),
-    (r"^([A-Z][a-z]{2}\d+)p$", r"\1", 0),  # yeast's Cdc42p
-    (r"(?<=[A-Za-z])\d{1,3}(?:[,-]\d{1,3})*,\d{1,3}$", "", 0),  # citations that have run on
+    ("", r"(?i)^(?:\w{3}-)?mi(?:cro)?[- ]?r(?:na)?s?[- ]?(?=\d)", "miR-"),
+    ("-", r"^((?:miR|(?:\w{3}-)?[Ll]et)-.*?)(?:[- ]?[35]p|\*)$", r"\1"),
+    ("", r"^(?:\S+[- ]tagged |(?:[Mm]yc|MBP|\d+x?(?:His|HA|F\w+)|His\d+|V5|m[A-Z][a-z]+|td[A-Z]\w+)-(?=[A-Z]\w\w))", ""),
+    ("(", r" ?\((?:[A-Z][\w-]*[A-Z\d]s?|[+\-/ ]+|fl\S*)\)", ""),  # interleukin (IL)-6, p53(-/-)
+    ("", rf"^{_CHANGE}[- ]|(?<=\w{{3}})[- (]?{_CHANGE}\)?$", ""),
+    ("/", r"(?<=\w{3})[- ]?(?:fl|flox|lox|loxP|null|Min|KO|tm\d\w*|[+-])/(?:fl|flox|lox|loxP|null|KO|[+-])$", ""),
+    ("v", r"(?<=[A-Z\d]{3})v(?:[IVX]+|\d\d?)$", ""),  # EGFRvIII, CD44v6
+    ("", r"(?i)(?<=APOE)[- ]?(?:epsilon|[eE])?[234]$", ""),
+    ("", r"^pro-?(?=[a-z]{6})|^(?i:phospho|anti)(?=[A-Z])", ""),
+    ("p", r"^([A-Z][a-z]{2}\d+)p$", r"\1"),  # yeast's Cdc42p
+    (",", r"(?<=[A-Za-z])\d{1,3}(?:[,-]\d{1,3})*,\d{1,3}$", ""),  # citations that have run on
 )
 _NUMBERS = re.compile(r"\d[A-Za-z]?/-?(?:\d|[A-Z]$)|\d-\d|alpha/beta$")
 _RANGE = re.compile(r"(.*[A-Za-z]-?)(\d\d?)(?:-| to -?)(\d\d?)")
@@ -43,13 +43,13 @@ def names_in(name: str, is_known: IsKnown) -> list[str]:
 
 
 @cache
-def _compiled() -> list[tuple[re.Pattern[str], str]]:
-    return [(re.compile(pattern, flags), new) for pattern, new, flags in _REWRITES]
+def _compiled() -> list[tuple[str, re.Pattern[str], str]]:
+    return [(needed, re.compile(pattern), new) for needed, pattern, new in _REWRITES]
 
 
 def _rewritten(name: str, is_known: IsKnown) -> str:
-    for pattern, new in _compiled():
-        if pattern.search(name) and (shorter := pattern.sub(new, name)) != name and not is_known(name):
+    for needed, pattern, new in _compiled():
+        if needed in name and pattern.search(name) and (shorter := pattern.sub(new, name)) != name and not is_known(name):
             name = shorter
     return name
 

@@ -10,6 +10,9 @@ cdef enum:
     ALONE = 2
     PLACES = 3
 
+cdef int[128] STEPS = [0] * 128
+STEPS[:] = [nesting(mark) for mark in range(128)]
+
 
 def marks(list words):
     """The code of each word that is one ASCII character, and 0 for the others."""
@@ -29,8 +32,8 @@ def layout(tokens, const uint8_t[::1] marks, bytes free):
     cdef const int32_t[:, ::1] spans = tokens.spans
     cdef const int32_t[::1] types = tokens.types, bounds = tokens.sentence_bounds, sentences = tokens.document_sentences
     cdef int32_t[::1] codes = np.empty(types.shape[0], np.int32)
-    cdef uint8_t[256] sticks = [1] * 256
-    cdef Py_ssize_t d, s, t, u, i, solid_from
+    cdef uint8_t[128] sticks = [1] * 128
+    cdef Py_ssize_t d, s, t, u, i, inside
     cdef int depth, mark, stuck, touches, code = 0
     cdef Text text
     for mark in free:
@@ -38,21 +41,26 @@ def layout(tokens, const uint8_t[::1] marks, bytes free):
     for d in range(sentences.shape[0] - 1):
         text, stuck, i = view(tokens.texts[d]), False, 0
         for s in range(sentences[d], sentences[d + 1]):
-            depth, solid_from = 0, -1
+            depth, inside = 0, bounds[s + 1]  # the token after the latest bracket, while that is open
             for t in range(bounds[s], bounds[s + 1]):
                 mark = marks[types[t]]
-                solid_from |= -(spans[t, 0] != i)
-                while at(text, i) >= 0xAD and i < spans[t, 0] and character_class(at(text, i)) == INVISIBLE:
-                    i += 1
+                if at(text, i) >= 0xAD:  # a str ends in a NUL of its own
+                    while i < spans[t, 0] and character_class(at(text, i)) == INVISIBLE:
+                        i += 1
                 touches, stuck, i = (i == spans[t, 0]) & stuck & sticks[mark], sticks[mark], spans[t, 1]
                 codes[t - (t > 0)] = code + 2 * PLACES * touches
-                if nesting(mark) < 0:
-                    for u in range(solid_from if solid_from >= 0 else t, t):
-                        codes[u] += ALONE - 1
-                    depth, solid_from = max(depth - 1, 0), -1
                 codes[t] = code = PLACES * touches + (depth > 0)
-                if nesting(mark) > 0:
-                    depth, solid_from = depth + 1, t + 1
+                if STEPS[mark] > 0:
+                    depth, inside = depth + 1, t + 1
+                elif STEPS[mark]:
+                    for u in range(inside, t + 1):
+                        if spans[u, 0] != spans[u - 1, 1]:
+                            break
+                    else:
+                        for u in range(inside, t):
+                            codes[u] += ALONE - 1
+                    codes[t] = code = code - (depth == 1)
+                    depth, inside = max(depth - 1, 0), bounds[s + 1]
     return codes.base
 
 

@@ -1,8 +1,7 @@
 """The word columns that are slow in Python."""
 
 from cpython.unicode cimport PyUnicode_FromKindAndData
-
-import numpy as np
+from libc.stdint cimport int32_t, uint8_t
 
 from genepipe.core.text.characters cimport *
 
@@ -11,9 +10,12 @@ cdef enum:
 
 
 cdef list rewrite(list words, int style):
-    cdef unsigned int[::1] out = np.empty(max(map(len, words), default=0) + 1, np.uint32)
+    cdef Py_ssize_t i, size, longest = 0
+    for word in words:
+        longest = max(longest, len(<str?> word))
+    cdef bytearray room = bytearray(4 * longest)
+    cdef unsigned int *out = <unsigned int *> <char *> room
     cdef list cells = []
-    cdef Py_ssize_t i, size
     cdef unsigned int c, symbol, previous
     cdef Text text
     for word in words:
@@ -25,7 +27,7 @@ cdef list rewrite(list words, int style):
                 out[size] = c if not symbol else 42 if style == STARRED else symbol
                 size += 1
             previous = symbol
-        cells.append(PyUnicode_FromKindAndData(4, &out[0], size))
+        cells.append(PyUnicode_FromKindAndData(4, out, size))
     return cells
 
 
@@ -59,3 +61,18 @@ def affixes(Py_ssize_t size, list words):
     """Each word's first `size` characters, or its last if that is negative; `_` if it is too short."""
     cdef str word
     return ["_" if len(word) < abs(size) else word[:size] if size > 0 else word[len(word) + size:] for word in words]
+
+
+def stored(const uint8_t[:, ::1] field, const int32_t[::1] rows, const uint8_t[:, ::1] characters):
+    """Some rows of a table as text, in which each byte stands for its row of `characters`; `_` for the row −1."""
+    cdef Py_ssize_t w, i, k, width = characters.shape[1]
+    cdef bytearray room = bytearray(field.shape[1] * width)
+    cdef char *out = room
+    cdef list cells = ["_"] * rows.shape[0]
+    for w in range(rows.shape[0]):
+        if rows[w] >= 0:
+            for i in range(field.shape[1]):
+                for k in range(width):
+                    out[i * width + k] = characters[field[rows[w], i], k]
+            cells[w] = out[:len(room)].decode("latin-1")
+    return cells

@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 from genepipe.core import _hashing
 from genepipe.core.key_index import KeyIndex
 from genepipe.core.model_file import Arrays, checked
+from genepipe.tagging.features import _spelling
 from genepipe.tagging.features.context_attributes import ContextAttribute
-from genepipe.tagging.features.word_attributes import NONE
 
 VECTOR = "vector"
 VECTOR_LEVELS = 16
 # A stored byte is two dimensions. In a cell each is a character, 3/32 apart; see `Parts` in core/_hashing.pyx.
 _CHARACTERS = (ord("P") - 22 + 3 * np.array([divmod(byte, VECTOR_LEVELS) for byte in range(256)])).astype(np.uint8)
+_AS_THEY_ARE = np.arange(256, dtype=np.uint8)[:, None]
 
 
 class WordTable:
@@ -30,7 +31,7 @@ class WordTable:
         self._fields = {name: checked(arrays, name, np.uint8, len(self.index), None) for name in settings["fields"]}
         if not len(self.index):
             raise ValueError("the word table is empty")
-        self._latest: tuple[list[str], list[int], NDArray[np.int32]] = ([], [], np.empty(0, np.int32))
+        self._latest: tuple[list[str], NDArray[np.int32]] = ([], np.empty(0, np.int32))
         self.word_attributes = {name: partial(self._cells, name) for name in self._fields}
         self.context_attributes: dict[str, ContextAttribute] = {}
 
@@ -43,14 +44,7 @@ class WordTable:
         return cls({"fields": list(arrays)}, {**KeyIndex.build(keys).arrays(), **arrays})
 
     def _cells(self, name: str, words: list[str]) -> list[str]:
-        latest, known, rows = self._latest
+        latest, rows = self._latest
         if latest is not words:  # every field is asked about the same list in turn
-            found = self.index.find(_hashing.hash_cells([word.lower() for word in words]))
-            places = (found >= 0).nonzero()[0]
-            _, known, rows = self._latest = words, places.tolist(), found.take(places)
-        stored = self._fields[name].take(rows, axis=0)
-        text = (_CHARACTERS.take(stored, axis=0) if name == VECTOR else stored).tobytes().decode("latin-1")
-        cells, width = [NONE] * len(words), len(text) // max(len(known), 1)
-        for place, word in enumerate(known):
-            cells[word] = text[place * width : place * width + width]
-        return cells
+            _, rows = self._latest = words, self.index.find(_hashing.hash_cells([*map(str.lower, words)]))
+        return _spelling.stored(self._fields[name], rows, _CHARACTERS if name == VECTOR else _AS_THEY_ARE)

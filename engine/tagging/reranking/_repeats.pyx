@@ -139,6 +139,7 @@ def repeats(
                             name_span(names, opens, &best[0], &posteriors[0], i, &types[0], facts, defined[k, 0], defined[k, 1])
                 for s in range(document_sentences[d], document_sentences[d + 1]):
                     for first in range(bounds[s], bounds[s + 1]):
+                        __builtin_prefetch(&facts[types[min(first + 48, types.shape[0] - 1)], 0])
                         word = &facts[types[first], 0]
                         value, t = word[HASH], first
                         number = opens[mark_of(value)] and slot_of(names, key_of(value)).number
