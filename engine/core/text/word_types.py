@@ -14,7 +14,7 @@ from genepipe.core.text.normalize import normalize_all
 Table = NDArray[Any]  # a row for each word type, and perhaps spare ones
 Describe = Callable[[list[str]], Table]
 
-BUDGET = 120 << 20  # bytes
+BUDGET = 96 << 20  # bytes
 _WORD_BYTES = 110  # of a word's string and its slot in the hash table
 _OBJECT_BYTES = 250  # a guess, for a table of objects
 _WORDS_AT_ONCE = 1024  # their cells take far more room than their rows, and should stay in the CPU's cache
