@@ -9,6 +9,7 @@ from setuptools.command.build_ext import build_ext
 
 FOLDERS = {"genepipe": "engine", "genepipe.filters": "filters", "genepipe.models": "models"}
 HEADERS = sorted(map(str, Path("engine").rglob("*.h")))
+SHARED = "genepipe._cython"  # one copy of the code for memory views, which each kernel would otherwise have
 CHECKED = os.environ.get("GENEPIPE_BOUNDS_CHECKS") == "1"
 # Without fused multiply-adds, a kernel gives the same bits whichever instructions the CPU offers.
 FLAGS = ["-O0" if CHECKED else "-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]
@@ -32,6 +33,7 @@ class BuildKernels(build_ext):
             build_dir=f"{self.get_finalized_command('build').build_base}/cython",
             compiler_directives=DIRECTIVES,
             nthreads=os.cpu_count(),
+            shared_utility_qualified_name=SHARED,
         )
         for extension, in_c in zip(self.extensions, translated, strict=True):
             extension.sources = in_c.sources
@@ -73,7 +75,10 @@ if __name__ == "__main__":
         # Everything ships unless it is named here, so that a new kind of data file cannot be forgotten.
         package_data={package: ["**/*"] for package in FOLDERS},
         exclude_package_data={"": ["*.pyx", "*.pxd", "*.h", "*.so", "*.pyc"]},
-        ext_modules=[kernel(source) for source in sorted(Path("engine").rglob("*.pyx"))],
+        ext_modules=[
+            Extension(SHARED, [], extra_compile_args=FLAGS),
+            *map(kernel, sorted(Path("engine").rglob("*.pyx"))),
+        ],
         cmdclass={"build_ext": BuildKernels},
         options={
             "build": {"build_base": "build/checked" if CHECKED else "build"},

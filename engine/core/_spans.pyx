@@ -175,6 +175,21 @@ def of_types(const int32_t[:, ::1] spans, const int32_t[::1] bounds, list wanted
     return rows.base[:count], kept_bounds.base
 
 
+def by_kind(const int32_t[:, ::1] spans, const int32_t[::1] bounds, list kinds):
+    """The rows of each kind that has any, and whether each text's rows are in order of start."""
+    cdef bytearray present = bytearray(len(kinds))
+    cdef Py_ssize_t d, i
+    cdef bint in_order = True
+    for d in range(bounds.shape[0] - 1):
+        for i in range(bounds[d], bounds[d + 1]):
+            present[spans[i, 2]], in_order = True, in_order and (i == bounds[d] or spans[i - 1, 0] <= spans[i, 0])
+    cdef dict rows = {}
+    for i in range(len(kinds)):
+        if present[i] and kinds[i] not in rows:
+            rows[kinds[i]] = of_types(spans.base, bounds.base, [own == kinds[i] for own in kinds])[0]
+    return rows, in_order
+
+
 def holding(list names, str characters):
     """The places of the names that hold any of the characters."""
     cdef uint8_t[256] by_low_byte = [0] * 256

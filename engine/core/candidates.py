@@ -34,9 +34,7 @@ class CandidateTable(NamedTuple):
     @classmethod
     def of_tokens(cls, tokens: Tokens, spans: Indices, names: list[str], posteriors: Floats) -> CandidateTable:
         """One tagger's spans, which are in order of start."""
-        return cls(
-            tokens.texts, tokens.document_bounds, tokens.spans, np.ascontiguousarray(spans), names, posteriors[:, None]
-        )
+        return cls(tokens.texts, tokens.document_bounds, tokens.spans, spans.copy(), names, posteriors[:, None].copy())
 
     @classmethod
     def join(cls, tables: Sequence[CandidateTable]) -> CandidateTable:

@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from genepipe.core import Column, Indices, Mention, _spans
 from genepipe.core.columns import numbered
@@ -88,15 +88,26 @@ class MentionTable:
         """Whether its arrays hold all that is known of its mentions."""
         return self._objects is None and self.labels == [NO_CONCEPT]
 
-    def identify(self, rows: Indices, concepts: Indices, labels: Sequence[Concept], id_scores: ArrayLike) -> None:
+    def identify(
+        self, rows: Indices, concepts: Indices, labels: Sequence[Concept], id_scores: NDArray[np.float64]
+    ) -> None:
         """Give each of `rows` its concept, which is a place in `labels`."""
-        self.concepts[rows], self.id_scores[rows] = concepts + len(self.labels), id_scores
+        self.concepts.put(rows, concepts + len(self.labels))
+        self.id_scores.put(rows, id_scores)
         self.labels += labels
         if self._objects is not None:
             for row in rows.tolist():
                 m, score = self._objects[row], float(self.id_scores[row])
                 m.ids, m.symbol, m.taxon, m.family, m.gene = self.labels[self.concepts[row]]
                 m.id_score = None if math.isnan(score) else score
+
+    def rows_by(self, kinds: list[str]) -> dict[str, Indices]:
+        """The rows of each kind that has any, in text order. `kinds` has one for each type."""
+        rows, in_order = _spans.by_kind(self.spans, self.bounds, kinds)
+        if in_order:
+            return rows
+        owners = self.bounds.searchsorted(np.arange(len(self.spans)), "right")
+        return {kind: own[np.lexsort((self.spans[own, 0], owners[own]))] for kind, own in rows.items()}
 
     def only(self, types: Container[str] | None) -> MentionTable:
         """With the rows of these types alone; None is all."""

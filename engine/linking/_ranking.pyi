@@ -31,3 +31,7 @@ class Ranking:
     def link(
         self, table: MentionTable, rows: Indices, abbreviations: Abbreviations, read: Callable[[str], tuple[bytes, ...]]
     ) -> tuple[Indices, Indices, Floats, NDArray[np.uint8]]: ...
+
+def accepted(
+    parts: tuple[Indices, Indices, Floats, NDArray[np.uint8]], rows: Indices, threshold: float, digits: int
+) -> tuple[Indices, Indices, list[int | tuple[int, ...]], NDArray[np.float64]]: ...

@@ -1,6 +1,7 @@
 """Choosing a meaning, or none, for each distinct name of a document."""
 
 cimport cython
+from libc.math cimport rint
 
 import numpy as np
 
@@ -423,3 +424,37 @@ cdef inline bint is_family(const Reading *name, uint32_t group) noexcept nogil:
     cdef int as_member = meaning.counts[0] if meaning else 0
     cdef bint numbered = meaning and meaning.ways >> NUMBERED & 1
     return name.notes[<int> LISTED_FAMILY] or name.notes[<int> ANNOTATED_FAMILY] > as_member or name.has_siblings and (numbered or name.words == 1)
+
+
+def accepted(parts, const int32_t[::1] rows, double threshold, int digits):
+    """Of the parts that `link` gave, those whose rounded score reaches the threshold, gathered by mention.
+
+    Returns the mentions' rows, each one's place in a list of meanings, that list, and the least score of each.
+    A meaning is twice a concept, plus 1 for a family; or a tuple of those.
+    """
+    cdef const int32_t[::1] owners = parts[0], concepts = parts[1]
+    cdef const float[::1] scores = parts[2]
+    cdef const uint8_t[::1] families = parts[3]
+    cdef int32_t[:, ::1] out = np.empty((2, owners.shape[0]), np.int32)
+    cdef double[::1] least = np.empty(owners.shape[0])
+    cdef Numbering numbering = Numbering(min(owners.shape[0], 1024))
+    cdef Py_ssize_t i, count = 0
+    cdef double score, scale = 10.0 ** digits
+    cdef list meanings = []
+    cdef Slot *slot
+    for i in range(owners.shape[0]):
+        score = rint(scores[i] * scale) / scale
+        if concepts[i] < 0 or not score >= threshold:
+            continue
+        if count and out[0, count - 1] == rows[owners[i]]:
+            earlier = meanings[out[1, count - 1]]
+            out[1, count - 1], least[count - 1] = len(meanings), min(least[count - 1], score)
+            meanings.append((*(earlier if type(earlier) is tuple else [earlier]), 2 * concepts[i] + families[i]))
+            continue
+        slot = insert(numbering, 2 * concepts[i] + families[i])
+        if not slot.note:
+            meanings.append(2 * concepts[i] + families[i])
+            slot.note = len(meanings)
+        out[0, count], out[1, count], least[count] = rows[owners[i]], slot.note - 1, score
+        count += 1
+    return out.base[0, :count], out.base[1, :count], meanings, least.base[:count]

@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import accumulate, compress, count, pairwise
+from itertools import compress, count
 
 import numpy as np
 
 from genepipe.core import Document, Indices
 from genepipe.core.batch import Batch
 from genepipe.core.by_reference import ByReference, portable
-from genepipe.core.columns import numbered
 from genepipe.core.document import UNSHOWN_GENES
 from genepipe.core.mentions import NO_CONCEPT, Concept, MentionTable
 from genepipe.core.model_file import ModelFile, joint_checksum, stated_checksum
@@ -102,12 +101,8 @@ class Linker(ByReference):
         """Returns the rows of each type, in text order."""
         if not len(table.spans):
             return {}
-        kinds, codes = numbered([*map(linked_type, table.type_names)])
-        owners = table.bounds.searchsorted(np.arange(len(table.spans)), "right")
-        types, had_ids = codes[table.spans[:, 2]], table.labels != [NO_CONCEPT]
-        order = np.lexsort((table.spans[:, 0], owners, types)).astype(np.int32)
-        edges = pairwise([0, *accumulate(np.bincount(types).tolist())])
-        rows = {kind: order[first:after] for kind, (first, after) in zip(kinds, edges, strict=False) if first < after}
+        kinds, had_ids = [*map(linked_type, table.type_names)], table.labels != [NO_CONCEPT]
+        rows = table.rows_by(kinds)
         for kind, own in rows.items():
             for number, resolver in enumerate(self.resolvers(kind)):
                 links = resolver.link(batch, table, _gene_rows(table, own) if kind == GENE else own, self._threshold)

@@ -5,14 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from genepipe.core import Floats, Indices
-from genepipe.core._hashing import Numbering
 from genepipe.core.batch import Batch
 from genepipe.core.candidates import SCORE_DIGITS
 from genepipe.core.mentions import NO_CONCEPT, Concept, MentionTable
@@ -22,7 +20,7 @@ from genepipe.entities.gene import GENE, rewriting
 from genepipe.entities.organisms import species_of
 from genepipe.linking._lookup import is_known
 from genepipe.linking._organisms import Organisms
-from genepipe.linking._ranking import Ranking
+from genepipe.linking._ranking import Ranking, accepted
 from genepipe.linking.index import Index
 from genepipe.linking.networks import MEANING
 from genepipe.linking.organisms import OrganismChoices
@@ -77,7 +75,9 @@ class Resolver:
         names = self.names_in(mention)
         return (whole,) if names == [mention] else tuple(map(self.index.lookup.read, names))
 
-    def _concept(self, code: int) -> Concept:
+    def _concept(self, code: int | tuple[int, ...]) -> Concept:
+        if isinstance(code, tuple):
+            return _joined([*map(self._label, code)])
         concept = self.index.concept(code >> 1)
         return concept._replace(family=True) if code & 1 else concept
 
@@ -90,21 +90,9 @@ class Resolver:
         return Parts(*ranking.link(table, rows, batch.abbreviations, self.read))
 
     def link(self, batch: Batch, table: MentionTable, rows: Indices, threshold: float | None) -> Links:
-        owners, concepts, scores, families = self.parts(batch, table, rows)
-        rounded = scores.astype(np.float64).round(SCORE_DIGITS)
-        kept = ((concepts >= 0) & (rounded >= (self.index.threshold if threshold is None else threshold))).nonzero()[0]
-        owners, rounded, codes = owners[kept], rounded[kept], (concepts * 2 + families)[kept]
-        places, firsts = Numbering(min(len(codes), 1024)).number(codes.astype(np.uint64))
-        labels = [*map(self._label, codes[firsts].tolist())]
-        later = (owners[1:] == owners[:-1]).nonzero()[0] + 1
-        if len(later):
-            for _, run in groupby(later.tolist(), owners.__getitem__):
-                own = [*run]
-                own.insert(0, first := own[0] - 1)
-                labels.append(_joined([labels[place] for place in places[own].tolist()]))
-                places[first], rounded[first] = len(labels) - 1, rounded[own].min()
-            owners, places, rounded = np.delete(owners, later), np.delete(places, later), np.delete(rounded, later)
-        return Links(rows[owners], places, labels or [NO_CONCEPT], rounded)
+        least = self.index.threshold if threshold is None else threshold
+        linked, places, meanings, scores = accepted(self.parts(batch, table, rows), rows, least, SCORE_DIGITS)
+        return Links(linked, places, [*map(self._label, meanings)] or [NO_CONCEPT], scores)
 
 
 def _joined(parts: Sequence[Concept]) -> Concept:

@@ -80,7 +80,9 @@ def candidates(members: Iterable[Member], tokens: Tokens, floor: float = FLOOR) 
         else:
             spans, posteriors = decoder.likely_spans(scores, tokens.sentence_bounds, floor)
         tables.append(CandidateTable.of_tokens(tokens, spans, decoder.types, posteriors))
-    return CandidateTable.join(tables)
+    # A small network lists its spans in order, by its own numbers for the types.
+    is_in_order = isinstance(scores, Unscored) and decoder.types == sorted(decoder.types)
+    return tables[0] if is_in_order and len(tables) == 1 else CandidateTable.join(tables)
 
 
 def layer_of(

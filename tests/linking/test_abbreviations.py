@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genepipe.core.text._abbreviations import find_abbreviations
+from genepipe.core.text.abbreviations import Abbreviations
 from genepipe.core.text.normalize import normalize
 
 
 def pairs(text):
-    return [(text[a:b], text[c:d]) for a, b, c, d in find_abbreviations(text)]
+    return [(text[a:b], text[c:d]) for a, b, c, d in Abbreviations.of([text]).forms.tolist()]
 
 
 @pytest.mark.parametrize(
@@ -64,4 +64,4 @@ def test_a_short_form_is_spelled_by_its_long_form(text):
 @given(st.integers(0, 130), st.sampled_from(["x", "α", "😀"]))
 def test_every_place_and_width_of_text(padding, filler):
     text = filler * padding + ". Pumilio (Pum) " + filler * padding
-    assert find_abbreviations(text) == [(padding + 11, padding + 14, padding + 2, padding + 9)]
+    assert Abbreviations.of([text]).forms.tolist() == [[padding + 11, padding + 14, padding + 2, padding + 9]]

@@ -95,6 +95,16 @@ def test_a_full_cache_starts_afresh_and_stays_right():
         assert tokens.types.max() < 25
 
 
+def test_a_step_that_comes_late_is_told_of_the_words_that_were_packed_away():
+    cache, lengths = WordCache(), lambda new: np.array([*map(len, new)], int)
+    for round in range(6):
+        words = [f"{'é' * round}w{n}" for n in range(1500)] + ["w7"]
+        tokens = cut_tokens([Document("", " ".join(words))], word_types=cache.current())
+        if round in (2, 5):
+            assert tokens.word_types.facts(lengths)[tokens.types].tolist() == list(map(len, words))
+    assert tokens.words().cells() == words
+
+
 @given(st.lists(st.lists(st.tuples(st.integers(0, 5), st.integers(1, 3), st.integers(0, 1)), unique=True), min_size=1))
 def test_joining_tables_is_a_sorted_union(tables):
     tables = [sorted(((a, a + n, kind) for a, n, kind in table), key=lambda span: span[0]) for table in tables]

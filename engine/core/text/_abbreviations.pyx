@@ -4,10 +4,14 @@ A short form's letters must occur in order in the words before its bracket, the 
 look around a bracket is bounded, so the time is linear in the text.
 """
 
+from libc.stdint cimport int32_t
 from libc.string cimport memchr
+
+import numpy as np
 
 from genepipe.core.text.normalize import normalize
 
+from genepipe.core.output cimport append
 from genepipe.core.text.characters cimport *
 
 cdef enum:
@@ -26,6 +30,10 @@ cdef struct Letters:
     char opens_word[CAPACITY]
     Py_ssize_t offset[CAPACITY]
 
+cdef struct Forms:
+    int32_t start, end, long_start, long_end
+
+cdef Forms NOTHING = Forms(0, 0, 0, 0)
 cdef char SPELLINGS[SPELLED][LONGEST_NAME + 1]
 
 
@@ -238,13 +246,13 @@ cdef inline bint opens_alike(Text text, Py_ssize_t short, Py_ssize_t long) noexc
     return at(text, short) | 32 == at(text, long) | 32 or at(text, short) | at(text, long) > 127
 
 
-cdef object definition_at(Text text, Py_ssize_t bracket):
+cdef Forms definition_at(Text text, Py_ssize_t bracket) noexcept:
     cdef Py_ssize_t start = bracket + 1, before = bracket, first
     if names_figure(text, start):
-        return None
+        return NOTHING
     cdef Py_ssize_t end = end_of_item(text, start)
     if end - start < 2 or is_citation(text, end):
-        return None
+        return NOTHING
     while start < end and is_space(at(text, start)):
         start += 1
     while start < end and is_space(at(text, end - 1)):
@@ -252,11 +260,11 @@ cdef object definition_at(Text text, Py_ssize_t bracket):
     while before > max(0, bracket - 3) and is_space(at(text, before - 1)):
         before -= 1
     if before == 0 or is_space(at(text, before - 1)):
-        return None
+        return NOTHING
     if capitals_of_short_form(text, start, end) >= 0:
         first = long_form(text, start, end, start_of_clause(text, before, WORD_ROOM * (end - start + 1)), before)
         if first >= 0:
-            return start, end, first, before
+            return Forms(start, end, first, before)
     first = before
     while first > max(0, before - LONGEST_SHORT - 1) and not is_space(at(text, first - 1)):
         if at(text, first - 1) in (40, 91, 47):  # ( [ /
@@ -264,21 +272,27 @@ cdef object definition_at(Text text, Py_ssize_t bracket):
         first -= 1
     if before < bracket and opens_alike(text, first, start) and capitals_of_short_form(text, first, before) > 0:
         if long_form(text, first, before, start, end) == start:
-            return first, before, start, end
-    return None
+            return Forms(first, before, start, end)
+    return NOTHING
 
 
-def find_abbreviations(str text not None):
-    """Each definition as (short start, short end, long start, long end), in the order of their brackets."""
-    cdef Text units = view(text)
-    cdef Py_ssize_t round = find(units, 40, 0), square = find(units, 91, 0)
-    cdef list found = []
-    while round != square:
-        definition = definition_at(units, min(round, square))
-        if definition is not None:
-            found.append(definition)
-        if round < square:
-            round = find(units, 40, round + 1)
-        else:
-            square = find(units, 91, square + 1)
-    return found
+def find_abbreviations(list texts):
+    """The fields of `Abbreviations`. A text's definitions are in the order of their brackets."""
+    cdef int32_t[::1] bounds = np.zeros(len(texts) + 1, np.int32)
+    cdef bytearray forms = bytearray()
+    cdef Py_ssize_t d, round, square
+    cdef Forms found
+    cdef Text text
+    for d in range(len(texts)):
+        text = view(<str?> texts[d])
+        round, square = find(text, 40, 0), find(text, 91, 0)
+        while round != square:
+            found = definition_at(text, min(round, square))
+            if found.end:
+                append(forms, <char *> &found, sizeof(Forms))
+            if round < square:
+                round = find(text, 40, round + 1)
+            else:
+                square = find(text, 91, square + 1)
+        bounds[d + 1] = len(forms) // sizeof(Forms)
+    return np.ndarray((bounds[len(texts)], 4), np.int32, forms), bounds.base

@@ -52,7 +52,7 @@ cdef class Cutter:
     cdef int32_t[::1] types
 
     def __init__(self, word_types, list texts, Py_ssize_t capacity):
-        self.numbering, self.words = word_types.numbering, word_types.words
+        self.numbering, self.words = word_types.numbering, word_types.recent
         cdef Py_ssize_t room = 2 * SHORT + max([len(<str?> text) for text in texts], default=0)
         # Pages of the spare capacity are never touched, so they cost nothing.
         self.letters = np.empty(2 * room, np.uint8)
@@ -189,15 +189,15 @@ def recut(tokens, const uint8_t[:, ::1] cuts, dict joined):
     Returns what `cut_sentences` does, or None if nothing changes.
     """
     cdef const int32_t[::1] types = tokens.types
-    cdef Py_ssize_t d, s, k, t = 0, count = types.shape[0]
-    while t < count and not cuts[types[t], 0]:
-        t += 1
-    if t == count and not joined:
+    cdef Py_ssize_t d, s, k, t, more = 0, count = types.shape[0]
+    for t in range(count):
+        more += cuts[types[t], 0] != 0
+    if not more and not joined:
         return None
     cdef const int32_t[:, ::1] old = tokens.spans
     cdef const int32_t[::1] old_bounds = tokens.sentence_bounds, sentences = tokens.document_sentences
     cdef int32_t[::1] bounds = np.empty(old_bounds.shape[0], np.int32)
-    cdef Cutter cutter = Cutter(tokens.word_types, tokens.texts, count * (cuts.shape[1] + 1))
+    cdef Cutter cutter = Cutter(tokens.word_types, tokens.texts, count + more * cuts.shape[1])
     cdef list heads = sorted(joined, reverse=True)
     cdef Py_ssize_t first, after, head = heads.pop() if heads else -1
     cdef int32_t piece[2]

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from genepipe.core import Indices
 from genepipe.core.text._abbreviations import find_abbreviations
 
@@ -14,8 +12,4 @@ class Abbreviations(NamedTuple):
 
     @classmethod
     def of(cls, texts: list[str]) -> "Abbreviations":
-        forms, bounds = [], [0]
-        for text in texts:
-            forms += find_abbreviations(text)
-            bounds.append(len(forms))
-        return cls(np.array(forms, np.int32).reshape(-1, 4), np.array(bounds, np.int32))
+        return cls(*find_abbreviations(texts))

@@ -30,7 +30,7 @@ class Recutter:
         self._pattern = re.compile("|".join(f"(?:{pattern})" for pattern in patterns) or "(?!)")
 
     def __call__(self, tokens: Tokens) -> Tokens:
-        cuts = tokens.word_types.table(self, lambda new: self._cuts(tokens.word_types.words[new]))
+        cuts = tokens.word_types.table(self, lambda new: self._cuts(tokens.word_types.words(new)))
         if not (recut := _tokens.recut(tokens, cuts, self._broken_words(tokens, self.known) if self.known else {})):
             return tokens
         return replace(tokens, spans=recut[0], types=recut[1], sentence_bounds=recut[2])

@@ -33,7 +33,7 @@ class Tokens:
         return len(self.types)
 
     def words(self) -> Column:
-        return compact(Column(self.word_types.words, self.types))
+        return compact(Column(self.word_types.words(), self.types))
 
 
 def has_tokens(document: Document) -> bool:

@@ -13,7 +13,11 @@ _CHANGE = rf"(?:p\.)?(?:(?:Delta)?[A-Z]\d{{2,4}}[A-Z*]|(?i:{RESIDUES})\d+(?i:{RE
 _REWRITES = (
     ("", r"(?i)^(?:\w{3}-)?mi(?:cro)?[- ]?r(?:na)?s?[- ]?(?=\d)", "miR-"),
     ("-", r"^((?:miR|(?:\w{3}-)?[Ll]et)-.*?)(?:[- ]?[35]p|\*)$", r"\1"),
-    ("", r"^(?:\S+[- ]tagged |(?:[Mm]yc|MBP|\d+x?(?:His|HA|F\w+)|His\d+|V5|m[A-Z][a-z]+|td[A-Z]\w+)-(?=[A-Z]\w\w))", ""),
+    (
+        "",
+        r"^(?:\S+[- ]tagged |(?:[Mm]yc|MBP|\d+x?(?:His|HA|F\w+)|His\d+|V5|m[A-Z][a-z]+|td[A-Z]\w+)-(?=[A-Z]\w\w))",
+        "",
+    ),
     ("(", r" ?\((?:[A-Z][\w-]*[A-Z\d]s?|[+\-/ ]+|fl\S*)\)", ""),  # interleukin (IL)-6, p53(-/-)
     ("", rf"^{_CHANGE}[- ]|(?<=\w{{3}})[- (]?{_CHANGE}\)?$", ""),
     ("/", r"(?<=\w{3})[- ]?(?:fl|flox|lox|loxP|null|Min|KO|tm\d\w*|[+-])/(?:fl|flox|lox|loxP|null|KO|[+-])$", ""),
@@ -49,7 +53,12 @@ def _compiled() -> list[tuple[str, re.Pattern[str], str]]:
 
 def _rewritten(name: str, is_known: IsKnown) -> str:
     for needed, pattern, new in _compiled():
-        if needed in name and pattern.search(name) and (shorter := pattern.sub(new, name)) != name and not is_known(name):
+        if (
+            needed in name
+            and pattern.search(name)
+            and (shorter := pattern.sub(new, name)) != name
+            and not is_known(name)
+        ):
             name = shorter
     return name
 

@@ -59,9 +59,8 @@ class Reranker:
         """The table, if it can be that of this model's taggers, all of them. One tagger may have been run twice."""
         if self._taggers == 1 < table.posteriors.shape[1]:
             table = table._replace(posteriors=table.average()[:, None])
-        return (
-            table if table.posteriors.shape[1] == self._taggers and set(table.type_names) <= set(self._types) else None
-        )
+        is_own = table.type_names == self._types or set(table.type_names) <= set(self._types)
+        return table if is_own and table.posteriors.shape[1] == self._taggers else None
 
     def best(
         self, table: CandidateTable, batch: Batch, thresholds: Mapping[str, float], shown: Container[str] | None = None

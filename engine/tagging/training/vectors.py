@@ -39,5 +39,5 @@ def learn_word_table(documents: Iterable[Document], seed: int = 0, size: int = 4
 def lower_case_tokens(documents: Iterable[Document]) -> Column:
     types = WordTypes()
     parts = [np.empty(0, np.int32), *(cut_tokens(batch, None, types).types.copy() for batch in batches(documents))]
-    lower = Column.of(normalize(word).lower() for word in types.words)
+    lower = Column.of(normalize(word).lower() for word in types.words())
     return Column(lower.values, lower.codes[np.concatenate(parts)])
