@@ -87,7 +87,7 @@ def test_the_design_holds_exactly_the_features_that_the_templates_spell():
 
 
 def test_a_full_cache_starts_afresh_and_stays_right():
-    cache, lengths = WordCache(budget=2000), lambda new: np.array([*map(len, new)], int)
+    cache, lengths = WordCache(budget=1000), lambda new: np.array([*map(len, new)], int)
     for round in range(30):
         words = [f"w{'x' * (n + round)}" for n in range(7)]
         tokens = cut_tokens([Document("", " ".join(words))], word_types=cache.current())

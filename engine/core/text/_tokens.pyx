@@ -177,9 +177,10 @@ def number_tokens(word_types, list texts, const int32_t[:, ::1] spans, const int
     cdef Cutter cutter = Cutter(word_types, texts, spans.shape[0])
     cdef Py_ssize_t d
     for d in range(len(texts)):
-        cutter.string = texts[d]
         if text_tokens[d] < text_tokens[d + 1]:
+            cutter.narrow(texts[d], 0, len(texts[d]))
             cutter.take(&spans[text_tokens[d], 0], text_tokens[d + 1] - text_tokens[d])
+            cutter.number()
     return cutter.types.base[:cutter.count]
 
 
