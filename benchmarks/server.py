@@ -25,7 +25,7 @@ import psutil
 import zmq
 
 from genepipe import Client, Document, Tagger
-from genepipe.formats.jsonl import to_record
+from genepipe.formats.jsonl import plain, record_of
 from genepipe.pipeline import Pipeline
 from genepipe.pipeline.components import Merge
 from genepipe.serving.sockets import Socket
@@ -111,7 +111,7 @@ def soak(
         for version in (first.changed(Merge, threshold=0.99, thresholds={}), first):
             version.save(path)
             contents.append(path.read_bytes())
-            answers.append([to_record(d) for d in Tagger(version).pipe(Document("0", text) for text in texts)])
+            answers.append([plain(record_of(d)) for d in Tagger(version).pipe(Document("0", text) for text in texts)])
         overwrites = itertools.cycle([contents[0], contents[0][:-1000], contents[1]])
         counts, replies, memory, choose = Counter[str](), Counter[int](), list[list[int]](), random.Random(0).choice
         with serving("--model", path, "--workers", 2) as (server, endpoint), Client(endpoint) as observer:

@@ -49,11 +49,11 @@ class Component:
             yield doc
 
     def _annotate(self, doc: Doc, tagged: "genepipe.Document") -> None:
-        from genepipe.formats.jsonl import to_record
+        from genepipe.formats.jsonl import mention_records, plain
 
         _split_tokens(doc, tagged.mentions)
         spans = []
-        for mention, record in zip(tagged.mentions, to_record(tagged)["mentions"], strict=True):
+        for mention, record in zip(tagged.mentions, plain(mention_records(tagged.mentions)), strict=True):
             spans.append(_span(doc, mention.start, mention.end, mention.type, ",".join(mention.ids)))
             spans[-1]._.genepipe = record
         doc.spans[self.spans_key] = spans

@@ -4,17 +4,17 @@ import argparse
 import logging
 import sys
 from functools import partial
-from pathlib import Path
-from typing import Any
 
 from genepipe.batch import Job, Outcome, on_dask, on_processes, open_batch
-from genepipe.core.model_file import DEFAULT_PARSER, shipped_models
+from genepipe.core.model_file import DEFAULT_PARSER
 from genepipe.errors import UsageError
 from genepipe.filters import options
 from genepipe.filters.cli import FAILED, describe, say
 from genepipe.filters.progress import progress
 from genepipe.filters.tagging_options import add_tagging, tagger_settings
 from genepipe.formats import WITH_TREES, writer
+from genepipe.parsing import Parser
+from genepipe.pipeline import Tagger
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -50,25 +50,15 @@ def _job(args: argparse.Namespace) -> Job:
     if "-" in args.files:
         raise UsageError("batch cannot resume standard input; save it to a file, or use tag")
     return Job(
-        tagger=None if args.no_tag else _anywhere(tagger_settings(args)),
-        parser=_anywhere({"model": args.grammar or DEFAULT_PARSER}) if parse else None,
+        tagger=None if args.no_tag else Tagger(**tagger_settings(args)),
+        parser=Parser(args.grammar or DEFAULT_PARSER) if parse else None,
+        tagging=tagger_settings(args),
         source_format=args.source_format,
         target_format=target,
         columns=args.columns,
         compression=f".{args.compress}" if args.compress else "",
         reading=options.read_options(args),
     )
-
-
-def _anywhere(settings: dict[str, Any]) -> dict[str, Any]:
-    """With paths that hold in a worker, whose working folder may be another."""
-    return settings | {key: _resolved(settings[key]) for key in ("model", "index") if settings.get(key)}
-
-
-def _resolved(name: Any) -> Any:
-    if isinstance(name, list):
-        return [*map(_resolved, name)]
-    return str(Path(name).resolve()) if name not in shipped_models() and Path(name).exists() else name
 
 
 def run(args: argparse.Namespace) -> int:

@@ -40,14 +40,14 @@ def remote_runner(args: argparse.Namespace) -> Iterator[Runner]:
             if getattr(args, name) is not None:
                 start = partial(start, **{name: getattr(args, name)})
         try:
-            start([]).result()  # a wrong option is told before any output, and for empty input too
+            start([])()  # a wrong option is told before any output, and for empty input too
         except ServerError as error:
             if error.code in (protocol.BAD_OPTION, protocol.UNKNOWN_MODEL):
                 raise UsageError(error.message) from None
             raise
         start = partial(start, columns=taggers[model]["columns"])
         window = 2 * max(args.jobs if (args.jobs or 1) > 1 else health["workers"], 1) + 1
-        yield lambda deliver: nullcontext(InOrder(lambda batch: start(batch).result, deliver, window))
+        yield lambda deliver: nullcontext(InOrder(start, deliver, window))
 
 
 def _model_name(choice: str | None, taggers: Message) -> str:

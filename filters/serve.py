@@ -25,12 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME|PATH|NAME=PATH",
         help="repeatable; the first tagger and the first parser are the defaults (default: tag's and parse-cky's)",
     )
-    add(
-        "--index",
-        action=options.OneOrMore,
-        metavar="PATH",
-        help="link with this index, from build-index; may be repeated",
-    )
+    add("--index", action=options.OneOrMore, metavar="PATH", help="link with this, from build-index; may be repeated")
     add("--workers", type=options.positive, default=options.cores(), metavar="N", help="default: one for each core")
     add("--queue", type=options.positive, default=256, metavar="N", help="requests that may wait" + default)
     add("--deadline", type=endpoints.seconds, default=60, metavar="SECONDS", help="of work on a request" + default)

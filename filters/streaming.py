@@ -5,7 +5,6 @@ import fcntl
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
-from io import BytesIO
 from itertools import chain
 from typing import Any, BinaryIO, cast
 
@@ -23,7 +22,6 @@ from genepipe.filters.progress import progress
 from genepipe.formats import BaseWriter
 from genepipe.formats.folders import uncompressed_name
 from genepipe.formats.rows import Cells, TableWriter
-from genepipe.formats.sink import open_folder
 from genepipe.formats.source import Deferred, Source
 
 Stage = Callable[[Sequence[Document]], Sequence[Document] | None]  # returns the result, or changes its input in place
@@ -186,10 +184,9 @@ class Output:
     def open(self, format: str | None = None, patience: float | None = None) -> BinaryIO:
         self._format, self._tried, name = format, True, output_file(self._args)
         if format == "brat" and name and not name.lower().endswith(".ann") and not self._args.columns:
-            from genepipe.formats.brat import FolderWriter
+            from genepipe.formats.brat import writing_folder
 
-            self.writer = FolderWriter(self._stack.enter_context(open_folder(name)))
-            self._stream, self._begun = BytesIO(), True
+            (self._stream, self.writer), self._begun = self._stack.enter_context(writing_folder(name)), True
         else:
             self._stream = self._stack.enter_context(open_output(self._args, patience))
         self.is_terminal = self._stream.isatty()

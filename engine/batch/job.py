@@ -2,67 +2,59 @@
 
 import gc
 import hashlib
-import json
 import os
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field, replace
-from io import BytesIO
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 from genepipe import __version__, formats
 from genepipe.core import receipts
 from genepipe.core.batching import batches
 from genepipe.errors import DataError, ModelError
-from genepipe.formats import BaseWriter, ReadOptions
-from genepipe.formats.sink import open_folder, open_sink
+from genepipe.formats import ReadOptions
+from genepipe.formats.brat import writing_folder
+from genepipe.formats.sink import open_sink
 from genepipe.formats.source import open_source
+from genepipe.parsing import Parser
 from genepipe.pipeline import Pipeline, Tagger
-from genepipe.pipeline.components import Component, Parse
+from genepipe.pipeline.components import Parse
 
 
 @dataclass(frozen=True)
 class Job:
-    tagger: dict[str, Any] | None  # the arguments of `Tagger`, or None for no tagging
-    parser: dict[str, Any] | None = None  # likewise for `Parser`
+    """A worker elsewhere loads the models again, and insists on the same ones: that is how they are pickled."""
+
+    tagger: Tagger | None
+    parser: Parser | None = None
+    tagging: dict[str, Any] = field(default_factory=dict)  # the arguments that the tagger was made with
     source_format: str | None = None
     target_format: str = "jsonl"
     columns: dict[str, type] | None = None  # of a table
     compression: str = ""  # a suffix, such as .gz
     reading: ReadOptions = field(default_factory=ReadOptions)
-    checksums: tuple[str, ...] = ()  # of the models; `pinned` sets them
 
     @property
     def suffix(self) -> str:
         return (*formats.FORMATS[self.target_format].suffixes, ".out")[0] + self.compression
 
-    def pinned(self) -> "Job":
-        """Load the models here, and insist on the same ones in every worker."""
-        pipeline, checksums = _load(self)
-        job = replace(self, checksums=checksums)
-        _loaded[_key(job)] = pipeline  # forked workers inherit it
-        return job
+    @property
+    def pipeline(self) -> Pipeline:
+        own = self.tagger.pipeline if self.tagger else Pipeline([])
+        return replace(own, components=[*own.components, Parse(self.parser)]) if self.parser else own
 
     def settings(self) -> dict[str, Any]:
         """All that an output depends on, besides its input. A model counts by its content, not by its path."""
-        tagger, parser = (
-            given and {key: value for key, value in given.items() if key not in ("model", "index")}
-            for given in (self.tagger, self.parser)
-        )
-        described = {
+        return {
             "genepipe": __version__,
-            "models": self.checksums,
-            "tagger": tagger,
-            "parser": parser,
+            "models": [model.checksum for model in (self.tagger, self.parser) if model],
+            "tagger": self.tagger and {k: v for k, v in self.tagging.items() if k not in ("model", "index")},
+            "parser": self.parser and {},
             "from": self.source_format,
             "to": self.target_format,
-            "reading": asdict(self.reading),
+            "reading": asdict(self.reading) | {"text_columns": list(self.reading.text_columns)},
             **({"columns": list(self.columns)} if self.columns else {}),
         }
-        plain: dict[str, Any] = json.loads(json.dumps(described, default=str))
-        return plain
 
 
 class Fingerprint(NamedTuple):
@@ -83,37 +75,6 @@ class Product(NamedTuple):
     documents: int
     mentions: int
     sha256: str
-
-
-_loaded: dict[str, Pipeline] = {}
-_loading = threading.Lock()
-
-
-def _key(job: Job) -> str:
-    return repr((job.tagger, job.parser, job.checksums))
-
-
-def _load(job: Job) -> tuple[Pipeline, tuple[str, ...]]:
-    components: list[Component] = []
-    checksums: tuple[str, ...] = ()
-    if job.tagger is not None:
-        tagger = Tagger(**job.tagger)
-        components, checksums = [*tagger.pipeline.components], (tagger.checksum,)
-    if job.parser is not None:
-        from genepipe.parsing import Parser
-
-        parser = Parser(**job.parser)
-        components, checksums = [*components, Parse(parser)], (*checksums, parser.checksum)
-    return Pipeline(components), checksums
-
-
-def _pipeline(job: Job) -> Pipeline:
-    with _loading:
-        if _key(job) not in _loaded:
-            _loaded.clear()  # a worker of a cluster outlives its runs
-            if job.pinned().checksums != job.checksums:
-                raise ModelError("a worker's model differs from this machine's; give every machine the same files")
-        return _loaded[_key(job)]
 
 
 def _parts(path: Path) -> list[Path]:
@@ -137,30 +98,22 @@ def fingerprint(path: Path) -> Fingerprint:
     return Fingerprint(*seen, digest.hexdigest())
 
 
-@contextmanager
-def _output(job: Job, path: Path) -> Iterator[tuple[BinaryIO, BaseWriter]]:
-    if job.target_format == "brat":
-        from genepipe.formats.brat import FolderWriter
-
-        with open_folder(path) as folder:
-            yield BytesIO(), FolderWriter(folder)
-    else:
-        with open_sink(path) as stream:
-            yield stream, formats.writer(job.target_format, job.columns)
-
-
 def process(job: Job, task: Task, version: str = __version__) -> Product:
     """Annotate one file into the staging folder. Only the run that holds the lock moves it from there."""
     if version != __version__:
         raise ModelError(f"a worker has genepipe {__version__}, and this machine {version}; install the same")
     if not task.staging.is_dir():
         raise ModelError(f"a worker cannot see {task.staging.parent}; --out-dir must be on a shared file system")
-    pipeline = _pipeline(job)
+    pipeline = job.pipeline
     gc.set_threshold(200_000)  # records hold no cycles
     before = fingerprint(task.path)
     staged = task.staging / f"{os.urandom(8).hex()}{job.suffix}"
     documents = mentions = 0
-    with open_source(task.path, job.reading, name=task.name) as source, _output(job, staged) as (stream, writer):
+    with open_source(task.path, job.reading, name=task.name) as source, ExitStack() as stack:
+        if job.target_format == "brat":
+            stream, writer = stack.enter_context(writing_folder(staged))
+        else:
+            stream, writer = stack.enter_context(open_sink(staged)), formats.writer(job.target_format, job.columns)
         stream.write(writer.header())
         read = formats.reader(job.source_format or formats.format_of(source))
         for batch in map(pipeline.run, batches(read(source))):

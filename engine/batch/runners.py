@@ -10,7 +10,7 @@ from typing import Any
 from genepipe import __version__
 from genepipe.batch.job import Job, Product, Task, process
 from genepipe.core.workers import as_finished
-from genepipe.errors import DataError, GenepipeError, UsageError
+from genepipe.errors import DataError, GenepipeError, needing
 
 Results = Generator[tuple[Task, Product | Exception], None, None]  # in the order in which they finish
 Runner = Callable[[Job, Sequence[Task]], Results]
@@ -43,10 +43,8 @@ def on_processes(jobs: int) -> Runner:
 
 def on_dask(address: str, say: Callable[[str], None] = lambda message: None) -> Runner:
     """The workers read and write the files themselves, so all machines must see them under the same paths."""
-    try:
+    with needing("--scheduler", "distributed"):
         distributed: Any = import_module("distributed")
-    except ImportError:
-        raise UsageError("--scheduler needs Dask; install it with: pip install distributed") from None
 
     def run(job: Job, tasks: Sequence[Task]) -> Results:
         try:
@@ -62,9 +60,8 @@ def on_dask(address: str, say: Callable[[str], None] = lambda message: None) -> 
 
     def work(client: Any, job: Job, tasks: Sequence[Task]) -> Results:
         # Not pure: a result is a file in this run's staging folder.
-        pending = dict(
-            zip(client.map(partial(attempt, job, version=__version__), tasks, pure=False), tasks, strict=True)
-        )
+        futures = client.map(partial(attempt, job, version=__version__), tasks, pure=False)
+        pending = dict(zip(futures, tasks, strict=True))
         finished: SimpleQueue[Any] = SimpleQueue()
         for future in pending:
             future.add_done_callback(finished.put)

@@ -33,7 +33,7 @@ class Outcome(NamedTuple):
 
 @contextmanager
 def open_batch(job: Job, inputs: Sequence[str], out_dir: str | os.PathLike[str]) -> Iterator["Batch"]:
-    job, folder = job.pinned(), Path(out_dir).resolve()
+    folder = Path(out_dir).resolve()
     state = folder / MANIFEST.parent
     state.mkdir(parents=True, exist_ok=True)
     with (state / "lock").open("ab") as lock:
@@ -136,11 +136,10 @@ class Batch:
         try:
             if stat.S_ISREG(item.path.stat().st_mode):
                 return True
-            self._refuse(
-                DataError(f"{item.name}: batch cannot resume a pipe or a device; save it to a file"), item.name
-            )
+            cause: object = "batch cannot resume a pipe or a device; save it to a file"
         except OSError as error:
-            self._refuse(DataError(f"{item.name}: {error.strerror}"), item.name)
+            cause = error.strerror
+        self._refuse(DataError(f"{item.name}: {cause}"), item.name)
         return False
 
     def _current(self, path: Path, entry: Entry) -> Entry | None:

@@ -7,7 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-PARTIAL_SUFFIX = ".partial"
+
+def partial_name(target: Path) -> Path:
+    return target.with_name(f".{target.name}.{os.urandom(4).hex()}.partial")
 
 
 def is_stream(path: str | os.PathLike[str]) -> bool:
@@ -25,7 +27,7 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             yield stream
         return
     target = target.resolve()
-    partial = target.with_name(f".{target.name}.{os.urandom(4).hex()}{PARTIAL_SUFFIX}")
+    partial = partial_name(target)
     try:
         with partial.open("xb") as stream:
             if target.exists():

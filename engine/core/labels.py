@@ -31,12 +31,15 @@ def token_spans(tokens: Spans, mentions: Iterable[Mention]) -> list[tuple[int, i
     return _spans.on_tokens(tokens, [(mention.start, -mention.end, mention.type) for mention in mentions])
 
 
+def inner_labels(spans: Iterable[tuple[int, int, str]]) -> list[tuple[int, str]]:
+    """Each token that lies in one of these spans of tokens, with its IOB2 label."""
+    return [(token, labels_of(kind)[token > first]) for first, after, kind in spans for token in range(first, after)]
+
+
 def iob2_labels(tokens: Spans, mentions: Iterable[Mention]) -> list[str]:
     labels = ["O"] * len(tokens)
-    for first, after, kind in token_spans(tokens, mentions):
-        labels[first], inside = labels_of(kind)
-        if after > first + 1:
-            labels[first + 1 : after] = [inside] * (after - first - 1)
+    for token, label in inner_labels(token_spans(tokens, mentions)):
+        labels[token] = label
     return labels
 
 

@@ -10,27 +10,13 @@ from genepipe.core import Document
 from genepipe.core.batch import Batch
 from genepipe.errors import UsageError, needing
 from genepipe.formats import detection
-from genepipe.formats.detection import STREAM_MARKS
-from genepipe.formats.folders import expand, uncompressed_name
-from genepipe.formats.source import ReadOptions, Source, open_source
-from genepipe.formats.writer import BaseWriter
-
-__all__ = [
-    "FORMATS",
-    "READABLE",
-    "STREAM_MARKS",
-    "WRITABLE",
-    "BaseWriter",
-    "ReadOptions",
-    "Source",
-    "expand",
-    "format_of",
-    "format_of_name",
-    "items",
-    "read",
-    "reader",
-    "writer",
-]
+from genepipe.formats.detection import STREAM_MARKS as STREAM_MARKS
+from genepipe.formats.folders import expand as expand
+from genepipe.formats.folders import uncompressed_name
+from genepipe.formats.source import ReadOptions as ReadOptions
+from genepipe.formats.source import Source as Source
+from genepipe.formats.source import open_source
+from genepipe.formats.writer import BaseWriter as BaseWriter
 
 
 class Format(NamedTuple):

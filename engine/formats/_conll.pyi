@@ -1,10 +1,10 @@
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
 _Ints = NDArray[np.int32]
+_Labels = list[tuple[int, str]]
 
 class CellTable:
     rows: list[bytes]
@@ -14,8 +14,8 @@ class RowReader:
     tokens: bytearray
     codes: bytearray
     lines: int
+    labels: list[_Labels]
     def __init__(self, text: str, table: CellTable, layers: int, unescape: Callable[[str], str]) -> None: ...
-    def labels(self) -> list[bytearray]: ...
     def read(self, data: bytes, place: int, stop: int, lines: int) -> int: ...
 
 class RowWriter:
@@ -25,10 +25,7 @@ class RowWriter:
         escape: Callable[[str], str],
         send: Callable[[memoryview], object],
     ) -> None: ...
-    def write(self, comments: bytes, text: str, tokens: _Ints, sentences: _Ints, labels: list[bytearray]) -> None: ...
+    def write(self, comments: bytes, text: str, tokens: _Ints, sentences: _Ints, labels: list[_Labels]) -> None: ...
     def flush(self) -> None: ...
 
 def needs_escapes(packed: str) -> bool: ...
-def label_series(
-    tokens: _Ints, rows: Sequence[Sequence[Any]], labels_of: Callable[[str], Sequence[str]]
-) -> bytearray: ...

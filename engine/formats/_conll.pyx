@@ -9,6 +9,10 @@ from genepipe.core._hashing cimport *
 from genepipe.core.text.characters cimport *
 from genepipe.core.output cimport *
 
+import re
+
+cdef object is_label = re.compile(r"[BIESLU](-[^\s\0]+)?|[BI]-").fullmatch  # IOB2, IOBES or BILOU; a type may be empty
+
 cdef enum:
     FLUSH_BYTES = 1 << 18
     RUN = 32  # rows whose cells are looked up together, so that the waits for memory overlap
@@ -111,26 +115,13 @@ cdef class RowReader:
     cdef CellTable table
     cdef object unescape
     cdef readonly bytearray tokens, codes  # as int32: the start and end of each row, and the code of its cells
-    cdef list series  # each layer's labels, with a tab after each, as far as the last that is not O
-    cdef bytearray labelled  # how many rows that is, as int64
+    cdef readonly list labels  # for each layer, the rows whose label is not O, each with that label
     cdef readonly Py_ssize_t lines
     cdef Py_ssize_t count
 
     def __init__(self, str text not None, CellTable table not None, Py_ssize_t layers, unescape):
-        self.text, self.table, self.unescape, self.labelled = text, table, unescape, bytearray(8 * layers)
-        self.tokens, self.codes, self.series = bytearray(), bytearray(), [bytearray() for _ in range(layers)]
-
-    def labels(self):
-        cdef Py_ssize_t k
-        for k in range(len(self.series)):
-            self.fill(k, 0)
-        return self.series
-
-    cdef int fill(self, Py_ssize_t k, int coming) except -1:
-        cdef int64_t *labelled = <int64_t *> PyByteArray_AS_STRING(self.labelled) + k
-        outside(self.series[k], self.count - labelled[0])
-        labelled[0] = self.count + coming
-        return 0
+        self.text, self.table, self.unescape = text, table, unescape
+        self.tokens, self.codes, self.labels = bytearray(), bytearray(), [[] for _ in range(layers)]
 
     def read(self, bytes data not None, Py_ssize_t place, Py_ssize_t stop, Py_ssize_t lines):
         """Read from `place`, which follows that many `lines`, up to a comment or `stop`. Returns where that is."""
@@ -170,7 +161,7 @@ cdef class RowReader:
 
     cdef fault(self, Row *row, str cause):
         """A wrong number of columns explains any other fault."""
-        count, width = len(row.start[:row.end - row.start].split()), 3 + self.table.width + len(self.series)
+        count, width = len(row.start[:row.end - row.start].split()), 3 + self.table.width + len(self.labels)
         return ValueError(cause if count == width else f"{count} columns, where '# columns' names {width}")
 
     cdef int read_row(self, Row *row, int32_t *offsets) except -1:
@@ -188,13 +179,12 @@ cdef class RowReader:
             sound &= cell < p and (p == end or is_gap(p[0]))
         if not sound:
             raise self.fault(row, "an offset is no whole number")
-        for k in range(len(self.series) - 1, -1, -1):
+        for k in range(len(self.labels) - 1, -1, -1):
             cell = before(p, end, False)
             if end - cell != 1 or cell[0] != 79:
-                if not is_label(cell, end):
-                    raise self.fault(row, f"malformed label {cell[:end - cell].decode()!r}; write O, B-type or I-type")
-                self.fill(k, 1)
-                put(<bytearray> self.series[k], cell, end - cell, 9)
+                if not is_label(label := cell[:end - cell].decode()):
+                    raise self.fault(row, f"malformed label {label!r}; write O, B-type or I-type")
+                self.labels[k].append((self.count, label))
             end = before(p, cell, True)
         row.cells, row.cells_end = past(p, end, True), end
         if self.table.width:
@@ -213,18 +203,6 @@ cdef class RowReader:
         if i < size and self.unescape(written := PyUnicode_DecodeUTF8(word, size, NULL)) != self.text[start:end]:
             raise ValueError(f"the word is {written!r}, but the text has {self.text[start:end]!r} at its offsets")
         return 0
-
-
-cdef bint is_label(const char *p, const char *end) except -1:
-    """As in IOB2, IOBES or BILOU. A type may be the empty string."""
-    cdef Py_ssize_t i
-    for i in range(2, end - p):
-        if p[i] < 33:  # beyond ASCII too
-            spelled = p[:end - p].decode()
-            if "\0" in spelled or spelled.split() != [spelled]:
-                return False
-            break
-    return p < end and p[0] in b"BIESLU" and (end - p == 1 or p[1] == 45 and (end - p > 2 or p[0] in b"BI"))
 
 
 cdef inline bint is_comment(const char *p, const char *end) noexcept:
@@ -258,46 +236,6 @@ def needs_escapes(str packed not None):
             return True
         previous = c
     return False
-
-
-def label_series(const int32_t[:, ::1] tokens, list rows, labels_of):
-    """The IOB2 labels of a layer's mention rows, with a tab after each. Of mentions that share a token, the first and
-    longest stays. `labels_of` gives a type's two labels."""
-    cdef Py_ssize_t start = -1, end, first, t = 0, count = tokens.shape[0]
-    cdef bytearray out = bytearray()
-    cdef dict known = {}
-    cdef bytes label
-    for row in rows:
-        if row[0] <= start:
-            rows = sorted(rows, key=by_edges)
-            break
-        start = row[0]
-    for row in rows:
-        start, end, first = row[0], row[1], t
-        while first < count and tokens[first, 1] <= start:
-            first += 1
-        if t and start < tokens[t - 1, 1] or first == count or tokens[first, 0] >= end:
-            continue
-        outside(out, first - t)
-        labels, t = known.get(row[2]) or known.setdefault(row[2], [own.encode() for own in labels_of(row[2])]), first
-        while t < count and tokens[t, 0] < end:
-            label = (<list> labels)[t > first]
-            put(out, label, len(label), 9)
-            t += 1
-    outside(out, count - t)
-    return out
-
-
-def by_edges(row):
-    return row[0], -row[1]
-
-
-cdef int outside(bytearray out, Py_ssize_t count) except -1:
-    cdef char *p = room(out, 2 * count)
-    cdef Py_ssize_t i
-    for i in range(count):
-        p[2 * i], p[2 * i + 1] = 79, 9
-    return 0
 
 
 cdef struct Group:  # columns that share their codes
@@ -336,11 +274,10 @@ cdef class RowWriter:
     def write(
         self, bytes comments not None, str text not None, const int32_t[:, ::1] tokens, const int32_t[:, ::1] sentences, list labels
     ):
-        """`labels` has a series for each layer."""
+        """`labels` are as `RowReader` gives them."""
         cdef Py_ssize_t t, k, size, s = 0, count = tokens.shape[0], width = len(self.own) // sizeof(Group)
         cdef const Group *own = <Group *> PyByteArray_AS_STRING(self.own)
-        cdef bytearray places = bytearray(len(labels) * sizeof(char *))
-        cdef const char **label = <const char **> PyByteArray_AS_STRING(places)
+        cdef list waiting = [[(-1, ""), *reversed(layer)] for layer in labels]
         cdef Text units = view(text)
         cdef char row[96]
         cdef char *first
@@ -348,8 +285,6 @@ cdef class RowWriter:
         cdef bytes cells
         if self.origin + count > self.tokens:
             raise ValueError("a column does not fit the tokens")
-        for k in range(len(labels)):
-            label[k] = PyByteArray_AS_STRING(<bytearray?> labels[k])
         self.put(comments, len(comments))
         for t in range(count):
             # The word and its offsets are put together backwards.
@@ -371,13 +306,11 @@ cdef class RowWriter:
                 cells = (<list> own[k].rows)[own[k].codes[self.origin + t]]
                 self.put(cells, len(cells))
             for k in range(len(labels)):
-                size = 0
-                while label[k][size] and label[k][size] != 9:
-                    size += 1
-                if not label[k][size]:
-                    raise ValueError("a layer does not fit the tokens")
-                self.put(label[k], size + 1)
-                label[k] += size + 1
+                if <Py_ssize_t> (<tuple> (<list> waiting[k])[len(<list> waiting[k]) - 1])[0] == t:
+                    cells = f"{waiting[k].pop()[1]}\t".encode()
+                    self.put(cells, len(cells))
+                else:
+                    self.put(b"O\t", 2)
             PyByteArray_AS_STRING(self.out)[self.used - 1] = 10
             while s < sentences.shape[0] and sentences[s, 1] <= tokens[t, 0]:
                 s += 1

@@ -12,7 +12,7 @@ from genepipe.core import Document, Mention, as_spans
 from genepipe.errors import DataError
 from genepipe.formats.limits import Tally
 from genepipe.formats.source import Source
-from genepipe.formats.writer import BaseWriter, flat
+from genepipe.formats.writer import DocumentWriter, flat
 
 _MENTION = re.compile(r"([^|\s]+)\|\s*(\d{1,9})\s+(\d{1,9})\s*(\|.*)?")
 
@@ -60,12 +60,8 @@ def offsets_of(text: str, mentions: Sequence[Mention]) -> list[Offsets]:
     return [(before[mention.start], before[mention.end] - 1) for mention in mentions]
 
 
-class Writer(BaseWriter):
-    def render(self, documents: Sequence[Document]) -> bytes:
-        lines = []
-        for document in documents:
-            name = re.sub(r"[|\s]", "_", flat(document.id))
-            mentions = document.mentions
-            for mention, (first, last) in zip(mentions, offsets_of(document.text, mentions), strict=True):
-                lines.append(f"{name}|{first} {last}|{' '.join(flat(mention.text).split())}\n")
-        return "".join(lines).encode()
+class Writer(DocumentWriter):
+    def format(self, document: Document) -> str:
+        name, mentions = re.sub(r"[|\s]", "_", flat(document.id)), document.mentions
+        rows = zip(mentions, offsets_of(document.text, mentions), strict=True)
+        return "".join(f"{name}|{first} {last}|{' '.join(flat(m.text).split())}\n" for m, (first, last) in rows)

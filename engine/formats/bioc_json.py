@@ -15,7 +15,7 @@ from genepipe.errors import DataError
 from genepipe.formats.bioc_reading import Node, to_document
 from genepipe.formats.bioc_writing import CollectionWriter
 from genepipe.formats.detection import failed_request
-from genepipe.formats.jsonl import check_unicode, dumps, encoded, text_sizes
+from genepipe.formats.jsonl import check_unicode, encoded, text_sizes
 from genepipe.formats.limits import MAX_LINE_CHARS, TOO_DEEP, Tally, check_nesting
 from genepipe.formats.source import Source
 
@@ -138,7 +138,7 @@ class Writer(CollectionWriter):
     between, between_documents = ", ", b",\n"
 
     def serialized(self, name: str, node: Node) -> str:
-        return dumps(node)
+        return encoded(node).decode()
 
     def escaped(self, text: str) -> str:
         return encoded(text, compact=True, metas=None)[1:-1].decode()
@@ -147,7 +147,7 @@ class Writer(CollectionWriter):
         return Raw(written)
 
     def opening(self, collection: Node) -> str:
-        return dumps(collection)[:-1] + ', "documents": [\n'
+        return encoded(collection).decode()[:-1] + ', "documents": [\n'
 
     def footer(self) -> bytes:
         return super().footer() + b"\n]}\n"

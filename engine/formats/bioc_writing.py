@@ -101,9 +101,6 @@ class CollectionWriter(DocumentWriter):
         self._begun |= bool(body)
         return body and lead + body
 
-    def render(self, documents: Sequence[Document]) -> bytes:
-        return self.finish(self.prepare(documents))
-
     def footer(self) -> bytes:
         return b"" if self._begun else self.prepare([])[0]
 

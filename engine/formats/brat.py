@@ -4,18 +4,24 @@ What brat has no place for (an id that is no file name, sections, meta) goes int
 """
 
 import json
+import os
 import re
+import shutil
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from io import BytesIO
 from itertools import count
 from pathlib import Path
+from typing import BinaryIO
 
 from genepipe.core import Document, Mention
+from genepipe.core.atomic import partial_name
 from genepipe.errors import DataError, UsageError
 from genepipe.formats import annotations, jsonl
 from genepipe.formats.annotations import ANNOTATOR
 from genepipe.formats.limits import Tally
 from genepipe.formats.source import Source, display_name, open_source
-from genepipe.formats.writer import BaseWriter, flat, writing
+from genepipe.formats.writer import BaseWriter, DocumentWriter, flat, writing
 
 VERSION = 1  # of the third file
 _ENTITY = re.compile(r"(T\S*)\t(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*) *\t(.*)")
@@ -158,42 +164,41 @@ def _listing(document: Document) -> str:
     return "".join("\t".join(map(flat, line.split("\t"))) + "\n" for line in lines)
 
 
-class Writer(BaseWriter):
+class Writer(DocumentWriter):
     """To a stream, the .ann file of a single document."""
 
-    stateless = False
-
     def __init__(self) -> None:
-        self._held: list[Document] = []
+        self._held: list[bytes] = []
 
-    def render(self, documents: Sequence[Document]) -> bytes:
-        self._held += documents
+    format = staticmethod(_listing)
+    prepare = DocumentWriter.pieces
+
+    def finish(self, prepared: list[bytes]) -> bytes:
+        self._held += prepared
         if len(self._held) > 1:
             raise UsageError("brat keeps each document in its own files; name a folder with -o")
         return b""
 
     def footer(self) -> bytes:
-        for document in self._held:
-            with writing(document):
-                return _listing(document).encode()
-        return b""
+        return b"".join(self._held)
 
 
 class FolderWriter(BaseWriter):
-    stateless = False
-
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._uses: dict[str, int] = {}
 
-    def render(self, documents: Sequence[Document]) -> bytes:
-        for document in documents:
+    def prepare(self, documents: Sequence[Document]) -> list[Document]:
+        return list(documents)
+
+    def finish(self, prepared: list[Document]) -> bytes:
+        for document in prepared:
             name = self._name(document.id)
             with writing(document):
                 files = {"txt": _file_text(document.text), "ann": _listing(document)}
                 meta = {key: value for key, value in document.meta.items() if key != "brat"}
                 if name != document.id or document.sections or meta:
-                    sections = [*map(jsonl.section_record, document.sections)]
+                    sections = jsonl.plain(jsonl.section_records(document))
                     side = {"version": VERSION, "id": document.id, "sections": sections, "meta": meta}
                     files["genepipe"] = json.dumps(side, ensure_ascii=False) + "\n"
             for suffix, content in files.items():
@@ -208,6 +213,23 @@ class FolderWriter(BaseWriter):
             name = f"{base}-{self._uses[base.lower()]}"
         self._uses[name.lower()] = 1
         return name
+
+
+@contextmanager
+def writing_folder(path: str | os.PathLike[str]) -> Iterator[tuple[BinaryIO, BaseWriter]]:
+    """The folder appears only when whole. One that holds files is refused: they may be somebody's annotations."""
+    target = Path(path).resolve()
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise UsageError(f"{path} is in the way of the new folder; name one that is empty or does not exist")
+    partial = partial_name(target)
+    try:
+        partial.mkdir(parents=True)
+        if target.exists():
+            shutil.copymode(target, partial)
+        yield BytesIO(), FolderWriter(partial)  # which gives no bytes
+        partial.replace(target)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
 
 
 def _file_text(text: str) -> str:

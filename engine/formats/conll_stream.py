@@ -5,28 +5,27 @@ mentions; if its labels were edited on the way, the labels win.
 """
 
 import codecs
-import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
-from itertools import groupby, pairwise
-from typing import Any, NamedTuple
+from itertools import groupby, pairwise, repeat
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 from msgspec import Raw
 
-from genepipe.core import Document, Indices, _columns, as_spans
+from genepipe.core import Document, Indices, _columns, _spans, as_spans
 from genepipe.core.batching import BATCH_CHARS, RECORD_CHARS
 from genepipe.core.columns import SEPARATOR, Block, StoredColumn, Values, numbered, packed
 from genepipe.core.fields import MALFORMED
-from genepipe.core.labels import labels_of, spans_from_labels
+from genepipe.core.labels import inner_labels, spans_from_labels
 from genepipe.core.memory import keep_freed_memory
 from genepipe.core.text.tokenizer import cut_tokens, sentence_spans
 from genepipe.errors import DataError
 from genepipe.formats import _conll
-from genepipe.formats.jsonl import check_unicode, encoded, metas_of, text_sizes
-from genepipe.formats.limits import MAX_LINE_CHARS, Tally
+from genepipe.formats.jsonl import check_length, encoded, loads, metas_of
+from genepipe.formats.limits import MAX_LINE_CHARS
 from genepipe.formats.source import UTF8, Source
 from genepipe.formats.stream_layers import Row, StoredLayer
 from genepipe.formats.stream_record import Received, Record, from_record, runs, spans_in
@@ -39,6 +38,8 @@ _NEEDS_ESCAPE = re.compile(r"[\s\\\0-\x1f\x7f-\x9f]")
 _ESCAPED = re.compile(r"\\(\\|e|u(?!d[89a-f])[0-9a-f]{4})")
 _READ_BYTES = 1 << 18  # they stay in the cache
 _NOT_TEXT = "a byte does not decode; a stream is UTF-8, unless --encoding says otherwise"
+
+Labels = list[tuple[int, str]]  # the tokens of a layer whose label is not O
 
 
 class _Record(Record, omit_defaults=True, gc=False):
@@ -75,18 +76,15 @@ def _respelled(row: bytes) -> list[bytes]:
     return row.split() if is_usual else [_escape(_unescape(cell.decode())).encode() for cell in row.split()]
 
 
-def _loaded(written: bytes | str) -> Any:
-    """`meta` may hold Python's NaN and Infinity, which msgspec refuses."""
-    text = written if isinstance(written, str) else written.decode()
-    check_unicode(value := json.loads(text), text)
-    return value
+def _labels(tokens: Indices, layer: StoredLayer) -> Labels:
+    return inner_labels(_spans.on_tokens(tokens, [(row[0], -row[1], row[2]) for row in layer.mentions]))
 
 
 class _Unread(NamedTuple):
     """A layer as it came: its part of the comment, and its labels on the tokens that it came with."""
 
     written: bytes
-    labels: bytearray
+    labels: Labels
     tokens: bytes
     sentences: list[int] | None
 
@@ -94,13 +92,14 @@ class _Unread(NamedTuple):
         try:
             layer = msgspec.json.decode(self.written, type=StoredLayer)
         except msgspec.DecodeError:
-            layer = msgspec.convert(_loaded(self.written), StoredLayer)
+            layer = msgspec.convert(loads(self.written.decode()), StoredLayer)
         tokens = spans_in(self.tokens)
-        if self.labels == _conll.label_series(tokens, layer.mentions, labels_of):
+        if self.labels == _labels(tokens, layer):
             return layer
         # An I- at the start of a sentence opens a mention of its own.
         cuts = sorted({0, len(tokens), *tokens[:, 0].searchsorted(self.sentences or []).tolist()})
-        labels, known, offsets = self.labels.decode().split("\t"), {r[:3]: r for r in layer.mentions}, tokens.tolist()
+        labels = [*map(dict(self.labels).get, range(len(tokens)), repeat("O"))]
+        known, offsets = {row[:3]: row for row in layer.mentions}, tokens.tolist()
         chunks = [(a + i, a + j, kind) for a, b in pairwise(cuts) for i, j, kind in spans_from_labels(labels[a:b])]
         spans = [(offsets[first][0], offsets[after - 1][1], kind) for first, after, kind in chunks]
         return StoredLayer([known.get(span, Row(*span, None, (), None, None)) for span in spans])
@@ -110,12 +109,12 @@ def _parse_record(comment: str) -> _Record:
     try:
         return msgspec.json.decode(comment, type=_Record)
     except msgspec.DecodeError:
-        fields = _loaded(comment)
+        fields = loads(comment)
         layers = {name: Raw(encoded(own, compact=True)) for name, own in fields.pop("layers", {}).items()}
         return msgspec.structs.replace(msgspec.convert(fields, _Record), layers=layers)
 
 
-def _comment(record: Record, tokens: Indices) -> tuple[bytes, list[bytearray]]:
+def _comment(record: Record, tokens: Indices) -> tuple[bytes, list[Labels]]:
     """And each layer's labels."""
     layers, labels = {}, []
     for name, own in record.layers.items():
@@ -124,7 +123,7 @@ def _comment(record: Record, tokens: Indices) -> tuple[bytes, list[bytearray]]:
             labels.append(own.labels)
         else:
             layers[name] = Raw(encoded(own, compact=True, metas=[row[6] for row in own.mentions if row[6]]))
-            labels.append(_conll.label_series(tokens, own.mentions, labels_of))
+            labels.append(_labels(tokens, own))
     fields = record.id, record.text, record.sections, record.sentences, record.words, layers, record.trees, record.meta
     return encoded(_Record(*fields, None, record.tokens is None), compact=True, metas=metas_of(record)), labels
 
@@ -213,9 +212,8 @@ def _whole_lines(source: Source) -> Iterator[tuple[bytes, int, int]]:
                 held, checked = bytearray(), 0
             held += data[after:]
             if len(held) > checked + MAX_LINE_CHARS:
-                line, tally, checked = held.decode(errors="ignore"), Tally(source.error), len(held)
-                tally.allow(next(text_sizes(line), 0))
-                tally.add(len(line))
+                check_length(source, held.decode(errors="ignore"))
+                checked = len(held)
     except UnicodeError:
         raise source.error(_NOT_TEXT) from None
     yield bytes(held), 0, len(held)
@@ -320,7 +318,7 @@ class _Reader:
     def _finish(self, read: _Record) -> None:
         if (rows := self._rows) is self._loose:
             raise ValueError("it has no '# columns' line")
-        tokens, packed = bytes(rows.tokens), zip(read.layers.items(), rows.labels(), strict=True)
+        tokens, packed = bytes(rows.tokens), zip(read.layers.items(), rows.labels, strict=True)
         layers = {name: _Unread(bytes(own), labels, tokens, read.sentences) for (name, own), labels in packed}
         record = Record(read.id, read.text, read.sections, read.sentences, read.words, layers, read.trees, read.meta)
         record.tokens = tokens

@@ -4,16 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import chain, groupby, pairwise, zip_longest
+from itertools import chain, groupby, pairwise
 
 from genepipe.core import Document, Mention, Section
 from genepipe.core.batch import Batch
-from genepipe.core.fields import MALFORMED
 from genepipe.core.mentions import MentionTable
 from genepipe.formats import citation, page
 from genepipe.formats.annotations import is_deletion
 from genepipe.formats.grid import MAX_SPAN, Cell, Grid
-from genepipe.formats.writer import BaseWriter, misfit
+from genepipe.formats.writer import DocumentWriter
 
 TOP_ROWS = 25
 DOUBTFUL = 0.7  # a mention below this confidence has no fill
@@ -111,36 +110,12 @@ def _innermost(opened: list[Mention], at: int) -> list[Mention]:
     return shown
 
 
-def _plain_paragraphs(document: Document, marks: list[Marked]) -> list[tuple[Cell | None, str]] | None:
-    """What `_paragraphs` gives, if predictions follow one another and each lies in one section. Most do."""
-    text, waiting, at, paragraphs = document.text, marks[::-1], 0, []
-    opening, breaks = _breaks(document)
-    escape = page.text if page.text(text) != text else str
-    for first, after in pairwise(sorted(breaks)):
-        pieces = []
-        while waiting and waiting[-1][0] < after:
-            start, end, mark = waiting.pop()
-            if not at <= start < end <= after:
-                return None
-            pieces += [escape(text[at:start]), mark]
-            at = end
-        if not text[first:after].isspace():
-            paragraphs.append(_paragraph(opening.get(first), "".join(pieces) + escape(text[at:after])))
-        at = after
-    return paragraphs
+def _breaks(document: Document) -> list[int]:
+    return sorted({0, len(document.text), *(edge for own in document.sections for edge in (own.start, own.end))})
 
 
-def _breaks(document: Document) -> tuple[dict[int, Section], set[int]]:
-    opening = {section.start: section for section in document.sections}
-    return opening, {0, len(document.text), *opening, *(section.end for section in document.sections)}
-
-
-def _paragraph(section: Section | None, content: str) -> tuple[Cell | None, str]:
-    return Cell.of(section.meta) if section else None, f"<p{_attributes(section)}>{content.strip()}</p>\n"
-
-
-def _paragraphs(document: Document) -> Iterator[tuple[Cell | None, str]]:
-    text = document.text
+def _marks(document: Document) -> Iterator[Marked]:
+    """Of any mentions: they are cut wherever another one, or a section, begins or ends."""
     found: list[Mention] = []
     given: list[Mention] = []
     waiting = [*((m, found) for m in document.found), *((m, given) for m in document.given)]
@@ -148,19 +123,30 @@ def _paragraphs(document: Document) -> Iterator[tuple[Cell | None, str]]:
     ending: dict[int, list[Mention]] = defaultdict(list)
     for mention, opened in reversed(waiting):
         ending[mention.end] += [mention] if opened is found and mention.text else []
-    opening, breaks = _breaks(document)
-    pieces: list[str] = []
-    first = 0
-    for start, end in pairwise(sorted(breaks.union(ending, (mention.start for mention, _ in waiting)))):
+    for start, end in pairwise(sorted({*_breaks(document), *ending, *(mention.start for mention, _ in waiting)})):
         while waiting and waiting[-1][0].start <= start:
             mention, opened = waiting.pop()
             opened.append(mention)
-        ours, theirs, stretch = _innermost(found, start), _innermost(given, start), text[start:end]
-        pieces.append(_mark(stretch, ours, theirs, ending[end]) if ours or theirs else page.text(stretch))
-        if end in breaks:
-            if text[first:end].strip():
-                yield _paragraph(opening.get(first), "".join(pieces))
-            pieces, first = [], end
+        ours, theirs = _innermost(found, start), _innermost(given, start)
+        if ours or theirs:
+            yield start, end, _mark(document.text[start:end], ours, theirs, ending[end])
+
+
+def _paragraphs(document: Document, marks: list[Marked]) -> Iterator[tuple[Cell | None, str]]:
+    """The marks must follow one another, and each lie in one section."""
+    text, waiting, opening = document.text, marks[::-1], {section.start: section for section in document.sections}
+    escape = page.text if page.text(text) != text else str
+    for first, after in pairwise(_breaks(document)):
+        pieces, at = [], first
+        while waiting and waiting[-1][0] < after:
+            start, end, mark = waiting.pop()
+            if not at <= start < end <= after:
+                raise ValueError("the marks are tangled")
+            pieces += [escape(text[at:start]), mark]
+            at = end
+        if not text[first:after].isspace():
+            section, content = opening.get(first), "".join(pieces) + escape(text[at:after])
+            yield Cell.of(section.meta) if section else None, f"<p{_attributes(section)}>{content.strip()}</p>\n"
 
 
 def _attributes(section: Section | None) -> str:
@@ -189,16 +175,12 @@ def _grid(paragraphs: Iterable[tuple[Cell | None, str]]) -> Iterator[str]:
     yield "</table>\n"
 
 
-def _article(document: Document, plain: list[tuple[Cell | None, str]] | None) -> Iterator[str]:
-    yield f"<article>\n<h2>{_heading(document)}</h2>\n"
-    if is_deletion(document):
-        yield '<p class="faint">Deleted.</p>\n'
-    for table, paragraphs in groupby(
-        _paragraphs(document) if plain is None else plain, key=lambda pair: pair[0] and pair[0].table
-    ):
-        run = list(paragraphs)
-        yield from _grid(run) if table else (written for _, written in run)
-    yield "</article>\n"
+def _article(document: Document, marks: list[Marked]) -> str:
+    pieces = [f"<article>\n<h2>{_heading(document)}</h2>\n", '<p class="faint">Deleted.</p>\n' * is_deletion(document)]
+    for table, same in groupby(_paragraphs(document, marks), key=lambda pair: pair[0] and pair[0].table):
+        run = list(same)
+        pieces += _grid(run) if table else [written for _, written in run]
+    return "".join(pieces) + "</article>\n"
 
 
 def _heading(document: Document) -> str:
@@ -275,31 +257,26 @@ def _switch(name: str, label: str) -> str:
     return f'<label class="{name}"><input type="checkbox" id="{name}" checked> {label}</label>\n'
 
 
-class Writer(BaseWriter):
+class Writer(DocumentWriter):
     def __init__(self) -> None:
         self._tally = _Tally()
 
     def header(self) -> bytes:
         return f"{page.head('Mentions', _STYLE)}<main>\n".encode()
 
+    def format(self, document: Document) -> str:
+        return _article(document, list(_marks(document)))
+
+    def format_predictions(self, batch: Batch, table: MentionTable) -> list[bytes]:
+        return [_article(*pair).encode() for pair in zip(batch.records, _lone_marks(table), strict=True)]
+
     def prepare(self, documents: Sequence[Document]) -> tuple[bytes, _Tally]:
-        batch, pieces = Batch.of(documents), list[str]()
-        table, plain = batch.mentions, []
-        if batch.predictions:
-            plain = [*map(_plain_paragraphs, batch.records, _lone_marks(table))]
-        try:
-            for document, own in zip_longest(batch if None in plain or not plain else batch.records, plain):
-                pieces += _article(document, own)
-        except MALFORMED as error:
-            raise misfit(document.id, error) from error
-        return "".join(pieces).encode(), _Tally.of(batch.records, table)
+        batch = Batch.of(documents)
+        return super().prepare(batch), _Tally.of(batch.records, batch.mentions)
 
     def finish(self, prepared: tuple[bytes, _Tally]) -> bytes:
         self._tally.add(prepared[1])
         return prepared[0]
-
-    def render(self, documents: Sequence[Document]) -> bytes:
-        return self.finish(self.prepare(documents))
 
     def footer(self) -> bytes:
         tally, totals = self._tally, self._tally.totals()

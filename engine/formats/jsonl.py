@@ -3,15 +3,17 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import pairwise, repeat
-from typing import Any, TypeVar
+from itertools import pairwise
+from operator import attrgetter
+from typing import Any
 
 import msgspec
 import numpy as np
+from msgspec import UNSET, Struct, UnsetType
 
 from genepipe.core import GIVEN, Document, Mention, Parse, Section, as_spans
 from genepipe.core.batch import Batch
+from genepipe.core.document import LINK_DETAILS
 from genepipe.core.fields import MALFORMED, UNITS, check_units, checked_span
 from genepipe.core.mentions import Concept, MentionTable
 from genepipe.errors import DataError
@@ -20,237 +22,183 @@ from genepipe.formats.limits import MAX_LINE_CHARS, TOO_DEEP, Tally, check_nesti
 from genepipe.formats.source import Source
 from genepipe.formats.writer import DocumentWriter
 
-_FIELDS = {"id", "text", "mentions", "given", "annotations", "sections", "trees", "meta", *UNITS}
-_MENTION_FIELDS = {"start", "end", "text", "type", "score", "ids", "symbol", "meta"}
-_KINDS: dict[type, str] = {str: "string", list: "list", dict: "map"}
 _CUT = {"error": "genepipe failed here; this output is incomplete"}
 _TEXT = re.compile(r'"text"\s*:\s*"((?:[^"\\]+|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])*+)')
 # Legal in JSON, but they break lines or drive a terminal. Each starts with one byte, which is quick to find.
 _UNSAFE = re.compile(b"\xc2[\x80-\x9f]"), re.compile(b"\xe2\x80[\xa8\xa9]")
+_Pairs = list[tuple[int, int]]
+# Another program's field may have one of these names. It is then of another kind, and goes into `meta`.
+_SHARED_NAMES: dict[str, Any] = {**LINK_DETAILS, **dict.fromkeys(UNITS, _Pairs), "deleted": bool, "given": bool}
 
-Value = TypeVar("Value")
 
-
-class _Prediction(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
-    """The fields of `Mention`, in their order."""
+class MentionRecord(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
+    """A field whose default is UNSET is always written."""
 
     start: int
     end: int
-    text: str
-    type: str
-    score: float
-    ids: tuple[str, ...]
+    text: str | UnsetType = UNSET
+    type: str | UnsetType = UNSET
+    score: float | UnsetType | None = UNSET
+    ids: tuple[str, ...] | UnsetType = UNSET
     symbol: str | None = None
-    meta: None = None
     id_score: float | None = None
     taxon: int | None = None
     family: bool = False
     gene: str | None = None
+    meta: dict[str, Any] | None = None
 
 
-class _Tagged(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
-    """A record as `tag` writes it. Nearly all are, and msgspec checks their kinds many times as fast."""
+class SectionRecord(Struct, omit_defaults=True, gc=False):
+    start: int
+    end: int
+    name: str | UnsetType | None = UNSET
+    meta: dict[str, Any] | None = None
 
-    id: str
+
+class Record(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
+    """Offsets count code points, and an end is exclusive."""
+
+    id: str | int
     text: str
-    mentions: list[_Prediction]
-    sections: list[Section] = []
-    sentences: list[tuple[int, int]] | None = None
+    mentions: list[MentionRecord] | UnsetType = UNSET
+    annotations: list[MentionRecord] | UnsetType = UNSET
+    given: bool = False
+    sections: list[SectionRecord] = []
+    trees: list[Parse] = []
+    sentences: _Pairs | UnsetType = UNSET
+    words: _Pairs | UnsetType = UNSET
+    tokens: _Pairs | UnsetType = UNSET
+    deleted: bool | UnsetType = UNSET
     meta: dict[str, Any] = {}
 
 
 _encode = msgspec.json.Encoder().encode
-_decode_tagged = msgspec.json.Decoder(_Tagged).decode
+_decode = msgspec.json.Decoder(Record).decode
+_BEFORE_META = attrgetter(*MentionRecord.__struct_fields__[:-1])
 
 
-def to_record(document: Document) -> dict[str, Any]:
+def mention_records(mentions: list[Mention]) -> list[MentionRecord]:
+    return [MentionRecord(*_BEFORE_META(mention), mention.meta or None) for mention in mentions]  # type: ignore[call-arg]
+
+
+def section_records(document: Document) -> list[SectionRecord]:
+    return [SectionRecord(own.start, own.end, own.name, own.meta or None) for own in document.sections]
+
+
+def record_of(document: Document) -> Record:
     mentions, tagged = document.mentions, is_tagged(document)
-    record: dict[str, Any] = {"id": document.id, "text": document.text, "mentions": [*map(_mention_record, mentions)]}
+    record = Record(document.id, document.text, mention_records(mentions), trees=document.trees, meta=document.meta)
     if tagged and (GIVEN in document.layers or any(mention.score is None for mention in mentions)):
-        record["annotations"] = [*map(_mention_record, document.given)]
-    elif document.layers and not tagged:
-        record["given"] = True
-    if document.sections:
-        record["sections"] = _sections(document)
-    if document.trees:
-        record["trees"] = [
-            {"tree": parse.tree, "words": [*map(list, parse.words)], "fallback": parse.fallback}
-            for parse in document.trees
-        ]
+        record.annotations = mention_records(document.given)
+    record.given, record.sections = bool(document.layers) and not tagged, section_records(document)
     # Once tagged, tokens would tell the pipe's output from `tag`'s.
     for name in ("sentences",) if tagged or document.trees or document.tokens is None else UNITS:
         if (spans := getattr(document, name)) is not None:
-            record[name] = spans.tolist()
-    meta = document.meta
+            setattr(record, name, spans.tolist())
     if is_deletion(document):
-        record["deleted"] = True
-        meta = {key: value for key, value in meta.items() if key != "deleted"}
-    if meta:
-        record["meta"] = meta
+        record.deleted, record.meta = True, {key: value for key, value in document.meta.items() if key != "deleted"}
     return record
 
 
-def _mention_record(mention: Mention) -> dict[str, Any]:
-    record = {
-        "start": mention.start,
-        "end": mention.end,
-        "text": mention.text,
-        "type": mention.type,
-        "score": mention.score,
-        "ids": list(mention.ids),
-    }
-    if mention.symbol is not None:
-        record["symbol"] = mention.symbol
-    record |= mention.link_details()
-    if mention.meta:
-        record["meta"] = mention.meta
-    return record
-
-
-def prediction_records(batch: Batch, table: MentionTable) -> list[Any]:
-    """What `to_record` gives, for msgspec to encode. It takes `Batch.predictions`, and makes no `Mention`."""
-    starts, ends = table.spans.T[:2].tolist()
+def prediction_records(batch: Batch, table: MentionTable) -> list[Record]:
+    """What `record_of` gives. It takes `Batch.predictions`, and makes no `Mention`."""
     ids, symbols, *details = map(table.cells, Concept._fields)
     id_scores = np.where(np.isnan(table.id_scores), np.array(None), table.id_scores).tolist()
-    fields = (
-        starts,
-        ends,
-        table.names,
-        table.types(),
-        table.scores.tolist(),
-        ids,
-        symbols,
-        repeat(None),
-        id_scores,
-        *details,
-    )
-    mentions, sentences = [*map(_Prediction, *fields)], batch.tokens.sentences.tolist()
+    found = *table.spans.T[:2].tolist(), table.names, table.types(), table.scores.tolist()
+    mentions = [*map(MentionRecord, *found, ids, symbols, id_scores, *details)]
+    sentences = list(zip(*batch.tokens.sentences.T.tolist(), strict=True))
     edges = pairwise(table.bounds.tolist()), pairwise(batch.tokens.document_sentences.tolist())
     return [
-        _Tagged(own.id, own.text, mentions[a:b], own.sections and _sections(own), sentences[s:t], own.meta)
+        Record(own.id, own.text, mentions[a:b], sections=section_records(own), sentences=sentences[s:t], meta=own.meta)
         for own, (a, b), (s, t) in zip(batch.records, *edges, strict=True)
     ]
 
 
-def _sections(document: Document) -> list[Any]:
-    return [*map(section_record, document.sections)]
-
-
-def section_record(section: Section) -> dict[str, Any]:
-    record = {"start": section.start, "end": section.end, "name": section.name}
-    return {**record, "meta": section.meta} if section.meta else record
+def plain(record: Any) -> Any:
+    """As lists and maps."""
+    return json.loads(encoded(record, compact=True))
 
 
 def from_record(record: Any, default_id: str = "", annotations: bool = True) -> Document:
-    """The inverse of `to_record`. Only `text` is required, and fields of other programs go into `meta`."""
+    """From a `Record`, or from a map. That needs only `text`, and fields of other programs go into `meta`."""
     try:
-        return _document(record, default_id, annotations)
-    except KeyError as error:
-        raise DataError(f"the field {error} is missing") from None
-    except MALFORMED as error:
+        return _document(record if type(record) is Record else _converted(record, default_id, annotations), annotations)
+    except (msgspec.ValidationError, *MALFORMED) as error:
         raise DataError(str(error)) from None
 
 
-def _document(record: Any, default_id: str, annotations: bool) -> Document:
-    if not isinstance(record, dict) or "text" not in record:
+def _converted(fields: Any, default_id: str, annotations: bool) -> Record:
+    if not isinstance(fields, dict) or "text" not in fields:
         raise ValueError('expected an object with a "text" field; check --from')
-    name = str(record["id"]) if type(record.get("id")) is int else _field(record, "id", str, default_id)
-    document = Document(name, _field(record, "text", str, ""), meta=_meta(record, _FIELDS))
-    size = len(document.text)
+    own = {"id": default_id, "text": "", **_own_fields(fields, Record)}
+    for key in fields.keys() & {"mentions", "annotations"}:
+        if isinstance(listed := own.get(key, []) if annotations else [], list):
+            own[key] = [_mention_fields(item) if isinstance(item, dict) else item for item in listed]
+    return msgspec.convert(own, Record)
+
+
+def _mention_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    own = _own_fields(fields, MentionRecord)
+    if isinstance(own.get("ids"), list):
+        own["ids"] = [*map(str, own["ids"])]
+    return own | {"score": float(own["score"])} if "score" in own else own
+
+
+def _own_fields(fields: dict[str, Any], kind: type[Struct]) -> dict[str, Any]:
+    """Without nulls, and with all that `kind` has no place for in `meta`."""
+    others = {key: value for key, value in fields.items() if key not in kind.__struct_fields__ or not _fits(key, value)}
+    own = {key: value for key, value in fields.items() if key not in others and value is not None}
+    return own | {"meta": meta | others} if isinstance(meta := own.get("meta", {}), dict) else own
+
+
+def _fits(key: str, value: Any) -> bool:
+    try:
+        msgspec.convert(value, _SHARED_NAMES.get(key, Any))
+    except msgspec.ValidationError:
+        return False
+    return True
+
+
+def _document(record: Record, annotations: bool) -> Document:
+    document, size = Document(str(record.id), record.text, trees=record.trees, meta=record.meta), len(record.text)
     document.sections = [
-        Section(
-            *checked_span(item["start"], item["end"], size),
-            _field(item, "name", str, ""),
-            _field(item, "meta", dict, {}),
-        )
-        for item in _objects(record, "sections")
+        Section(*checked_span(own.start, own.end, size), own.name or "", own.meta or {}) for own in record.sections
     ]
-    document.trees = [
-        Parse(
-            _field(item, "tree", str, ""),
-            [checked_span(start, end, size) for start, end in item["words"]],
-            bool(item.get("fallback")),
-        )
-        for item in _objects(record, "trees")
-    ]
-    for key in UNITS:
-        items = record.get(key)
-        if isinstance(items, list) and all(
-            isinstance(item, list) and [*map(type, item)] == [int, int] for item in items
-        ):
-            setattr(document, key, as_spans(items))
-        elif key in record:  # another program's field of the same name
-            document.meta[key] = items
+    for start, end in (word for parse in record.trees for word in parse.words):
+        checked_span(start, end, size)
+    for name in UNITS:
+        if (spans := getattr(record, name)) is not UNSET:
+            setattr(document, name, as_spans(spans))
     check_units(document)
+    if record.deleted is not UNSET:
+        document.meta["deleted"] = record.deleted
     if annotations:
-        _add_layers(document, record)
+        found, given = (_mentions(own, record.text) for own in (record.mentions, record.annotations))
+        if given is None and (record.given or any(mention.score is None for mention in found or ())):
+            given, found = found, None
+        set_layers(document, given, found)
     check_nesting(document)
     return document
 
 
-def _tagged(line: str) -> Document | None:
-    """None if anything is unusual or wrong, which is then for `from_record` to read or to report."""
-    with suppress(msgspec.MsgspecError, DataError, *MALFORMED):
-        record = _decode_tagged(line)
-        text, size = record.text, len(record.text)
-        sentences = None if record.sentences is None else as_spans(record.sentences)
-        document = Document(record.id, text, record.sections, sentences, meta=record.meta)
-        for section in document.sections:
-            checked_span(section.start, section.end, size)
-        check_units(document)
-        check_nesting(document)
-        if all([0 <= m.start <= m.end <= size and text[m.start : m.end] == m.text for m in record.mentions]):  # noqa: C419
-            set_layers(document, None, [Mention(*fields) for fields in map(msgspec.structs.astuple, record.mentions)])
-            return document
-    return None
+def _mentions(records: list[MentionRecord] | UnsetType, text: str) -> list[Mention] | None:
+    if records is UNSET:
+        return None
+    mentions = []
+    for start, end, quote, kind, score, ids, symbol, *details, meta in map(msgspec.structs.astuple, records):
+        checked_span(start, end, len(text))
+        if quote != (there := text[start:end]) and quote is not UNSET:
+            remedy = "offsets count code points, and the end is exclusive"
+            raise ValueError(f"a mention quotes {quote[:60]!r}, but its offsets hold {there[:60]!r}; {remedy}")
+        kind, score = "gene" if kind is UNSET else kind, None if score is UNSET else score
+        mentions.append(Mention(start, end, there, kind, score, ids or (), symbol, meta or None, *details))
+    return mentions
 
 
-def _add_layers(document: Document, record: dict[str, Any]) -> None:
-    mentions, given = (
-        [_mention(document, item) for item in _objects(record, key)] if key in record else None
-        for key in ("mentions", "annotations")
-    )
-    if given is None and (record.get("given") is True or any(mention.score is None for mention in mentions or ())):
-        given, mentions = mentions, None
-    set_layers(document, given, mentions)
-
-
-def _mention(document: Document, item: dict[str, Any]) -> Mention:
-    mention = document.mention(
-        *checked_span(item["start"], item["end"], len(document.text)), _field(item, "type", str, "gene")
-    )
-    if _field(item, "text", str, mention.text) != mention.text:
-        raise ValueError(
-            f"a mention quotes {item['text'][:60]!r}, but its offsets hold {mention.text[:60]!r}; "
-            "offsets count code points, and the end is exclusive"
-        )
-    if (score := item.get("score")) is not None:
-        mention.score = float(score)
-    mention.ids = tuple(map(str, _field(item, "ids", list, [])))
-    mention.symbol = None if item.get("symbol") is None else _field(item, "symbol", str, "")
-    mention.take_link_details(item := dict(item))
-    mention.meta = _meta(item, _MENTION_FIELDS) or None
-    return mention
-
-
-def _meta(record: dict[str, Any], known: set[str]) -> dict[str, Any]:
-    return {**_field(record, "meta", dict, {}), **{key: value for key, value in record.items() if key not in known}}
-
-
-def _field(record: dict[str, Any], key: str, kind: type[Value], default: Value) -> Value:
-    value = record.get(key)
-    if value is None:
-        return default
-    if not isinstance(value, kind):
-        raise TypeError(f'"{key}" must be a {_KINDS[kind]}')
+def loads(written: str) -> Any:
+    """Unlike msgspec, Python's own reader takes NaN and Infinity, which `meta` may hold."""
+    check_unicode(value := json.loads(written), written)
     return value
-
-
-def _objects(record: dict[str, Any], key: str) -> list[dict[str, Any]]:
-    items: list[Any] = _field(record, key, list, [])
-    if not all(isinstance(item, dict) for item in items):
-        raise TypeError(f'"{key}" must be a list of objects')
-    return items
 
 
 def check_unicode(value: Any, written: str) -> None:
@@ -265,6 +213,13 @@ def check_unicode(value: Any, written: str) -> None:
 def text_sizes(written: str) -> Iterator[int]:
     """The length of each "text" in JSON that may be unfinished."""
     return (len(json.loads(f'"{text[1]}"', strict=False)) for text in _TEXT.finditer(written))
+
+
+def check_length(source: Source, line: str, number: int | None = None) -> None:
+    """A line of JSON may pass the usual limit only as far as its text explains."""
+    tally = Tally(source.error)
+    tally.allow(next(text_sizes(line), 0), number)
+    tally.add(len(line), number)
 
 
 def encoded(value: Any, compact: bool = False, metas: Any = ...) -> bytes:
@@ -293,38 +248,34 @@ def _plain(value: Any) -> Any:
     return json.loads(bytes(value)) if isinstance(value, msgspec.Raw) else float.__float__(value)
 
 
-def dumps(value: Any) -> str:
-    return encoded(value).decode()
-
-
 def _lines(source: Source) -> Iterator[tuple[int, str]]:
-    """A line may pass the usual limit only as far as its text explains."""
     number, line = 1, ""
     for piece in source.lines(whole=False):
         line += piece
         if len(line) > MAX_LINE_CHARS:
-            tally = Tally(source.error)
-            tally.allow(next(text_sizes(line), 0), number)
-            tally.add(len(line), number)
+            check_length(source, line, number)
         if len(piece) <= MAX_LINE_CHARS or piece.endswith("\n"):
             yield number, line.rstrip("\r\n")
             number, line = number + 1, ""
     yield number, line
 
 
+def _parsed(line: str) -> Any:
+    """Nearly all lines fit `Record`, and msgspec reads those many times as fast."""
+    try:
+        return _decode(line)
+    except msgspec.DecodeError:
+        if (fields := loads(line.removeprefix("\ufeff"))) == _CUT:  # `cat` leaves a mark where each file began
+            raise ValueError("the run that wrote this failed here; run it again") from None
+        return fields
+
+
 def read(source: Source) -> Iterator[Document]:
     for number, line in _lines(source):
         if not line or line.isspace():
             continue
-        if source.options.annotations and (document := _tagged(line)):
-            yield document
-            continue
         try:
-            record = json.loads(line.removeprefix("\ufeff"))  # `cat` leaves one where each file began
-            check_unicode(record, line)
-            if record == _CUT:
-                raise ValueError("the run that wrote this failed here; run it again")
-            document = from_record(record, source.numbered_id(number), source.options.annotations)
+            document = from_record(_parsed(line), source.numbered_id(number), source.options.annotations)
         except json.JSONDecodeError as error:
             cause = f"cut or malformed JSON at column {error.colno} ({error.msg})"
             raise source.error(f"{cause}; --from jsonl reads one whole record a line", number) from None
@@ -337,8 +288,7 @@ class Writer(DocumentWriter):
     cut_mark = json.dumps(_CUT).encode() + b"\n"
 
     def format(self, document: Document) -> bytes:
-        return encoded(to_record(document)) + b"\n"
+        return encoded(record_of(document)) + b"\n"
 
     def format_predictions(self, batch: Batch, table: MentionTable) -> list[bytes]:
-        records = prediction_records(batch, table)
-        return [encoded(own, metas=metas_of(own)) + b"\n" for own in records]
+        return [encoded(own, metas=metas_of(own)) + b"\n" for own in prediction_records(batch, table)]

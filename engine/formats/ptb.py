@@ -1,6 +1,6 @@
 """`ptb`: Penn Treebank brackets. A tree is read as a document of one sentence, and written on one line."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from genepipe.core import Document, Parse
 from genepipe.core.trees.tree import one_line
@@ -9,7 +9,7 @@ from genepipe.core.trees.words import sentence_words
 from genepipe.errors import DataError
 from genepipe.formats.limits import Tally
 from genepipe.formats.source import Source
-from genepipe.formats.writer import BaseWriter
+from genepipe.formats.writer import DocumentWriter
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -36,9 +36,8 @@ def read(source: Source) -> Iterator[Document]:
         yield document
 
 
-class Writer(BaseWriter):
-    def render(self, documents: Sequence[Document]) -> bytes:
-        for document in documents:
-            if not document.trees and sentence_words(document):
-                raise DataError(f"document {document.id} has no trees to write; pass it through parse-cky first")
-        return "".join(f"{one_line(parse.tree)}\n" for document in documents for parse in document.trees).encode()
+class Writer(DocumentWriter):
+    def format(self, document: Document) -> str:
+        if not document.trees and sentence_words(document):
+            raise DataError(f"document {document.id} has no trees to write; pass it through parse-cky first")
+        return "".join(f"{one_line(parse.tree)}\n" for parse in document.trees)

@@ -146,5 +146,5 @@ class TableWriter(BaseWriter):
     def rows(self, cells: Cells) -> bytes:
         raise NotImplementedError
 
-    def render(self, documents: Sequence[Document]) -> bytes:
+    def prepare(self, documents: Sequence[Document]) -> Any:
         return self.rows(self.cells(documents))

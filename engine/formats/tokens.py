@@ -20,7 +20,7 @@ def read(source: Source) -> Iterator[Document]:
 
 
 class Writer(BaseWriter):
-    def render(self, documents: Sequence[Document]) -> bytes:
+    def prepare(self, documents: Sequence[Document]) -> bytes:
         tokens = cut_tokens(list(documents), has_tokens)
         words, bounds = tokens.words().cells(), tokens.sentence_bounds.tolist()
         return "".join(flat(" ".join(words[first:after])) + "\n" for first, after in pairwise(bounds)).encode()

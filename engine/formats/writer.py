@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from io import BytesIO
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from genepipe.core import Document
 from genepipe.core.batch import Batch
@@ -26,29 +26,28 @@ def flat(text: str) -> str:
 class BaseWriter:
     """Turns batches of documents into bytes: `header`, any number of `render`, and `footer` only on success."""
 
-    # False if a batch's bytes depend on earlier batches. Otherwise worker processes render their own.
-    stateless: ClassVar[bool] = True
     # Follows the output of a failed run, except in genepipe's own streams, whose missing end shows it.
     cut_mark: ClassVar[bytes] = CUT_MARK
 
     def header(self) -> bytes:
         return b""
 
-    def render(self, documents: Sequence[Document]) -> bytes:
+    def prepare(self, documents: Sequence[Document]) -> Any:
+        """A batch's bytes, or as much of the work on them as a worker process can do."""
         raise NotImplementedError
 
-    def write(self, documents: Sequence[Document], send: Send) -> None:
-        send(self.render(documents))
-
-    def prepare(self, documents: Sequence[Document]) -> Any:
-        """The part of `render` that a worker process can do. `finish` does the rest, batch after batch."""
-        return self.render(documents) if self.stateless else list(documents)
-
     def finish(self, prepared: Any) -> bytes:
-        return prepared if isinstance(prepared, bytes) else self.render(prepared)
+        """The part that depends on earlier batches."""
+        return cast(bytes, prepared)
 
     def footer(self) -> bytes:
         return b""
+
+    def render(self, documents: Sequence[Document]) -> bytes:
+        return self.finish(self.prepare(documents))
+
+    def write(self, documents: Sequence[Document], send: Send) -> None:
+        send(self.render(documents))
 
     def dumps(self, documents: Sequence[Document]) -> bytes:
         return self.header() + self.render(documents) + self.footer()
@@ -57,7 +56,7 @@ class BaseWriter:
 class StreamWriter(BaseWriter):
     """A writer whose bytes are many times the text, and so are sent as they are made."""
 
-    def render(self, documents: Sequence[Document]) -> bytes:
+    def prepare(self, documents: Sequence[Document]) -> bytes:
         self.write(documents, (out := BytesIO()).write)
         return out.getvalue()
 
@@ -86,7 +85,7 @@ class DocumentWriter(BaseWriter):
         except MALFORMED as error:
             raise misfit(document.id, error) from error
 
-    def render(self, documents: Sequence[Document]) -> bytes:
+    def prepare(self, documents: Sequence[Document]) -> Any:
         return b"".join(self.pieces(documents))
 
 

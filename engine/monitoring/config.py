@@ -4,7 +4,7 @@ import codecs
 from pathlib import Path
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from genepipe import formats
 from genepipe.core.model_file import shipped_models
@@ -26,8 +26,8 @@ class Model(Struct):
     link: bool | None = None
     species: Text | None = None
     index: Text | Names | None = None
-    id_threshold: Annotated[float, Meta(ge=0, le=1)] | None = None
     types: Text | Names | None = None
+    id_threshold: Annotated[float, Meta(ge=0, le=1)] | None = None
 
     def __post_init__(self) -> None:
         if bool(self.tagger) == bool(self.parser):
@@ -42,15 +42,8 @@ class Model(Struct):
     @property
     def settings(self) -> dict[str, Any]:
         """The tagger's keyword arguments."""
-        given = {
-            "threshold": self.threshold,
-            "link": self.link,
-            "species": self.species,
-            "index": self.index,
-            "types": self.types,
-            "id_threshold": self.id_threshold,
-        }
-        return {key: value for key, value in given.items() if value is not None}
+        given = structs.asdict(self).items()
+        return {key: value for key, value in given if value is not None and key not in ("tagger", "parser")}
 
 
 class Corpus(Struct):

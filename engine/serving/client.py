@@ -36,6 +36,8 @@ CONNECT_TIMEOUT = 5.0
 WINDOW = 8
 _BATCH_CHARS = {"tag": 500_000, "parse": 50_000}
 
+Documents = Sequence[Document]
+
 
 class _Base:
     def __init__(
@@ -74,37 +76,27 @@ class _Base:
             self._connection.dialer.close()
 
 
-def _work(documents: Sequence[Document], op: str, columns: Collection[str] | None = None, **options: Any) -> Message:
+def _work(documents: Documents, op: str, columns: Collection[str] | None = None, **options: Any) -> Message:
     records = [wire.to_request(document, op, columns) for document in documents]
     return {"op": op, **options, "compact": True, "documents": records}
 
 
-def _apply(documents: list[Document], op: str, reply: Message) -> list[Document]:
+def _apply(documents: Documents, op: str, reply: Message) -> Documents:
     for document, rows in zip(documents, reply["documents"], strict=True):
         wire.add_result(document, op, rows)
     return documents
 
 
-def _batches(texts: Iterable[Text], op: str) -> Iterator[list[Document]]:
+def _batches(texts: Iterable[Text], op: str) -> Iterator[Documents]:
     if op not in _BATCH_CHARS:
         raise UsageError(f"op can be {' or '.join(_BATCH_CHARS)}, and not {op!r}")
-    return map(list, batches(as_documents(texts), _BATCH_CHARS[op]))
+    return batches(as_documents(texts), _BATCH_CHARS[op])
 
 
 def _trees(document: Document) -> list[Tree]:
     from genepipe.core.trees.treebank import parse_tree
 
     return [parse_tree(parse.tree) for parse in document.trees]
-
-
-class _Pending:
-    """A batch that has been sent."""
-
-    def __init__(self, wait: Callable[[], Message], documents: list[Document], op: str) -> None:
-        self._wait, self._documents, self._op = wait, documents, op
-
-    def result(self) -> list[Document]:
-        return _apply(self._documents, self._op, self._wait())
 
 
 class Client(_Base):
@@ -123,20 +115,19 @@ class Client(_Base):
         self.close()
 
     def tag(self, text: str, **options: Any) -> list[Mention]:
-        return self.start([one_document(text)], **options).result()[0].mentions
+        return self.start([one_document(text)], **options)()[0].mentions
 
     def parse(self, text: str, **options: Any) -> list[Tree]:
-        return _trees(self.start([one_document(text)], "parse", **options).result()[0])
+        return _trees(self.start([one_document(text)], "parse", **options)()[0])
 
-    def annotate(self, documents: Sequence[Document], op: str = "tag", **options: Any) -> None:
+    def annotate(self, documents: Documents, op: str = "tag", **options: Any) -> None:
         """Give each document its found mentions, or its trees."""
         deque(self.pipe(documents, op, **options), maxlen=0)
 
     def pipe(self, texts: Iterable[Text], op: str = "tag", **options: Any) -> Iterator[Document]:
         """Many texts, in order, with several batches under way."""
         done: list[Document] = []
-        queue: InOrder[list[Document], list[Document]]
-        queue = InOrder(lambda batch: self.start(batch, op=op, **options).result, done.extend, WINDOW)
+        queue = InOrder(partial(self.start, op=op, **options), done.extend, WINDOW)
         for batch in _batches(texts, op):
             queue.submit(batch)
             yield from done
@@ -144,9 +135,10 @@ class Client(_Base):
         queue.drain()
         yield from done
 
-    def start(self, documents: list[Document], op: str = "tag", **options: Any) -> _Pending:
-        """Send one batch without waiting. `result()` gives the documents, annotated."""
-        return _Pending(self._send(_work(documents, op, **options)), documents, op)
+    def start(self, documents: Documents, op: str = "tag", **options: Any) -> Callable[[], Documents]:
+        """Send one batch without waiting. Returns the function that waits for the documents, annotated."""
+        wait = self._send(_work(documents, op, **options))
+        return lambda: _apply(documents, op, wait())
 
     def health(self) -> Message:
         return self.request({"op": "health"})
@@ -200,7 +192,7 @@ class AsyncClient(_Base):
     async def parse(self, text: str, **options: Any) -> list[Tree]:
         return _trees((await self._annotate([one_document(text)], "parse", options))[0])
 
-    async def annotate(self, documents: Sequence[Document], op: str = "tag", **options: Any) -> None:
+    async def annotate(self, documents: Documents, op: str = "tag", **options: Any) -> None:
         import asyncio
 
         remaining = _batches(documents, op)
@@ -216,7 +208,7 @@ class AsyncClient(_Base):
             for task in tasks:
                 task.cancel()
 
-    async def _annotate(self, documents: list[Document], op: str, options: Message) -> list[Document]:
+    async def _annotate(self, documents: Documents, op: str, options: Message) -> Documents:
         return _apply(documents, op, await self.request(_work(documents, op, **options)))
 
     async def health(self) -> Message:

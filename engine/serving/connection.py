@@ -7,6 +7,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import msgpack
 
@@ -22,8 +23,7 @@ _jitter = random.SystemRandom()  # leaves the program's own seeded numbers alone
 Outcome = Message | ServerError
 
 
-@dataclass(frozen=True)
-class Patience:
+class Patience(NamedTuple):
     timeout: float
     retries: int
     connect_timeout: float

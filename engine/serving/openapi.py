@@ -5,7 +5,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 import msgspec
 
 from genepipe import __version__
-from genepipe.core import Mention, Parse, Section
+from genepipe.formats.jsonl import Record
 from genepipe.serving.protocol import HTTP_STATUS, MEDIA_TYPES, Message
 from genepipe.serving.service import FIELDS
 
@@ -17,18 +17,6 @@ class Input(TypedDict):
 
     text: str
     id: NotRequired[str | int]
-
-
-class Record(TypedDict):
-    """A jsonl record. Offsets count code points, and an end is exclusive."""
-
-    id: str
-    text: str
-    mentions: list[Mention]
-    sentences: NotRequired[list[tuple[int, int]]]
-    sections: NotRequired[list[Section]]
-    trees: NotRequired[list[Parse]]
-    meta: NotRequired[dict[str, Any]]
 
 
 class Result(TypedDict):

@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-import msgpack
 import msgspec
 
 from genepipe.errors import GenepipeError
@@ -12,7 +11,6 @@ MIB = 1 << 20
 WORK_OPS = ("tag", "parse")
 OPS = (*WORK_OPS, "health", "stats")
 MAX_DOCUMENTS = 100_000
-_MAX_FIELDS = 32
 
 MALFORMED = "malformed"
 BAD_REQUEST = "bad_request"
@@ -72,7 +70,7 @@ def success(fields: Message, documents: int = 0) -> Reply:
 
 
 def failure(code: str, message: str) -> Reply:
-    return Reply(msgpack.packb({"ok": False, "error": {"code": code, "message": message}}), code)
+    return Reply(msgspec.msgpack.encode({"ok": False, "error": {"code": code, "message": message}}), code)
 
 
 def too_large(limit: int) -> ServerError:
@@ -80,34 +78,22 @@ def too_large(limit: int) -> ServerError:
     return ServerError(TOO_LARGE, f"the request is past the limit of {limit:,} bytes; {remedy}")
 
 
+class _Request(msgspec.Struct):
+    op: str
+
+
 def read_op(payload: bytes) -> str:
     """The op of a request, found without building its documents.
 
     Skipping them also proves each declared length, from which msgpack would allocate when a worker unpacks them.
     """
-    unpacker = msgpack.Unpacker(max_buffer_size=len(payload) + 1)
-    unpacker.feed(payload)
     try:
-        unpacker.skip()
-        if unpacker.tell() != len(payload):
-            raise ValueError
-    except (ValueError, msgpack.UnpackException):
+        msgspec.msgpack.decode(payload, type=msgspec.Raw)
+        op = msgspec.msgpack.decode(payload, type=_Request).op
+    except (msgspec.ValidationError, UnicodeError):
+        raise ServerError(BAD_REQUEST, f'a request is a map whose "op" is a string: {", ".join(OPS)}') from None
+    except (msgspec.DecodeError, RecursionError):
         raise ServerError(MALFORMED, "the last frame must be one whole msgpack map") from None
-    op = _find_op(payload)
     if op not in OPS:
         raise ServerError(UNKNOWN_OP, f"no op {op[:40]!r}; there are {', '.join(OPS)}")
     return op
-
-
-def _find_op(payload: bytes) -> str:
-    unpacker = msgpack.Unpacker(max_buffer_size=len(payload), max_array_len=0, max_map_len=0)
-    unpacker.feed(payload)
-    try:
-        for _ in range(min(unpacker.read_map_header(), _MAX_FIELDS)):
-            if unpacker.unpack() != "op":
-                unpacker.skip()
-            elif isinstance(op := unpacker.unpack(), str):
-                return op
-    except (ValueError, OverflowError):
-        pass
-    raise ServerError(BAD_REQUEST, f'a request is a map whose "op" is a string: {", ".join(OPS)}')

@@ -4,6 +4,7 @@ import logging
 import traceback
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -62,7 +63,7 @@ class Service:
         self._indexes = open_indexes(index)
         self._taggers: dict[str, Pipeline] = {}
         self._parsers: dict[str, Parser] = {}
-        self._configured: dict[tuple[Any, ...], Tagger] = {}
+        self._tagger = lru_cache(_KEPT_TAGGERS)(self._configured)
         self.models = {name: self._load(name, model) for name, model in models.items()}
         check_usable(self._indexes, [name for about in self.models.values() for name in about.get("types", ())])
         self.index_checksum = checksum_of(self._indexes)
@@ -132,21 +133,10 @@ class Service:
             return self._parsers[name]
         if isinstance(types := request.get("types"), list):
             types = ",".join(map(str, types))[:_MAX_OPTION_CHARS]
-        settings: tuple[Any, ...] = (name, types, *map(request.get, ("threshold", "link", "species", "id_threshold")))
-        if settings not in self._configured:
-            if len(self._configured) >= _KEPT_TAGGERS:
-                del self._configured[next(iter(self._configured))]
-            self._configured[settings] = self._tagger(*settings)
-        return self._configured[settings]
+        return self._tagger(name, types, *map(request.get, ("threshold", "link", "species", "id_threshold")))
 
-    def _tagger(
-        self,
-        name: str,
-        types: str | None,
-        threshold: float | None,
-        link: bool | None,
-        species: str | None,
-        id_threshold: float | None,
+    def _configured(
+        self, name: str, types: str | None, threshold: Any, link: Any, species: Any, id_threshold: Any
     ) -> Tagger:
         model = self._taggers[name].showing(types)
         return Tagger(model, threshold, link, species, usable(self._indexes, model.shown_types), None, id_threshold)
@@ -157,8 +147,6 @@ def _unpack(payload: bytes) -> Message:
         request: Message = msgpack.unpackb(payload)
     except (ValueError, OverflowError):
         raise ServerError(protocol.MALFORMED, "a string is not UTF-8, or a map's key is not a string") from None
-    if request["op"] not in protocol.WORK_OPS:
-        raise DataError('the request has more than one "op"')
     fields = FIELDS[request["op"]]
     for name, value in request.items():
         if name not in fields:

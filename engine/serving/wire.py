@@ -11,7 +11,7 @@ from genepipe.core.batch import Batch
 from genepipe.core.fields import MALFORMED, UNITS, check_units
 from genepipe.core.text.tokenizer import sentence_spans
 from genepipe.errors import DataError
-from genepipe.formats.jsonl import from_record, prediction_records, to_record
+from genepipe.formats.jsonl import from_record, prediction_records, record_of
 from genepipe.formats.stream_layers import StoredLayer, layer_from, mention_rows
 from genepipe.serving.protocol import Message
 
@@ -63,7 +63,7 @@ def _unpack(document: Document, packed: Message) -> None:
 def to_results(documents: Sequence[Document], op: str, compact: bool) -> list[Any]:
     if not compact:
         batch = Batch.of(documents)
-        return prediction_records(batch, table) if (table := batch.predictions) else [*map(to_record, documents)]
+        return prediction_records(batch, table) if (table := batch.predictions) else [*map(record_of, documents)]
     if op == "parse":
         return [[(parse.tree, parse.words, parse.fallback) for parse in document.trees] for document in documents]
     return [mention_rows(own) for own in Batch.of(documents).mentions.objects()]

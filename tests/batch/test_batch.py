@@ -9,13 +9,13 @@ from pathlib import Path
 import pytest
 from support import failure, output, run
 
-from genepipe import formats
+from genepipe import Tagger, formats
 from genepipe.batch import Job, on_processes, open_batch, runners
 from genepipe.core.model_file import locate
 from genepipe.errors import DataError
 
 TEXT = "The BRCA1 protein binds p53."
-JOB = Job({"model": "bc2gm", "link": False})
+JOB = Job(Tagger("bc2gm", link=False))
 QUICK = ("--model=bc2gm", "--no-link")
 
 
@@ -62,11 +62,14 @@ def test_a_model_counts_by_its_content_and_settings_count_too():
     write("a.txt")
     batch("a.txt")
     shutil.copy(locate("bc2gm"), "mine.model")
-    mine = Job({"model": "mine.model", "link": False})
-    assert batch("a.txt", job=mine) == {}
+
+    def mine(**options):
+        return Job(Tagger("mine.model", link=False, **options), tagging=options)
+
+    assert batch("a.txt", job=mine()) == {}
     shutil.copy(locate("gene"), "mine.model")
-    assert batch("a.txt", job=mine) == {"a.txt": None}
-    assert batch("a.txt", job=Job({**mine.tagger, "threshold": 0.9})) == {"a.txt": None}
+    assert batch("a.txt", job=mine()) == {"a.txt": None}
+    assert batch("a.txt", job=mine(threshold=0.9)) == {"a.txt": None}
 
 
 def test_equal_names_never_share_an_output(contents):
@@ -177,7 +180,7 @@ def test_a_folder_of_version_1_is_taken_up(monkeypatch, target, edited):
     with monkeypatch.context() as patch:
         patch.setattr(Job, "settings", lambda job: then)
         assert batch("in", job=job) == {"in/c.txt": None}
-    errors = batch("in", job=replace(job, tagger={**JOB.tagger, "threshold": 1}))
+    errors = batch("in", job=replace(job, tagger=Tagger("bc2gm", 1, link=False), tagging={"threshold": 1}))
     assert errors == dict.fromkeys(["in/a.txt", "in/b.txt", "in/c.txt"])
     assert [path.name for path in Path("out").glob("*~")] == [f"b.{target}~"]
     assert Path("out", edited.replace(target, f"{target}~")).read_text() == mine

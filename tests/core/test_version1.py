@@ -12,7 +12,7 @@ import pytest
 
 from genepipe import Document, Linker, Tagger, formats
 from genepipe.core import FOUND, Layer
-from genepipe.formats.jsonl import to_record
+from genepipe.formats.jsonl import plain, record_of
 
 FOLDER = Path(__file__).with_name("version1")
 RECORD = json.loads((FOLDER / "tagged.jsonl").read_text(encoding="utf-8"))
@@ -27,7 +27,7 @@ def test_the_model_still_gives_the_same_mentions():
 @pytest.mark.parametrize("name", ["tagged.conll", "tagged.msgpack", "tagged.jsonl"])
 def test_the_streams_still_open(name):
     sentences = {} if name == "tagged.jsonl" else {"sentences": [[0, 39], [40, 89]]}
-    assert [to_record(document) for document in formats.read(FOLDER / name)] == [RECORD | sentences]
+    assert [plain(record_of(document)) for document in formats.read(FOLDER / name)] == [RECORD | sentences]
 
 
 @pytest.mark.parametrize(

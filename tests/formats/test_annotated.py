@@ -265,7 +265,7 @@ def test_the_fixed_fields_of_a_record():
     document = Document("7", "TNF-α binds")
     document.layers[FOUND] = Layer([Mention(0, 5, "TNF-α", "gene", 0.99, ("NCBIGene:7124",))])
     mention = {"start": 0, "end": 5, "text": "TNF-α", "type": "gene", "score": 0.99, "ids": ["NCBIGene:7124"]}
-    assert jsonl.to_record(document) == {"id": "7", "text": "TNF-α binds", "mentions": [mention]}
+    assert jsonl.plain(jsonl.record_of(document)) == {"id": "7", "text": "TNF-α binds", "mentions": [mention]}
 
 
 def test_a_record_keeps_trees_and_foreign_fields(load, through):

@@ -8,7 +8,7 @@ from genepipe import formats
 from genepipe.errors import DataError
 from genepipe.formats.citation import FIELDS, field
 from genepipe.formats.grid import Cell
-from genepipe.formats.jsonl import to_record
+from genepipe.formats.jsonl import plain, record_of
 
 DOCTYPE = '<?xml version="1.0"?>\n<!DOCTYPE PubmedArticleSet SYSTEM "pubmed.dtd">\n'
 
@@ -299,7 +299,7 @@ def both_ways(load, content, format):
     outcomes = []
     for options in ({}, {"encoding": "utf-8"}):
         try:
-            outcomes.append([to_record(document) for document in load(content, format, **options)])
+            outcomes.append([plain(record_of(document)) for document in load(content, format, **options)])
         except DataError as error:
             outcomes.append(str(error).partition(":")[0])
     return outcomes

@@ -11,7 +11,7 @@ import psutil
 import zmq
 
 from genepipe import Document
-from genepipe.formats.jsonl import to_record
+from genepipe.formats.jsonl import plain, record_of
 
 PATIENCE = 120
 TOKEN = "0123456789abcdef"
@@ -46,7 +46,7 @@ def tag_request(*texts, id="7", **fields):
 def local_reply(engine, *texts, id="7"):
     documents = [Document(id, text) for text in texts]
     engine.annotate(documents)
-    return {"ok": True, "documents": [*map(to_record, documents)]}
+    return {"ok": True, "documents": plain([*map(record_of, documents)])}
 
 
 def send(socket, request, *envelope):
