@@ -12,8 +12,9 @@ import mmap
 import os
 import struct
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -63,11 +64,9 @@ class ModelFile:
             raise ModelError(f"{path}: this is a {opened.kind} model, and a {kind} model is needed; see --model")
         return opened
 
-    @contextmanager
-    def validating(self) -> Iterator[None]:
+    def validating(self) -> AbstractContextManager[None]:
         """Report a missing setting, a wrong shape or a bad index met in this block as a damaged model."""
-        with _reporting_damage(self.path):
-            yield
+        return _reporting_damage(self.path)
 
 
 def checked(arrays: Arrays, name: str, dtype: DTypeLike, *shape: int | None) -> NDArray[Any]:
@@ -115,6 +114,7 @@ def joint_checksum(parts: Sequence[str]) -> str:
     return parts[0] if len(parts) == 1 else hashlib.sha256("".join(parts).encode()).hexdigest()
 
 
+@cache
 def shipped_models() -> dict[str, Path]:
     return {path.stem: path for path in sorted(Path(models.__file__).parent.glob(f"*{SUFFIX}"))}
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from genepipe.core.text.chemistry import AMINO_ACIDS, RESIDUES
 from genepipe.core.text.normalize import normalize
+from genepipe.entities.spelling import NUMERALS
 
 _CODES = [*map(str.title, RESIDUES.split("|")), "Ter"]
 _BY_LETTER = dict(zip("ARNDCQEGHILKMFPSTWYVX", _CODES, strict=True)) | {"*": "Ter"}
@@ -21,10 +22,6 @@ _LEVEL = re.compile(r"\(?([cgmnrp])(?:\.|(?=[A-Z][a-z]{0,2}\d|\d+[A-Zdi]))")
 _PROTEIN = re.compile(rf"({_RESIDUE})-?(\d+)-?>?({_RESIDUE}|=)?(?:(fs)(?:[X*]|Ter|stop)?(\d*))?")
 _PROTEIN_EDIT = re.compile(rf"({_RESIDUE})(\d+)(?:[-_]({_RESIDUE})(\d+))?(delins|del|ins|dup)((?:{_RESIDUE})*)")
 _PLACE_FIRST = re.compile(rf"(\d+)({_RESIDUE})[>/]({_RESIDUE})")
-_ROMAN = {
-    name: str(number)
-    for number, name in enumerate(["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII"], 1)
-}
 _PROTEIN_LOSS = re.compile(rf"(?:[Dd]elta|[Dd]el)-?({_RESIDUE})(\d+)")
 _SUBSTITUTION = re.compile(rf"({_PLACE}(?:_{_PLACE})?)([ACGTUacgtu]+)[>/]([ACGTUacgtu]+)")
 _AROUND = re.compile(rf"([ACGT]+)({_PLACE})>?([ACGT]+)")
@@ -51,7 +48,7 @@ def normal_form(mention: str) -> Form | None:
     level = match[1] if (match := _LEVEL.match(text)) else ""
     body = text[match.end() :] if match else text
     compact = re.sub(r"[\s(),:\[\]]", "", body).replace("-to-", ">")
-    compact = re.sub("(?<=IVS)-?([IVX]+)", lambda intron: _ROMAN.get(intron[1], intron[1]), compact)
+    compact = re.sub("(?<=IVS)-?([IVX]+)", lambda intron: NUMERALS.get(intron[1].lower(), intron[1]), compact)
     dna = _of_dna(compact) if level != "p" else None
     if not dna and (match := _PLACE_FIRST.fullmatch(compact)):
         compact = match[2] + match[1] + match[3]
