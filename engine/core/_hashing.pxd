@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
-from genepipe.core.text.characters cimport Text, at
+from genepipe.core.text.characters cimport Text, __builtin_prefetch, at
 
 cdef extern from "core/hashing.h" nogil:
     const uint64_t HASH_SEED
@@ -15,7 +15,7 @@ cdef extern from "core/hashing.h" nogil:
         const uint32_t *directory
         const uint32_t *fingerprints
         int shift
-    void __builtin_prefetch(const void *address)
+    void prefer_huge_pages(void *start, size_t size)
     uint64_t absorb(uint64_t state, uint64_t value)
     int64_t find_key(const KeyTable *table, uint64_t key)
     void find_keys(const KeyTable *table, const uint64_t *keys, int32_t *positions, int64_t count)

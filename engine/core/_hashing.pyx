@@ -48,6 +48,7 @@ cdef class Numbering:
         cdef Slot *larger = <Slot *> calloc(2 * size, sizeof(Slot))
         if not larger:
             raise MemoryError
+        prefer_huge_pages(larger, 2 * size * sizeof(Slot))
         self.slots, self.room, self.mask, self.shift = larger, 2 * size, 2 * size - 1, self.shift - 1
         for i in range(size):
             place = home_of(self, old[i].key) - larger

@@ -2,6 +2,8 @@
 #ifndef GENEPIPE_HASHING_H
 #define GENEPIPE_HASHING_H
 
+#include <sys/mman.h>
+
 #include "core/simd.h"
 
 #define HASH_SEED 0x243F6A8885A308D3ULL
@@ -9,6 +11,13 @@
 INLINE uint64_t absorb(uint64_t state, uint64_t value) {
     state = (state ^ value) * 0x9E3779B97F4A7C15ULL;
     return state ^ (state >> 29);
+}
+
+/* In a large table, finding the page of a slot otherwise takes longer than reading it. */
+INLINE void prefer_huge_pages(void *start, size_t size) {
+#ifdef MADV_HUGEPAGE
+    if (size >= 2 << 20) madvise((void *)((uintptr_t)start & ~(uintptr_t)4095), size, MADV_HUGEPAGE);
+#endif
 }
 
 /* A cell, or a piece of one, that makes a feature. */

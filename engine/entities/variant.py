@@ -33,7 +33,8 @@ WORD_CLASSES = {
     ">": "[>→]",
     **{mark: re.escape(mark) for mark in ".-+/_()*"},
 }
-_WORD = re.compile("|".join(f"({pattern})" for pattern in WORD_CLASSES.values()))
+# An empty group after each alternative tells which matched, and is far quicker than a group around it.
+_WORD = re.compile("|".join(f"(?:{pattern})()" for pattern in WORD_CLASSES.values()))
 NO_CLASS = "x"
 _LETTERS = NO_CLASS + "".join(WORD_CLASSES)
 _LONGEST_WORD = 40
@@ -54,7 +55,9 @@ FORMS = {
 ANCHORS = b"rmkfseq>", b"hgnauc"  # every form has a word of the first classes, or two of the second
 # It runs over a string of the words' classes. The look ahead passes quickly over the words that open no form.
 GRAMMAR = re.compile(
-    "(?=[-+*(rcihdkmaugnwes])(?:{})".format("|".join(f"(?P<{name}>{form})" for name, form in FORMS.items())).encode()
+    "(?=[-+*(rcihdkmaugnwes])(?:{})".format(
+        "|".join(f"(?:{form})(?P<{name}>)" for name, form in FORMS.items())
+    ).encode()
 )
 
 

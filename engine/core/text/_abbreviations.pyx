@@ -284,7 +284,7 @@ def find_abbreviations(list texts):
     cdef Forms found
     cdef Text text
     for d in range(len(texts)):
-        text = view(<str?> texts[d])
+        text = view_in_turn(texts, d)
         round, square = find(text, 40, 0), find(text, 91, 0)
         while round != square:
             found = definition_at(text, min(round, square))

@@ -26,9 +26,32 @@ cdef enum:
     LONGEST_ASIDE = 250  # brackets further apart than this are taken for a typing error
     LONGEST_WORD = 24
 
-cdef char NOTABLE[256]  # by low byte: the characters at which `split` has something to decide
-for character in "([].?!\n\r\u2029":
+cdef uint8_t NOTABLE[256]  # by low byte: the characters at which `split` has something to decide
+for character in "()[].?!\n\r\u2029":
     NOTABLE[ord(character) & 255] = True
+
+
+cdef extern from *:
+    int __builtin_ctz(unsigned int bits)
+
+
+cdef inline Py_ssize_t skip(const Character *characters, Py_ssize_t i, Py_ssize_t end) noexcept:
+    cdef unsigned int bits, k
+    while i + 8 <= end:
+        bits = 0
+        for k in range(8):
+            bits |= NOTABLE[characters[i + k] & 255] << k
+        if bits:
+            return i + __builtin_ctz(bits)
+        i += 8
+    return i
+
+
+cdef inline Py_ssize_t next_notable(Text text, Py_ssize_t i, Py_ssize_t end) noexcept:
+    """It may stop early, but not late."""
+    if text.kind == 4:
+        return i
+    return skip(<const uint8_t *> text.data, i, end) if text.kind == 1 else skip(<const uint16_t *> text.data, i, end)
 
 
 cdef inline bint is_gap(unsigned int c) noexcept:
@@ -41,12 +64,11 @@ cdef inline bint is_closer(unsigned int c) noexcept:
 
 cdef Py_ssize_t end_of_aside(Text text, Py_ssize_t opening, Py_ssize_t end) noexcept:
     """Where the bracket at `opening` closes, or `opening` if it does not close soon."""
-    cdef Py_ssize_t i
-    cdef unsigned int c, left = at(text, opening), right = 41 if left == 40 else 93
-    cdef int depth = 0
-    for i in range(opening, min(end, opening + LONGEST_ASIDE)):
-        c = at(text, i)
-        depth += (c == left) - (c == right)
+    cdef Py_ssize_t i = opening, limit = min(end, opening + LONGEST_ASIDE)
+    cdef unsigned int left = at(text, opening), right = 41 if left == 40 else 93
+    cdef int depth = 1
+    while (i := next_notable(text, i + 1, limit)) < limit:
+        depth += (at(text, i) == left) - (at(text, i) == right)
         if depth == 0:
             return i
     return opening
@@ -114,11 +136,8 @@ def split(str string, Py_ssize_t start, Py_ssize_t end, bytearray edges not None
     while start < end and is_gap(at(text, end - 1)):
         end -= 1
     i = start
-    while i < end:
+    while (i := next_notable(text, i, end)) < end:
         c = at(text, i)
-        while i + 1 < end and not NOTABLE[c & 255]:
-            i += 1
-            c = at(text, i)
         if nesting(c) > 0:
             if i > aside:
                 aside = end_of_aside(text, i, end)

@@ -14,11 +14,6 @@ cdef enum:
     SHORT = 16     # letters; a word up to this long is read as two numbers, without a loop
     AHEAD = 32     # tokens by which a word's slot is fetched early
 
-ctypedef fused Character:
-    uint8_t
-    uint16_t
-    uint32_t
-
 cdef const uint8_t *MASKS = b"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
 
 
@@ -156,7 +151,7 @@ def cut_sentences(word_types, list texts, const int32_t[:, ::1] sentences, const
     cdef Cutter cutter = Cutter(word_types, texts, capacity)
     cdef int32_t[::1] bounds = np.empty(sentences.shape[0] + 1, np.int32)
     for d in range(len(texts)):
-        cutter.narrow(texts[d], 0, len(texts[d]))
+        cutter.narrow(texts[d], 0, view_in_turn(texts, d).size)
         own, t = given[d], 0
         for s in range(text_sentences[d], text_sentences[d + 1]):
             bounds[s], first = cutter.count, t

@@ -1,11 +1,19 @@
 # Reading a str in place, and the classes of characters that tokens are made of.
 
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
+
 cdef extern from "Python.h" nogil:
     int PyUnicode_KIND(object text)
     void *PyUnicode_DATA(object text)
     Py_UCS4 PyUnicode_READ(int kind, void *data, Py_ssize_t index)
     bint Py_UNICODE_ISALNUM(Py_UCS4 character)
     bint Py_UNICODE_ISSPACE(Py_UCS4 character)
+    void __builtin_prefetch(const void *address)
+
+ctypedef fused Character:
+    uint8_t
+    uint16_t
+    uint32_t
 
 cdef struct Text:
     void *data
@@ -22,6 +30,15 @@ cdef enum:
 
 cdef inline Text view(str text) noexcept:
     return Text(PyUnicode_DATA(text), PyUnicode_KIND(text), len(text))
+
+
+cdef inline Text view_in_turn(list texts, Py_ssize_t number) noexcept:
+    """For a pass over many texts. The CPU cannot guess where the next one lies, so its start is fetched meanwhile."""
+    cdef Text coming = view(texts[min(number + 1, len(texts) - 1)])
+    cdef Py_ssize_t line
+    for line in range(min(coming.size * coming.kind // 64, 24)):
+        __builtin_prefetch(<char *> coming.data + 64 * line)
+    return view(texts[number])
 
 
 cdef inline unsigned int at(Text text, Py_ssize_t index) noexcept nogil:

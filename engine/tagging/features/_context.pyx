@@ -35,11 +35,12 @@ def layout(tokens, const uint8_t[::1] marks, bytes free):
     cdef uint8_t[128] sticks = [1] * 128
     cdef Py_ssize_t d, s, t, u, i, inside
     cdef int depth, mark, stuck, touches, code = 0
+    cdef list texts = tokens.texts
     cdef Text text
     for mark in free:
         sticks[mark] = False
     for d in range(sentences.shape[0] - 1):
-        text, stuck, i = view(tokens.texts[d]), False, 0
+        text, stuck, i = view_in_turn(texts, d), False, 0
         for s in range(sentences[d], sentences[d + 1]):
             depth, inside = 0, bounds[s + 1]  # the token after the latest bracket, while that is open
             for t in range(bounds[s], bounds[s + 1]):

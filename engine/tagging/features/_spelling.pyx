@@ -65,14 +65,14 @@ def affixes(Py_ssize_t size, list words):
 
 def stored(const uint8_t[:, ::1] field, const int32_t[::1] rows, const uint8_t[:, ::1] characters):
     """Some rows of a table as text, in which each byte stands for its row of `characters`; `_` for the row −1."""
-    cdef Py_ssize_t w, i, k, width = characters.shape[1]
+    cdef Py_ssize_t w, i, width = characters.shape[1]
     cdef bytearray room = bytearray(field.shape[1] * width)
     cdef char *out = room
     cdef list cells = ["_"] * rows.shape[0]
     for w in range(rows.shape[0]):
         if rows[w] >= 0:
-            for i in range(field.shape[1]):
-                for k in range(width):
-                    out[i * width + k] = characters[field[rows[w], i], k]
+            __builtin_prefetch(&field[max(rows[min(w + 8, rows.shape[0] - 1)], 0), 0])
+            for i in range(field.shape[1]):  # one or two characters
+                out[i * width], out[i * width + width - 1] = characters[field[rows[w], i], 0], characters[field[rows[w], i], width - 1]
             cells[w] = out[:len(room)].decode("latin-1")
     return cells

@@ -78,7 +78,7 @@ cdef inline Py_ssize_t mark_of(uint64_t word) noexcept nogil:
 
 
 cdef inline int name_span(
-    Numbering names, uint8_t *opens, int32_t *best, const float *posteriors, Py_ssize_t span, const int32_t *types,
+    Numbering names, uint8_t *opens, uint8_t stamp, int32_t *best, const float *posteriors, Py_ssize_t span, const int32_t *types,
     const uint64_t[:, ::1] facts, Py_ssize_t first, Py_ssize_t after,
 ) except -1 nogil:
     """Enter the tokens first:after and their prefixes, as a name of `span` unless a likelier one has it."""
@@ -88,7 +88,7 @@ cdef inline int name_span(
     if after - first <= LONGEST_REPEAT:
         for t in range(first, after):
             value = value * facts[types[t], POWER] + facts[types[t], HASH]
-            opens[mark_of(value)] = True
+            opens[mark_of(value)] = stamp
             number = insert(names, key_of(value)).number
         if best[number] < 0 or posteriors[span] > posteriors[best[number]]:
             best[number] = span
@@ -110,8 +110,10 @@ def repeats(
     cdef int32_t[:, ::1] out
     cdef int32_t number
     cdef uint8_t[1 << MARK_BITS] opens  # most words are turned away here, sooner than by `names`
+    cdef uint8_t stamp = 0  # of the document; a stale mark only costs a look-up
     cdef uint64_t value
     cdef const uint64_t *word
+    memset(opens, 0, sizeof(opens))
     while True:
         out, count, high, after_defined = np.empty((room, 3), np.int32), 0, 0, 0
         with nogil:
@@ -127,22 +129,22 @@ def repeats(
                     continue
                 keys += (after_defined - first_defined) * LONGEST_REPEAT
                 names.restart(min(keys, 4096))
-                memset(opens, 0, sizeof(opens))
+                stamp += 1
                 memset(&best[0], -1, (keys + 1) * sizeof(int32_t))
                 for i in range(low, high):
                     if posteriors[i] >= least:
-                        name_span(names, opens, &best[0], &posteriors[0], i, &types[0], facts, spans[i, 0], spans[i, 1])
+                        name_span(names, opens, stamp, &best[0], &posteriors[0], i, &types[0], facts, spans[i, 0], spans[i, 1])
                 for k in range(first_defined, after_defined):
                     first = first_from(&spans[0, 0], 3, low, high, defined[k, 2] - LONGEST_LEAD)
                     for i in range(first, first_from(&spans[0, 0], 3, first, high, defined[k, 3])):
                         if posteriors[i] >= least and spans[i, 1] == defined[k, 3]:
-                            name_span(names, opens, &best[0], &posteriors[0], i, &types[0], facts, defined[k, 0], defined[k, 1])
+                            name_span(names, opens, stamp, &best[0], &posteriors[0], i, &types[0], facts, defined[k, 0], defined[k, 1])
                 for s in range(document_sentences[d], document_sentences[d + 1]):
                     for first in range(bounds[s], bounds[s + 1]):
                         __builtin_prefetch(&facts[types[min(first + 48, types.shape[0] - 1)], 0])
                         word = &facts[types[first], 0]
                         value, t = word[HASH], first
-                        number = opens[mark_of(value)] and slot_of(names, key_of(value)).number
+                        number = opens[mark_of(value)] == stamp and slot_of(names, key_of(value)).number
                         while number and word[COUNTS] & 0xFFFF:
                             if best[number] >= 0:
                                 if count < room:
