@@ -133,16 +133,24 @@ class Examples:
         return corpus
 
     def fit_taggers(self) -> Taggers:
-        members = []
-        for member in sorted(self.recipe.tagger, key=lambda member: member.backward):
+        recipe, members, starts = self.recipe, [], []
+        for member in (ordered := sorted(recipe.tagger, key=lambda member: member.backward)):
             if not self.stopped:  # a tagger of one iteration would only spoil the others
                 self._pretrain(member)
+                starts.append(self._pretrained)
                 members.append(self._fit(member, self._among(member.corpora)))
                 self.candidates.append(self._unseen_candidates(member, members[-1]))
-        usual = all(member.learner.quantize for member in self.recipe.tagger)
-        quantize = usual if self.recipe.quantize is None else self.recipe.quantize
-        most = self.recipe.most_features if quantize else None
+        quantize = all(member.learner.quantize for member in ordered) if recipe.quantize is None else recipe.quantize
+        most = recipe.most_features if quantize else None
         self.taggers = self.corpus.taggers(members, quantize=quantize, most=most, base=self._start)
+        if recipe.refit and not self.stopped:
+            kept = self.taggers.weights.index.find(self.corpus.index.keys) >= 0
+            self.corpus, members = self.corpus.only(kept), []
+            for member, start in zip(ordered, starts, strict=True):
+                self._pretrained = start and start._replace(weights=start.weights[kept])
+                members += [] if self.stopped else [self._fit(member, self._among(member.corpora))]
+            if not self.stopped:
+                self.taggers = self.corpus.taggers(members, quantize=quantize, base=self._start)
         return self.taggers
 
     def _pretrain(self, member: Member) -> None:

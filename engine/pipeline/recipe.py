@@ -162,6 +162,7 @@ class Recipe(Struct, frozen=True):
     lexicon: PublicLexicon | None = None
     vectors: list[Text] = field(default_factory=list)
     vector_size: Literal[48, 96] = 48
+    vector_words: Count | None = None  # only so many of the commonest words get one
     splits: list[str] | None = None  # a word is cut where a match of one of these ends
     start_from: str | None = None  # a network, whose tokens, features and weights are taken over
     shown: tuple[str, ...] = ()  # the types that are printed unless --types says otherwise; all, if empty
@@ -171,6 +172,7 @@ class Recipe(Struct, frozen=True):
     second_pass: bool = False
     quantize: bool | None = None
     most_features: Count | None = 1_000_000
+    refit: bool = False  # train once more, on the features that are kept
     viterbi: bool | None = None
     merge: Literal["average", "union", "intersection", "vote"] | None = None
     reranker: Reranking | None = None

@@ -30,7 +30,8 @@ def featurizer_of(recipe: Recipe) -> Featurizer:
     if recipe.vectors:
         from genepipe.tagging.training.vectors import learn_word_table
 
-        own.append(learn_word_table(read_text(recipe.vectors), recipe.tagger[0].seed, recipe.vector_size))
+        text = read_text(recipe.vectors)
+        own.append(learn_word_table(text, recipe.tagger[0].seed, recipe.vector_size, recipe.vector_words))
     return featurizer_for(features, own)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import random
+from itertools import count
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from genepipe.pipeline.recipe import Member, Recipe
 from genepipe.scoring import score_documents
 from genepipe.tagging.features.templates import Conjunction
 from genepipe.tagging.training.induction import Induction
+from genepipe.tagging.training.vectors import learn_word_table
 
 TOY = ("--features", "toy.features", "--jobs", 1)
 
@@ -119,3 +121,33 @@ def test_the_second_pass_sees_the_labels_ahead(tmp_path):
         document.given.extend(document.mention(0, 6) for _ in list(document.given))
     assert f_score(documents, ["word"], Recipe([Member("maxent")]), tmp_path) < 90
     assert f_score(documents, ["word"], Recipe([Member("maxent")], second_pass=True), tmp_path) == 100
+
+
+@pytest.mark.parametrize("algorithm", ["crf-lbfgs", "network"])
+def test_a_refit_makes_up_for_the_features_that_were_dropped(algorithm):
+    def confidence(refit):
+        recipe = Recipe([Member(algorithm)], most_features=25, refit=refit)
+        model = train(toy_corpus.documents(200), toy_corpus.featurizer(), recipe)
+        assert len(model[Tag].taggers.weights.index) <= 25
+        Tagger(model, threshold=0.01).annotate(documents := toy_corpus.documents(40, seed=1))
+        return np.mean([mention.score for own in score_documents(documents).verdicts for mention in own.right])
+
+    assert confidence(True) > confidence(False) + 0.03
+
+
+def test_stopping_a_refit_keeps_the_model_from_before_it():
+    def weights(refit, most_steps):
+        recipe, steps = Recipe([Member(iterations=5)], most_features=25, refit=refit), count(1)
+        model = train(
+            toy_corpus.documents(50), toy_corpus.featurizer(), recipe, report=lambda _: next(steps) > most_steps
+        )
+        return model[Tag].taggers.weights.values.tolist()
+
+    assert weights(False, 99) == weights(True, 6) != weights(True, 99)
+
+
+def test_only_the_commonest_words_get_vectors():
+    chance = random.Random(0)
+    words = ["".join(chance.choices("bdfklmrst", k=7)) for _ in range(1500)]
+    text = [Document("", " ".join(chance.choices(words, k=20_000)))]
+    assert len(learn_word_table(text, most=1100).index) == 1100

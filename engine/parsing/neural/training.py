@@ -23,11 +23,11 @@ _FEATURE_DROPOUT = 0.1
 
 @dataclass(frozen=True)
 class Schedule:
-    epochs: int = 14
+    epochs: int = 20
     batch_words: int = 700
     rate: float = 0.003
-    decay: float = 0.03
-    dropout: float = 0.2
+    decay: float = 0.1
+    dropout: float = 0.28
     seed: int = 0
 
 

@@ -96,6 +96,10 @@ class Fitted(NamedTuple):
         """For each token of the design."""
         return design.scores(self.weights)
 
+    def effects(self) -> Floats:
+        """About how far each feature moves a token's scores, squared."""
+        return np.asarray(np.square(self.weights).sum(axis=1))
+
 
 class Progress(NamedTuple):
     passes: int  # over the training data

@@ -25,6 +25,7 @@ from genepipe.tagging.learners.window import Hidden
 _FURTHER_PASSES = 6  # when it goes on from another network
 _STEP_TOKENS, _LEAST_STEPS = 4000, 30  # a small corpus takes smaller steps, so that a pass has this many
 _ADDED_UNITS = 32
+_EFFECT = np.float32(1 / 32)  # of a squared weight, beside one of a chain model; chosen on BC2GM's folds
 _MASKS = 1 << 22
 _FORBIDDEN = np.float32(-100)
 _DENSE = ("window", "offsets", "layer", "biases")
@@ -54,6 +55,9 @@ class _FittedNetwork(Fitted):
             hidden = Hidden(design, sentences, weights)
             scores[hidden.tokens] = np.maximum(hidden.sums, 0) @ weights["layer"] + weights["biases"]
         return scores
+
+    def effects(self) -> Floats:
+        return super().effects() * _EFFECT
 
 
 class _Trainer:

@@ -102,8 +102,7 @@ class Corpus:
         ordered = sorted(members, key=lambda member: member.decoder.backward)
         weights: Floats = np.hstack([member.weights for member in ordered], dtype=np.float32)
         index, count = self.index, len(self.featurizer.features.templates)
-        old = base.weights.index.find(index.keys) >= 0 if base else np.zeros(len(weights), np.bool_)
-        kept = slice(None) if most is None else np.lexsort([-self.usefulness(weights), ~old])[: most + old.sum()]
+        kept = slice(None) if most is None else self.most_useful(ordered, most, base)
         keys, templates, scaled = index.keys[kept], index.templates[kept], weights[kept] * index.scales[kept, None]
         if base:
             table = base.weights.updated(keys, templates, scaled)
@@ -111,7 +110,16 @@ class Corpus:
             table = WeightTable.build(keys, templates, count, scaled, quantize)
         return Taggers(self.featurizer, table, [member.decoder for member in ordered])
 
-    def usefulness(self, weights: Floats) -> Floats:
-        """About how much dropping each feature would disturb the scores of new text."""
-        effect: Floats = np.square(weights).sum(axis=1) * np.sqrt(self.design.squared_totals()) * self.index.scales
-        return effect
+    def most_useful(self, members: Sequence[Fitted], most: int, base: Taggers | None = None) -> NDArray[np.intp]:
+        """The features whose loss would disturb the scores of new text most, after all those of the `base`."""
+        old = base.weights.index.find(self.index.keys) >= 0 if base else np.zeros(self.design.features, np.bool_)
+        effects = (
+            sum(member.effects() for member in members) * np.sqrt(self.design.squared_totals()) * self.index.scales
+        )
+        return np.lexsort([-effects, ~old])[: most + old.sum()]
+
+    def only(self, features: NDArray[np.bool_]) -> "Corpus":
+        fewer, (keys, templates, scales) = copy.copy(self), self.index
+        fewer.design = self.design.only_columns(features)
+        fewer.index = FeatureIndex(keys[features], templates[features], scales[features])
+        return fewer

@@ -20,9 +20,11 @@ _VECTORS = Plan(dimensions=96, neighbours=12_000, evenness=1, emphasis=0.5, iter
 _LEVELS_PER_DEVIATION = 8 / 3
 
 
-def learn_word_table(documents: Iterable[Document], seed: int = 0, size: int = 48) -> WordTable:
-    """It keeps `size` dimensions, though the clusters see all of them."""
-    words, vectors = word_vectors(lower_case_tokens(documents), _VECTORS, seed)
+def learn_word_table(
+    documents: Iterable[Document], seed: int = 0, size: int = 48, most: int | None = None
+) -> WordTable:
+    """For the `most` common words. It keeps `size` dimensions, though the clusters see all of them."""
+    words, vectors = word_vectors(lower_case_tokens(documents), _VECTORS._replace(most_words=most), seed)
     if len(words) < max(CLUSTERS):
         raise DataError(f"only {len(words)} words occur {_VECTORS.least_count} times; word vectors need far more text")
     short = unit_rows(vectors[:, :size])
