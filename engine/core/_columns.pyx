@@ -13,15 +13,12 @@ cdef extern from "core/scanning.h":
 
 
 def rows_of(list columns, Py_ssize_t count):
-    """The first `count` rows of packed columns, with tabs."""
-    cdef Py_ssize_t k, size, width = len(columns)
-    cdef int64_t[::1] places = np.zeros(width, np.int64)
-    cdef bytes scratch = PyBytes_FromStringAndSize(NULL, sum(map(len, columns)) + width), column
-    cdef char *first = PyBytes_AS_STRING(scratch)
-    cdef char *out
-    cdef list rows = []
-    for _ in range(count):
-        out = first
+    """The first `count` rows of packed columns, end to end with tabs, and where each starts, and one more."""
+    cdef Py_ssize_t row, k, size, width = len(columns)
+    cdef int64_t[::1] starts = np.zeros(count + 1, np.int64), places = np.zeros(width, np.int64)
+    cdef bytes series = PyBytes_FromStringAndSize(NULL, sum(map(len, columns)) + width), column
+    cdef char *out = PyBytes_AS_STRING(series)
+    for row in range(count):
         for k in range(width):
             column = columns[k]
             if places[k] > len(column):
@@ -29,14 +26,23 @@ def rows_of(list columns, Py_ssize_t count):
             size = len(PyBytes_AS_STRING(column) + places[k])
             memcpy(out, PyBytes_AS_STRING(column) + places[k], size)
             out[size], out, places[k] = 9, out + size + 1, places[k] + size + 1
-        rows.append(first[:out - first])
-    return rows
+        starts[row + 1] = out - PyBytes_AS_STRING(series)
+    return series, starts.base
 
 
-def columns_of(list rows, Py_ssize_t width, char ending):
+def end_to_end(list rows):
+    """Rows as `rows_of` gives them."""
+    cdef int64_t[::1] starts = np.zeros(len(rows) + 1, np.int64)
+    cdef Py_ssize_t row
+    for row in range(len(rows)):
+        starts[row + 1] = starts[row] + len(<bytes?> rows[row])
+    return b"".join(rows), starts.base
+
+
+def columns_of(bytes series not None, starts, Py_ssize_t width, char ending):
     """The inverse of `rows_of`."""
-    cdef bytes series = b"".join(rows), scratch = PyBytes_FromStringAndSize(NULL, len(series) + 8)
-    cdef int64_t[::1] places = np.cumsum([0, *map(len, rows)], dtype=np.int64)  # of each row's next cell
+    cdef int64_t[::1] places = np.array(starts)  # of each row's next cell
+    cdef bytes scratch = PyBytes_FromStringAndSize(NULL, len(series) + 8)
     cdef const char *first = series
     cdef const char *end = first + len(series)
     cdef const char *cell
@@ -47,7 +53,7 @@ def columns_of(list rows, Py_ssize_t width, char ending):
     cdef list columns = []
     for _ in range(width):
         out = start
-        for row in range(len(rows)):
+        for row in range(places.shape[0] - 1):
             cell, size = first + places[row], 8
             while size == 8:
                 size = take(cell, end, ending, &eight)
@@ -58,6 +64,20 @@ def columns_of(list rows, Py_ssize_t width, char ending):
             out, places[row] = out + 1, cell + 1 - first
         columns.append(start[:max(out - start - 1, 0)])
     return columns
+
+
+def renumbered(const int32_t[::1] codes, Py_ssize_t size):
+    """The distinct codes, which are below `size`, in order of first sight, and each code's place among them."""
+    cdef int32_t[::1] numbers = np.zeros(size, np.int32), used = np.empty(codes.shape[0] + 1, np.int32)
+    cdef int32_t[::1] places = np.empty(codes.shape[0], np.int32)
+    cdef Py_ssize_t i, count = 0
+    for i in range(codes.shape[0]):
+        if not 0 <= codes[i] < size:
+            raise ValueError("a column lacks values")
+        if not numbers[codes[i]]:
+            used[count], numbers[codes[i]], count = codes[i], count + 1, count + 1
+        places[i] = numbers[codes[i]] - 1
+    return used.base[:count], places.base
 
 
 cdef inline Py_ssize_t take(const char *p, const char *end, char ending, uint64_t *eight) noexcept:

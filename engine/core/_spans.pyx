@@ -155,6 +155,24 @@ def in_own_texts(const int32_t[:, ::1] spans, const int32_t[::1] origins, const 
     return out.base[:i], bounds.base
 
 
+def in_tokens(
+    const int32_t[:, ::1] spans, const int32_t[::1] origins, const int32_t[:, ::1] tokens, const int32_t[::1] text_tokens
+):
+    """The inverse of `in_own_texts`. An edge becomes the first token that does not start before it."""
+    cdef int32_t[:, ::1] out = np.array(spans)
+    cdef Py_ssize_t d, t, i = 0
+    for d in range(origins.shape[0] - 1):
+        t = text_tokens[d]
+        while i < spans.shape[0] and spans[i, 0] < origins[d + 1]:
+            while t < text_tokens[d + 1] and tokens[t, 0] < spans[i, 0] - origins[d]:
+                t += 1
+            out[i, 0] = out[i, 1] = t
+            while out[i, 1] < text_tokens[d + 1] and tokens[out[i, 1], 0] < spans[i, 1] - origins[d]:
+                out[i, 1] += 1
+            i += 1
+    return out.base
+
+
 def rounded(const float[:] scores, const int32_t[::1] rows, int digits):
     cdef double[::1] out = np.empty(rows.shape[0])
     cdef double scale = 10.0 ** digits

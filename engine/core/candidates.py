@@ -57,8 +57,7 @@ class CandidateTable(NamedTuple):
         """This table as one that counts the tokens of the same texts."""
         if self.tokens is not None:
             return self
-        starts = tokens.spans[:, 0] + np.repeat(self.origins[:-1], np.diff(tokens.document_bounds))
-        spans = np.column_stack([starts.searchsorted(self.spans[:, :2]).astype(np.int32), self.spans[:, 2]])
+        spans = _spans.in_tokens(self.spans, self.origins, tokens.spans, tokens.document_bounds)
         if (spans[:, 0] >= spans[:, 1]).any():
             raise DataError("a candidate does not lie on the tokens; do not tokenize again between tagging and merge")
         return self._replace(origins=tokens.document_bounds, tokens=tokens.spans, spans=spans)

@@ -6,8 +6,9 @@ array. So a word type's features are stored, sent and scored once.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 from genepipe.core import _columns, _hashing
 
 Value = TypeVar("Value")
+_MOST_COMBINATIONS = 1 << 22
 
 
 def numbered(items: list[Value]) -> tuple[list[Value], NDArray[np.int32]]:
@@ -39,8 +41,19 @@ class Column(NamedTuple):
 
 def compact(column: Column) -> Column:
     """With only the values that are used, in order of first sight."""
-    codes, firsts = _hashing.Numbering(min(len(column.codes) // 2, 4096)).number(column.codes.astype(np.uint64))
-    return Column([*map(column.values.__getitem__, column.codes[firsts].tolist())], codes)
+    used, codes = _columns.renumbered(np.ascontiguousarray(column.codes), len(column.values))
+    return Column([*map(column.values.__getitem__, used.tolist())], codes)
+
+
+def sharing_codes(columns: Mapping[str, Column]) -> dict[str, Column]:
+    """Each `compact`, but with one array of codes for all if they have few values. A stream is then far smaller."""
+    sizes = [len(column.values) for column in columns.values()]
+    if not columns or not 0 < math.prod(sizes) <= _MOST_COMBINATIONS:
+        return {name: compact(column) for name, column in columns.items()}
+    combined = reduce(lambda codes, own: codes * len(own.values) + own.codes, columns.values(), np.zeros(1, np.int32))
+    used, codes = _columns.renumbered(combined, math.prod(sizes))
+    parts = zip(columns.items(), np.unravel_index(used, sizes), strict=True)
+    return {name: Column([own.values[code] for code in part.tolist()], codes) for (name, own), part in parts}
 
 
 SEPARATOR = "\0"

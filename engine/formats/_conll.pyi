@@ -7,7 +7,8 @@ _Ints = NDArray[np.int32]
 _Labels = list[tuple[int, str]]
 
 class CellTable:
-    rows: list[bytes]
+    cells: bytearray
+    starts: bytearray
     def __init__(self, width: int, respell: Callable[[bytes], list[bytes]]) -> None: ...
 
 class RowReader:
@@ -21,7 +22,7 @@ class RowReader:
 class RowWriter:
     def __init__(
         self,
-        groups: list[tuple[list[bytes], _Ints]],
+        groups: list[tuple[bytes, NDArray[np.int64], _Ints]],
         escape: Callable[[str], str],
         send: Callable[[memoryview], object],
     ) -> None: ...

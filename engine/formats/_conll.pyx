@@ -68,12 +68,13 @@ cdef class CellTable:
     cdef Numbering numbering
     cdef Py_ssize_t width
     cdef object respell
-    cdef readonly list rows
+    cdef dict labels  # those that have proved sound, by their bytes
+    cdef readonly bytearray cells, starts
 
     def __init__(self, Py_ssize_t width, respell):
         """`respell` splits a row that is not plain ASCII with single tabs."""
         self.numbering, self.width, self.respell = Numbering(BATCH_ROWS if width else 0), width, respell
-        self.rows = []
+        self.cells, self.starts, self.labels = bytearray(), bytearray(8), {}
 
     cdef int code(self, uint64_t key, const char *p, const char *end) except -2:
         """-1 if the number of cells is wrong."""
@@ -92,9 +93,9 @@ cdef class CellTable:
             end = p + len(row)
         if (tabs + 1 if p < end else 0) != self.width:
             return -1
-        row = p[:end + 1 - p]
-        PyBytes_AS_STRING(row)[end - p] = 9
-        self.rows.append(row)
+        put(self.cells, p, end - p, 9)
+        i = len(self.cells)
+        append(self.starts, <const char *> &i, 8)
         return insert(self.numbering, key).number - 1
 
 
@@ -182,8 +183,10 @@ cdef class RowReader:
         for k in range(len(self.labels) - 1, -1, -1):
             cell = before(p, end, False)
             if end - cell != 1 or cell[0] != 79:
-                if not is_label(label := cell[:end - cell].decode()):
-                    raise self.fault(row, f"malformed label {label!r}; write O, B-type or I-type")
+                if (label := self.table.labels.get(cell[:end - cell])) is None:
+                    if not is_label(label := cell[:end - cell].decode()):
+                        raise self.fault(row, f"malformed label {label!r}; write O, B-type or I-type")
+                    self.table.labels[cell[:end - cell]] = label
                 self.labels[k].append((self.count, label))
             end = before(p, cell, True)
         row.cells, row.cells_end = past(p, end, True), end
@@ -239,25 +242,27 @@ def needs_escapes(str packed not None):
 
 
 cdef struct Group:  # columns that share their codes
-    void *rows
+    const char *cells
+    const int64_t *starts
     const int32_t *codes
 
 
 @cython.final
 cdef class RowWriter:
-    """A group is some rows of cells, and the row of each token, for one document after another."""
+    """A group is some rows of cells, where each starts, and the row of each token, for one document after another."""
 
     cdef object groups, escape, send
     cdef bytearray own, out
     cdef Py_ssize_t origin, tokens, used
 
     def __init__(self, list groups, escape, send):
+        cdef const int64_t[::1] starts
         cdef const int32_t[::1] codes
         cdef Group group
         self.groups, self.escape, self.send, self.own, self.out = groups, escape, send, bytearray(), bytearray()
-        self.tokens = min([len(own[1]) for own in groups], default=1 << 60)
-        for rows, codes in groups if self.tokens else ():
-            group = Group(<void *> <list?> rows, &codes[0])
+        self.tokens = min([len(own[2]) for own in groups], default=1 << 60)
+        for cells, starts, codes in groups if self.tokens else ():
+            group = Group(cells, &starts[0], &codes[0])
             append(self.own, <const char *> &group, sizeof(Group))
 
     def flush(self):
@@ -278,13 +283,18 @@ cdef class RowWriter:
         cdef Py_ssize_t t, k, size, s = 0, count = tokens.shape[0], width = len(self.own) // sizeof(Group)
         cdef const Group *own = <Group *> PyByteArray_AS_STRING(self.own)
         cdef list waiting = [[(-1, ""), *reversed(layer)] for layer in labels]
+        cdef bytearray places = bytearray(8 * len(labels))
+        cdef int64_t *due = <int64_t *> PyByteArray_AS_STRING(places)  # each layer's next token whose label is not O
         cdef Text units = view(text)
         cdef char row[96]
         cdef char *first
         cdef const char *data
         cdef bytes cells
+        cdef const int64_t *start
         if self.origin + count > self.tokens:
             raise ValueError("a column does not fit the tokens")
+        for k in range(len(labels)):
+            due[k] = waiting[k][len(waiting[k]) - 1][0]
         self.put(comments, len(comments))
         for t in range(count):
             # The word and its offsets are put together backwards.
@@ -303,11 +313,12 @@ cdef class RowWriter:
                 self.put(data, size)
             self.put(first, &row[96] - first)
             for k in range(width):
-                cells = (<list> own[k].rows)[own[k].codes[self.origin + t]]
-                self.put(cells, len(cells))
+                start = own[k].starts + own[k].codes[self.origin + t]
+                self.put(own[k].cells + start[0], start[1] - start[0])
             for k in range(len(labels)):
-                if <Py_ssize_t> (<tuple> (<list> waiting[k])[len(<list> waiting[k]) - 1])[0] == t:
+                if due[k] == t:
                     cells = f"{waiting[k].pop()[1]}\t".encode()
+                    due[k] = waiting[k][len(waiting[k]) - 1][0]
                     self.put(cells, len(cells))
                 else:
                     self.put(b"O\t", 2)

@@ -1,6 +1,8 @@
-"""Finding where a msgpack value ends, without building it."""
+"""Finding where a msgpack value ends, and reading long lists into arrays, with no object for an item."""
 
-from libc.stdint cimport int64_t, uint8_t
+import numpy as np
+
+from genepipe.core._hashing cimport *
 
 # For the codes from 0xc0: the bytes of the length, and the bytes that follow besides those that it counts.
 cdef const char *WIDTHS = b"\0\0\0\0\1\2\4\1\2\4\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\1\2\4\2\4\2\4"
@@ -38,3 +40,62 @@ def is_whole(bytes data not None):
     cdef int64_t at, due
     at, due = past(data, len(data), 0, 1)
     return at == len(data) and not due
+
+
+cdef inline int64_t take(const uint8_t **p, uint8_t fixed, uint8_t room, uint8_t first, uint8_t last) except -1:
+    """The number in a value's header: in its code, if that is from `fixed` on, or else after a code from `first` on."""
+    cdef uint8_t code = p[0][0]
+    cdef int64_t number = 0, i, width
+    p[0] += 1
+    if fixed <= code < fixed + room:
+        return code - fixed
+    if not first <= code <= last:
+        raise ValueError("a list holds, or is, a value of the wrong kind")
+    width = WIDTHS[code - 0xC0] + FIXED[code - 0xC0]
+    for i in range(width):
+        number = number << 8 | p[0][i]
+        if number >> 31 or 0xD0 <= code <= 0xD3 and p[0][0] >> 7:
+            raise ValueError("a number is negative or too large")
+    p[0] += width
+    return number
+
+
+def integers(bytes lists not None, Py_ssize_t count):
+    """The items of `count` whole lists that follow each other, and each list's length."""
+    cdef const uint8_t *p = lists
+    cdef int32_t[::1] items = np.empty(len(lists), np.int32)
+    cdef Py_ssize_t filled = 0
+    cdef list lengths = []
+    for _ in range(count):
+        lengths.append(take(&p, 0x90, 16, 0xDC, 0xDD))
+        for filled in range(filled + 1, filled + 1 + <Py_ssize_t> lengths[len(lengths) - 1]):
+            items[filled - 1] = take(&p, 0, 128, 0xCC, 0xD3)
+    return items.base[:filled], lengths
+
+
+def strings(bytes lists not None, list lengths):
+    """The distinct strings in whole lists that follow each other, and each item's place among them. A string stands
+    for a list that repeats it."""
+    cdef const uint8_t *p = lists
+    cdef int32_t[::1] places = np.empty(sum(lengths), np.int32)
+    cdef Numbering numbering = Numbering()
+    cdef Py_ssize_t length, item, size, i, filled = 0
+    cdef uint64_t key
+    cdef int32_t place
+    cdef list distinct = []
+    cdef bint is_list
+    for length in lengths:
+        is_list = 0x90 <= p[0] < 0xA0 or 0xDC <= p[0] <= 0xDD
+        if is_list and take(&p, 0x90, 16, 0xDC, 0xDD) != length:
+            raise ValueError("a list has the wrong length")
+        for item in range(length if is_list else 1):
+            key = size = take(&p, 0xA0, 32, 0xD9, 0xDB)
+            for i in range(size):
+                key = (key ^ p[i]) * 0x100000001B3ULL
+            place = insert(numbering, key).number - 1 if length else 0
+            if numbering.count > len(distinct):
+                distinct.append(p[:size].decode())
+            for i in range(1 if is_list else length):
+                places[filled], filled = place, filled + 1
+            p += size
+    return distinct, places.base

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import groupby, pairwise, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -17,7 +17,7 @@ from msgspec import Raw
 
 from genepipe.core import Document, Indices, _columns, _spans, as_spans
 from genepipe.core.batching import BATCH_CHARS, RECORD_CHARS
-from genepipe.core.columns import SEPARATOR, Block, StoredColumn, Values, numbered, packed
+from genepipe.core.columns import SEPARATOR, Block, StoredColumn, Values, packed
 from genepipe.core.fields import MALFORMED
 from genepipe.core.labels import inner_labels, spans_from_labels
 from genepipe.core.memory import keep_freed_memory
@@ -136,27 +136,28 @@ def _columns_line(*names: str) -> bytes:
 class _UnreadBlock(Block):
     """The distinct rows of cells, which are taken apart only if somebody asks for the columns."""
 
-    def __init__(self, names: list[str], rows: list[bytes], codes: Indices, bounds: list[int]) -> None:
+    def __init__(self, names: list[str], table: _conll.CellTable, codes: Indices, bounds: list[int]) -> None:
         super().__init__(names, bounds)
-        if len(rows) > len(codes):  # most are those of documents that have gone on already
-            used, codes = numbered(codes.tolist())
-            rows = [rows[row] for row in used]
-        self.rows, self.codes = rows, codes
+        cells, starts = bytes(table.cells), np.frombuffer(bytes(table.starts), np.int64)
+        if names and len(starts) > len(codes):  # most rows are of documents that have gone on already
+            used, codes = _columns.renumbered(codes, len(starts))
+            cells, starts = _columns.end_to_end([cells[starts[row] : starts[row + 1]] for row in used])
+        self.rows, self.codes = (cells, starts), codes
 
     @cached_property
     def stored(self) -> Mapping[str, StoredColumn]:  # type: ignore[override]
-        columns = _columns.columns_of(self.rows, len(self.names), ord("\t"))
+        columns = _columns.columns_of(*self.rows, len(self.names), ord("\t"))
         return {name: (_unescaped(own), self.codes) for name, own in zip(self.names, columns, strict=True)}
 
 
-def _groups(block: Block) -> Iterator[tuple[list[bytes], Indices]]:
+def _groups(block: Block) -> Iterator[tuple[bytes, Any, Indices]]:
     """The columns that share their codes, as rows of cells."""
     if type(block) is _UnreadBlock:
-        yield from [(block.rows, block.codes)] * bool(block.names)
+        yield from [(*block.rows, block.codes)] * bool(block.names)
         return
     for _, same in groupby(block.stored.values(), key=lambda column: id(column[1])):
         values, (codes, *_) = zip(*same, strict=True)
-        yield _columns.rows_of([*map(_escaped, values)], int(codes.max(initial=-1)) + 1), codes
+        yield *_columns.rows_of([*map(_escaped, values)], int(codes.max(initial=-1)) + 1), codes
 
 
 def _units(records: list[Record]) -> Iterator[tuple[Indices, Indices]]:
@@ -267,8 +268,8 @@ class _Reader:
     def _close(self) -> None:
         if self._held:
             (records, places, codes), self._held = zip(*self._held, strict=True), []
-            block = partial(_UnreadBlock, self._names, self._table.rows[:], np.frombuffer(b"".join(codes), np.int32))
-            self.ready.append(Received([*records], [*places], block))
+            block = partial(_UnreadBlock, self._names, self._table, np.frombuffer(b"".join(codes), np.int32))
+            self.ready.append(Received([*records], [*places], block, binary=False))
 
     def read(self, data: bytes, place: int, stop: int) -> int:
         """Some rows, and the comment after them. Returns where that ends."""

@@ -38,7 +38,8 @@ def check_nesting(value: Any) -> None:
     """Deeper values could not be sent to a worker. Of a document the metas count, which every format nests alike."""
     level = [value]
     if isinstance(value, Document):
-        mentions = (mention for layer in value.layers.values() for mention in layer.mentions)
+        layers = value.layers.values() if type(value.layers) is dict else ()  # a stream's are checked when read
+        mentions = (mention for layer in layers for mention in layer.mentions)
         level = [value.meta, *(section.meta for section in value.sections), *(mention.meta for mention in mentions)]
     for _ in range(MAX_DEPTH):
         held = (item.values() if isinstance(item, dict) else item for item in level if item)

@@ -22,6 +22,7 @@ from genepipe.formats.writer import Send, StreamWriter
 VERSION = 1
 _MAX_BATCH_BYTES = 2**31 - 1
 _READ_BYTES = 1 << 20
+_NIL, _EMPTY = Raw(b"\xc0"), Raw(b"\x90")
 _STRINGS = {
     **dict.fromkeys(range(0xA0, 0xC0), 1),
     0xD9: 2,
@@ -31,6 +32,7 @@ _STRINGS = {
 
 
 class _Record(Record, omit_defaults=True, gc=False):
+    sentences: Raw = None  # type: ignore[assignment]
     layers: dict[str, bytes] = {}  # noqa: RUF012
 
 
@@ -39,12 +41,14 @@ class _Message(msgspec.Struct, omit_defaults=True):
 
     genepipe: Any = None
     documents: list[_Record] | None = None
-    codes: list[memoryview] | None = None
-    columns: list[tuple[str, Raw, int]] | None = None
+    codes: Raw = _EMPTY
+    columns: Raw = _EMPTY
     end: bool = False
 
 
 _decode = Decoder(_Message).decode
+_decode_codes = Decoder(list[memoryview] | None).decode
+_decode_columns = Decoder(list[tuple[str, Raw, int]] | None).decode
 _ENCODER = Encoder(enc_hook=lambda value: value.item())  # numpy's numbers
 
 
@@ -52,7 +56,9 @@ class _UnreadBlock(Block):
     """Its values are decoded and checked only if somebody reads them."""
 
     def __init__(self, place: str, message: _Message, bounds: list[int]) -> None:
-        self.place, self.codes, self.listed = place, message.codes or [], message.columns or []
+        self.place, self.message = place, message
+        self.codes: list[memoryview] = _decode_codes(message.codes) or []
+        self.listed: list[tuple[str, Raw, int]] = _decode_columns(message.columns) or []
         super().__init__(dict.fromkeys(name for name, _, _ in self.listed), bounds)
         if any(len(own) != 4 * bounds[-1] for own in self.codes):
             raise ValueError("a column does not fit the tokens")
@@ -143,8 +149,11 @@ def _check_header(source: Source, data: memoryview) -> None:
 def _batches(source_name: str, message: _Message) -> list[Received]:
     if message.documents is None:
         raise ValueError("a batch has no documents")
+    for record in message.documents:
+        if record.sentences == _NIL:
+            record.sentences = None  # type: ignore[assignment]
     places = [f"{source_name}, document {record.id}" for record in message.documents]
-    batch = Received([*message.documents], places, partial(_UnreadBlock, source_name, message))
+    batch = Received([*message.documents], places, partial(_UnreadBlock, source_name, message), binary=True)
     batch.check()
     return [batch] if places else []
 
@@ -159,11 +168,14 @@ class Writer(StreamWriter):
     def write(self, documents: Sequence[Document], send: Send) -> None:
         for records, block in runs(documents, lambda layer, _: type(layer) is bytes, binary=True):
             try:
-                _ENCODER.encode_into(_Message(None, [*map(_packed, records)], *_listed(block)), self._buffer)
+                _ENCODER.encode_into({"documents": [*map(_packed, records)]}, self._buffer)
             except MALFORMED as error:
                 cause = f"the meta of document {records[0].id} or one after it does not fit msgpack ({error})"
                 raise DataError(f"{cause}; use --to conll") from None
-            send(self._buffer)
+            self._buffer[0] += 2  # the map's size: the columns follow, without being copied here first
+            codes, columns = _packed_columns(block)
+            for piece in (self._buffer, b"\xa5codes", codes, b"\xa7columns", columns):
+                send(piece)
 
     def footer(self) -> bytes:
         return _ENCODER.encode(_Message(end=True))
@@ -176,11 +188,11 @@ def _packed(record: Record) -> Any:
     return record
 
 
-def _listed(block: Block) -> tuple[list[Any], list[Any]]:
+def _packed_columns(block: Block) -> tuple[bytes | memoryview, bytes | memoryview]:
     """A batch's `codes` and `columns`."""
     if type(block) is _UnreadBlock:
-        return block.codes, block.listed
+        return memoryview(block.message.codes), memoryview(block.message.columns)
     arrays = {id(codes): np.ascontiguousarray(codes, "<i4").data for _, codes in block.stored.values()}
     columns = block.stored.items()
     listed = [(name, _written_values(packed(own)), [*arrays].index(id(codes))) for name, (own, codes) in columns]
-    return [*arrays.values()], listed
+    return _ENCODER.encode([*arrays.values()]), _ENCODER.encode(listed)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, MutableMapping, Sequence
-from itertools import chain, pairwise, repeat
+from itertools import pairwise, repeat
 from typing import Any, NamedTuple, cast
 
 import msgspec
@@ -46,7 +46,13 @@ class StoredLayer(msgspec.Struct, omit_defaults=True, gc=False):
     maker: str = ""
 
 
-_decode = msgspec.msgpack.Decoder(StoredLayer).decode
+class _PackedLayer(StoredLayer, gc=False):
+    """Its candidates' types stay packed."""
+
+    candidates: tuple[bytes | list[int], msgspec.Raw, int, bytes | list[float]] | None = None  # type: ignore[assignment]
+
+
+_decode = msgspec.msgpack.Decoder(_PackedLayer).decode
 
 
 def mention_rows(mentions: Iterable[Mention]) -> list[Any]:
@@ -101,13 +107,17 @@ def _joined(stored: Sequence[StoredCandidates], sizes: Sequence[int]) -> tuple[I
     if not 0 < width <= MAX_TAGGERS:
         raise ValueError("the candidates lack their posteriors")
     table, rows = _array(posteriors, "<f4", width)
-    named = [[own] * count if type(own) is str else own for own, count in zip(types, counts, strict=True)]
-    if not counts == rows == [*map(len, named)]:
-        raise ValueError("the candidates lack their types or their posteriors")
+    if counts != rows:
+        raise ValueError("the candidates lack their posteriors")
     _check_spans(spans, sizes, counts)
     if (table.view(np.uint32) > _ONE).any():  # as are the bits of NaN, or of −p
         raise ValueError("a posterior is no probability")
-    return spans, Column.of(chain.from_iterable(named)), table, counts
+    return spans, Column(*_framing.strings(packed_together(types), counts)), table, counts
+
+
+def packed_together(values: Iterable[Any]) -> bytes:
+    """In msgpack, which those that came in it still are."""
+    return b"".join([own if type(own) is msgspec.Raw else msgspec.msgpack.encode(own) for own in values])
 
 
 def _array(parts: Sequence[Any], dtype: str, width: int) -> tuple[NDArray[Any], list[int]]:
@@ -183,7 +193,7 @@ def parsed(layer: Any) -> StoredLayer:
     if type(layer) is Layer:
         return stored_layer(layer, binary=True)
     if type(layer) is not bytes:
-        return layer if type(layer) is StoredLayer else cast(StoredLayer, layer.parsed())
+        return layer if isinstance(layer, StoredLayer) else cast(StoredLayer, layer.parsed())
     if not _framing.is_whole(layer):  # a list is allocated from the length that it declares
         raise ValueError("it is cut")
     return _decode(layer)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import accumulate, chain, groupby
+from itertools import accumulate, groupby
 from typing import Any
 
 import msgspec
@@ -17,9 +17,17 @@ from genepipe.core.mentions import MentionTable
 from genepipe.core.text import _tokens
 from genepipe.core.text.tokenizer import Tokens
 from genepipe.core.text.word_types import WordTypes
-from genepipe.formats import _received
+from genepipe.formats import _framing, _received
 from genepipe.formats.limits import check_nesting
-from genepipe.formats.stream_layers import PackedLayers, as_stored, parsed, plain_table, stored_layer, stored_layers
+from genepipe.formats.stream_layers import (
+    PackedLayers,
+    as_stored,
+    packed_together,
+    parsed,
+    plain_table,
+    stored_layer,
+    stored_layers,
+)
 
 
 class Record(msgspec.Struct, omit_defaults=True, gc=False):
@@ -82,19 +90,38 @@ def _bounds(sizes: Iterable[int], unit: int) -> Indices:
     return np.asarray(bounds, np.int32)
 
 
+class _Tokens(Tokens):
+    """Their words are numbered only for a stage that looks at words, and not just at columns."""
+
+    def __init__(self, texts: list[str], words: WordTypes, *arrays: Indices) -> None:
+        self.texts, self._words, self.were_cut = texts, words, [False] * len(texts)
+        self.sentences, self.document_sentences, self.spans, self.sentence_bounds = arrays
+        self.__post_init__()
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("types", "word_types"):
+            self.types = _tokens.number_tokens(self._words, self.texts, self.spans, self.document_bounds)
+            self.word_types = self._words
+        return object.__getattribute__(self, name)
+
+
 class Received(Batch):
     """A batch from a stream. As long as nobody asks for its documents, it is passed on as it came, with what is new.
 
     `places` tell where each record stands in the input. `block` is given the bounds of each record's tokens.
+    With `binary`, the records are msgpack's, whose sentences are still packed.
     """
 
-    def __init__(self, stored: list[Record], places: list[str], block: Callable[[list[int]], Block]) -> None:
-        self.stored, self._places, self.is_intact = stored, places, True
+    def __init__(
+        self, stored: list[Record], places: list[str], block: Callable[[list[int]], Block], binary: bool
+    ) -> None:
+        self.stored, self._places, self.binary, self.is_intact = stored, places, binary, True
         self._begin([record.text for record in stored], keep_steps=True, word_types=None)
-        tokens, sentences = [own.tokens or b"" for own in stored], [own.sentences or () for own in stored]
+        tokens = [own.tokens or b"" for own in stored]
         self._spans, self._token_bounds = spans_in(b"".join(tokens)), _bounds(map(len, tokens), 8)
-        self._sentence_bounds = _bounds(map(len, sentences), 2)
-        self._sentences = np.fromiter(chain.from_iterable(sentences), np.int32).reshape(-1, 2)
+        lists: list[Any] = [own.sentences or [] for own in stored]
+        edges, lengths = _framing.integers(packed_together(lists), len(stored))
+        self._sentence_bounds, self._sentences = _bounds(lengths, 2), edges.reshape(-1, 2)
         self._firsts = _received.sentence_bounds(
             self.texts, self._sentences, self._sentence_bounds, self._spans, self._token_bounds
         )
@@ -102,11 +129,12 @@ class Received(Batch):
         self._is_cut = all(own.tokens is not None and own.sentences is not None for own in stored)
 
     def check(self) -> None:
-        """Only a document that has more than a text, sentences and tokens, or that may be wrong, is looked at alone."""
+        """Documents are made only if one has more than a text, sentences and tokens, or may be wrong."""
         is_doubtful = self._firsts is None or max(map(len, self.texts), default=0) > MAX_DOCUMENT_CHARS
-        for own in self.stored:
-            if is_doubtful or own.sections or own.trees or own.meta or own.words:
-                from_record(own)
+        if is_doubtful or any(own.sections or own.trees or own.meta or own.words for own in self.stored):
+            for document in self.records:
+                check_nesting(document)
+                check_units(document)
         if self.block.names and not self._is_cut and any(own.tokens is None for own in self.stored):
             raise ValueError("a document has columns, but no tokens")
 
@@ -126,9 +154,8 @@ class Received(Batch):
     @property
     def tokens(self) -> Tokens:
         if self._tokens is None and self.is_intact and self._is_cut and self._firsts is not None:
-            words, sentences = self.word_types or WordTypes(), (self._sentences, self._sentence_bounds)
-            types = _tokens.number_tokens(words, self.texts, self._spans, self._token_bounds)
-            self._tokens = Tokens(self.texts, words, [False] * len(self), *sentences, self._spans, types, self._firsts)
+            sentences = self._sentences, self._sentence_bounds
+            self._tokens = _Tokens(self.texts, self.word_types or WordTypes(), *sentences, self._spans, self._firsts)
         return super().tokens
 
     def cut(self, *rules: Any) -> Tokens:
@@ -170,7 +197,7 @@ def runs(
     """The runs of records with the same columns. A layer that `is_own` stays packed; others are StoredLayers."""
     batch = Batch.of(documents)
     tokens = batch.tokens if batch.featurizer else None  # which cuts the documents that have none
-    received = batch if isinstance(batch, Received) and batch.is_intact else None
+    received = batch if isinstance(batch, Received) and batch.is_intact and batch.binary == binary else None
     new = batch.layers if received else batch.new_layers()
     records = received.stored if received else [*map(to_record, batch.records)]
     for number, record in enumerate(records):

@@ -1,5 +1,6 @@
 """The two encodings of the record are lossless, in both directions."""
 
+import io
 from dataclasses import replace
 
 import msgpack
@@ -11,10 +12,11 @@ from hypothesis import strategies as st
 from genepipe import formats
 from genepipe.core import Candidates, Column, Document, Layer, Mention, Parse, Section, Solution, _columns, as_spans
 from genepipe.core.batch import tokenize
-from genepipe.core.columns import distinct, packed
+from genepipe.core.columns import distinct, packed, sharing_codes
 from genepipe.core.text.tokenizer import cut_tokens, has_tokens
 from genepipe.errors import DataError
 from genepipe.formats import _framing
+from genepipe.formats.source import RawReader
 from genepipe.formats.stream_layers import stored_layer
 
 texts = st.text("ab1#\\eu0.-= \t\n\r\0α𝛽\xa0\x1c\u2028\ufeff", max_size=20)
@@ -183,7 +185,53 @@ def test_a_streams_tokens_are_those_of_its_documents(dump, format, texts):
 def test_packed_columns_turn_into_rows_and_back(rows):
     columns = [packed(list(column)) for column in zip(*rows, strict=True)]
     spelled = _columns.rows_of(columns, len(rows))
-    assert spelled == ["\t".join([*row, ""]).encode() for row in rows]
-    assert _columns.columns_of(spelled, 3, ord("\t")) == columns
+    series, starts = _columns.end_to_end(["\t".join([*row, ""]).encode() for row in rows])
+    assert spelled[0] == series and np.array_equal(spelled[1], starts)
+    assert _columns.columns_of(*spelled, 3, ord("\t")) == columns
     codes = np.arange(len(rows), dtype=np.int32)
     assert distinct((columns[0], codes)).values == [*dict.fromkeys(row[0] for row in rows)]
+
+
+@given(st.lists(st.lists(st.integers(0, 2**31 - 1) | st.integers(0, 300), max_size=20)))
+def test_packed_numbers_are_read_as_msgpack_reads_them(lists):
+    items, lengths = _framing.integers(b"".join(map(msgpack.packb, lists)), len(lists))
+    assert (items.tolist(), lengths) == ([item for own in lists for item in own], [*map(len, lists)])
+
+
+@pytest.mark.parametrize("value", [[-1], [-200], [2**31], [2**63], [0.5], ["a"], [[]], "a", {}])
+def test_other_packed_values_are_no_offsets(value):
+    with pytest.raises(ValueError, match=r"wrong kind|negative or too large"):
+        _framing.integers(msgpack.packb(value), 1)
+
+
+@given(st.lists(st.lists(st.sampled_from([*WORDS, "", "b" * 40, "c" * 300]), max_size=20)))
+def test_packed_strings_are_numbered_as_a_list_is(lists):
+    values = [own[0] if len(set(own)) == 1 else own for own in lists]
+    names, codes = _framing.strings(b"".join(map(msgpack.packb, values)), [*map(len, lists)])
+    expected = Column.of(item for own in lists for item in own)
+    assert (names, codes.tolist()) == (expected.values, expected.codes.tolist())
+
+
+@given(st.lists(st.lists(st.sampled_from(WORDS), min_size=3, max_size=3), min_size=1))
+def test_columns_that_share_their_codes_keep_their_cells(rows):
+    cells = dict(zip("abc", map(list, zip(*rows, strict=True)), strict=True))
+    shared = sharing_codes({name: Column.of(own) for name, own in cells.items()})
+    assert {name: column.cells() for name, column in shared.items()} == cells
+    assert shared["a"].codes is shared["c"].codes
+
+
+def test_a_filter_passes_on_what_it_holds_while_its_input_is_idle(dump):
+    first, second = dump([tagged(), tagged()], "conll").rsplit(b"# columns", 1)
+    arrivals, passed = [second, b"# columns", first], []
+
+    def fill(buffer):
+        if len(arrivals) == 2:
+            passed.extend(source.release())
+        data = arrivals.pop() if arrivals else b""
+        buffer[: len(data)] = data
+        return len(data)
+
+    source = formats.Source("pipe", io.BufferedReader(RawReader(fill)))
+    rest = list(formats.items(source, "conll"))
+    assert [[*map(contents, batch)] for batch in passed] == [[contents(tagged())]]
+    assert [[*map(contents, batch)] for batch in rest] == [[contents(tagged())]]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from genepipe.core import Column, _columns
 from genepipe.core.batch import Batch
-from genepipe.core.columns import SEPARATOR, StoredColumn, compact, unpacked
+from genepipe.core.columns import SEPARATOR, StoredColumn, compact, sharing_codes, unpacked
 from genepipe.core.model_file import Arrays, Stored, nested, part
 from genepipe.core.text.normalize import normalize_all
 from genepipe.core.text.tokenizer import Tokens
@@ -95,14 +95,15 @@ class Featurizer:
 
     def stream_columns(self, tokens: Tokens) -> dict[str, StoredColumn]:
         """`columns`, packed. A word type's cells are spelled once, and kept as one row of bytes."""
-        rows, types = compact(Column(tokens.word_types.facts(self._spell), tokens.types))  # type: ignore[arg-type]
+        used, types = _columns.renumbered(tokens.types, tokens.word_types.numbering.count)
+        rows = tokens.word_types.facts(self._spell).take(used).tolist()
         columns: Mapping[str, StoredColumn]
         if not rows or not all(rows):
             columns = self.columns(tokens)
         else:
-            packed = _columns.columns_of(rows, len(self.word_attributes), ord(SEPARATOR))  # type: ignore[arg-type]
+            packed = _columns.columns_of(*_columns.end_to_end(rows), len(self.word_attributes), ord(SEPARATOR))
             by_word = {name: (own, types) for name, own in zip(self.word_attributes, packed, strict=True)}
-            columns = {**by_word, **{name: compact(own) for name, own in self.context_columns(tokens).items()}}
+            columns = {**by_word, **sharing_codes(self.context_columns(tokens))}
         return {self.stream_names[name]: column for name, column in columns.items()}
 
     def _spell(self, words: list[str]) -> NDArray[Any]:
