@@ -15,7 +15,7 @@ import msgspec
 import numpy as np
 from msgspec import Raw
 
-from genepipe.core import Document, Indices, _columns, _spans, as_spans
+from genepipe.core import Document, Indices, _columns, _spans
 from genepipe.core.batching import BATCH_CHARS, RECORD_CHARS
 from genepipe.core.columns import SEPARATOR, Block, StoredColumn, Values, packed
 from genepipe.core.fields import MALFORMED
@@ -28,7 +28,7 @@ from genepipe.formats.jsonl import check_length, encoded, loads, metas_of
 from genepipe.formats.limits import MAX_LINE_CHARS
 from genepipe.formats.source import UTF8, Source
 from genepipe.formats.stream_layers import Row, StoredLayer
-from genepipe.formats.stream_record import Received, Record, from_record, runs, spans_in
+from genepipe.formats.stream_record import Received, Record, check, from_record, runs, spans_in
 from genepipe.formats.writer import Send, StreamWriter, misfit
 
 VERSION = 1
@@ -171,7 +171,7 @@ def _units(records: list[Record]) -> Iterator[tuple[Indices, Indices]]:
         elif record.sentences is None:
             yield spans_in(record.tokens), sentence_spans(from_record(record))
         else:
-            yield spans_in(record.tokens), as_spans(record.sentences)
+            yield spans_in(record.tokens), spans_in(record.sentences)
 
 
 def _is_own(layer: object, record: Record) -> bool:
@@ -323,7 +323,7 @@ class _Reader:
         layers = {name: _Unread(bytes(own), labels, tokens, read.sentences) for (name, own), labels in packed}
         record = Record(read.id, read.text, read.sections, read.sentences, read.words, layers, read.trees, read.meta)
         record.tokens = tokens
-        from_record(record)
+        check(from_record(record))
         if read.untokenized and not self._names:
             record.tokens = None
         self._held.append((record, f"{self._source.name}, line {self._first_line}", rows.codes))

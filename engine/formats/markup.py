@@ -19,7 +19,7 @@ from genepipe.formats.source import UTF8, Source
 Element: TypeAlias = etree._Element
 Sift = Callable[[Iterable[bytes]], Iterable[bytes]]
 
-_CHUNK_BYTES = 1 << 16
+CHUNK_BYTES = 1 << 16
 _MAX_PROLOG = 1 << 20  # a large file of another kind is refused before it is in memory
 _SETTINGS: dict[str, Any] = {
     **dict.fromkeys(("load_dtd", "resolve_entities"), False),
@@ -111,10 +111,10 @@ def _parsed(source: Source, names: list[str], sift: Sift) -> Iterator[tuple[int,
     except LookupError:
         raise source.error("the XML parser lacks this --encoding; leave it out, as XML names its own") from None
     # Blank lines are illegal before the declaration, and count the same after it.
-    first = re.sub(rb"\A(?:\xef\xbb\xbf)?(\s+)(<\?xml[^>]*>)", rb"\2\1", source.stream.read1(_CHUNK_BYTES))
+    first = re.sub(rb"\A(?:\xef\xbb\xbf)?(\s+)(<\?xml[^>]*>)", rb"\2\1", source.stream.read1(CHUNK_BYTES))
     if not first.removeprefix(b"\xef\xbb\xbf").strip() and not source.peek():
         return
-    chunks = chain([first], iter(partial(source.stream.read1, _CHUNK_BYTES), b""))
+    chunks = chain([first], iter(partial(source.stream.read1, CHUNK_BYTES), b""))
     is_utf8 = source.options.encoding == UTF8 and not _OTHER_ENCODING.match(first)
     for chunk in filter(None, sift(chunks) if is_utf8 else chunks):
         parser.feed(chunk)

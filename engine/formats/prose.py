@@ -81,7 +81,7 @@ class Prose:
             self.add_content(element, depth)
 
     def _before(self) -> str:
-        return "".join(piece[-12:] for piece in self.pieces[-6:])
+        return "".join([piece[-12:] for piece in self.pieces[-6:]])
 
     def _add_raised(self, element: Element, depth: int) -> None:
         """A superscript or a reference. A mark goes into brackets, since `Notch 2` would be another gene."""
@@ -89,14 +89,15 @@ class Prose:
         inner = Prose()
         inner.add_content(element, depth)
         text = "".join(inner.pieces)
-        mark, leads = re.sub(r"[][]", "", text).strip(), _following(element)[:1].isalnum() and not text[-1:].isspace()
-        if element.find("{*}sup" if is_link else "{*}xref") is not None:
+        mark = text.replace("[", "").replace("]", "").strip()
+        leads = _following(element)[:1].isalnum() and not text[-1:].isspace()
+        if len(element) and element.find("{*}sup" if is_link else "{*}xref") is not None:
             is_mark = True
         elif is_link:
             is_mark = element.get("ref-type") in _NOTES and before.rstrip()[-1:].isalnum()
         elif _is_power_of_ten(before, text):
             return self.add(f"^{text}")
-        elif _JOINED.search(f"{before}^{text}"):
+        elif _is_joined(before, text):
             return self.add(text)
         else:  # a number that leads into the next word is an isotope's
             is_mark = not leads and (before[-1:].isalnum() or before.endswith((".", ",", ";")))
@@ -111,7 +112,7 @@ class Prose:
         before = self._before()
         if _is_power_of_ten(before, text):
             return self.add(f"^{text}")
-        self._apart = bool(re.search(r"\w{3}$", before)) and not _JOINED.search(f"{before}^{text}")
+        self._apart = bool(re.search(r"\w{3}$", before)) and not _is_joined(before, text)
         self.add(text)
 
     def _add_tex(self, tex: str) -> None:
@@ -146,9 +147,13 @@ def _following(element: Element) -> str:
     return str(after.xpath("string()")) if after is not None and local_name(after) in STYLES else element.tail or ""
 
 
+def _is_joined(before: str, raised: str) -> bool:
+    return bool(_JOINED.search(f"{before}^{raised}", max(len(before) - 8, 0)))
+
+
 def _is_power_of_ten(before: str, raised: str) -> bool:
     """It is written 10^5, since 105 is another number."""
-    return bool(_TEN.search(before) and raised.strip()) and raised != "th"
+    return bool(before.endswith(("10", "10\n")) and _TEN.search(before) and raised.strip()) and raised != "th"
 
 
 def tidy(text: str) -> str:

@@ -1,5 +1,6 @@
 """Documents as both of genepipe's own streams store them, and a batch that stays so on its way through a stage."""
 
+from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -9,7 +10,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from genepipe.core import FOUND, MAX_DOCUMENT_CHARS, Document, Indices, Layer, Parse, Section, Spans, as_spans
+from genepipe.core import FOUND, MAX_DOCUMENT_CHARS, Document, Indices, Layer, Parse, Section, Spans
 from genepipe.core.batch import Batch, LayerTable
 from genepipe.core.columns import Block, DocumentColumns, StoredColumn, joined
 from genepipe.core.fields import MALFORMED, check_units, checked_span
@@ -62,7 +63,7 @@ def _bare(record: Record) -> Document:
     document = Document(record.id, record.text, meta=record.meta)
     if record.sections or record.trees or record.words is not None:
         size = len(record.text)
-        document.words = None if record.words is None else as_spans(record.words)
+        document.words = None if record.words is None else spans_in(record.words)
         document.sections = [Section(*checked_span(*own[:2], size), *own[2:]) for own in record.sections]
         document.trees = [
             Parse(tree, [checked_span(*w, size) for w in words], flag) for tree, words, flag in record.trees
@@ -70,17 +71,24 @@ def _bare(record: Record) -> Document:
     return document
 
 
-def spans_in(tokens: bytes | bytearray) -> Spans:
-    return np.frombuffer(tokens, "<i4").reshape(-1, 2)
+def spans_in(edges: bytes | list[int]) -> Spans:
+    """Several times as fast as numpy's own way for a short list."""
+    flat = np.frombuffer(edges, "<i4") if isinstance(edges, bytes) else np.frombuffer(array("i", edges), np.int32)
+    return flat.reshape(-1, 2)
 
 
 def from_record(record: Record) -> Document:
-    """Checked, and without its layers."""
-    check_nesting(document := _bare(record))
-    document.sentences = None if record.sentences is None else as_spans(record.sentences)
+    """Without its layers."""
+    document = _bare(record)
+    document.sentences = None if record.sentences is None else spans_in(record.sentences)
     document.tokens = None if record.tokens is None else spans_in(record.tokens)
-    check_units(document)
     return document
+
+
+def check(document: Document) -> None:
+    check_units(document)
+    if document.meta or document.sections:
+        check_nesting(document)
 
 
 def _bounds(sizes: Iterable[int], unit: int) -> Indices:
@@ -133,8 +141,7 @@ class Received(Batch):
         is_doubtful = self._firsts is None or max(map(len, self.texts), default=0) > MAX_DOCUMENT_CHARS
         if is_doubtful or any(own.sections or own.trees or own.meta or own.words for own in self.stored):
             for document in self.records:
-                check_nesting(document)
-                check_units(document)
+                check(document)
         if self.block.names and not self._is_cut and any(own.tokens is None for own in self.stored):
             raise ValueError("a document has columns, but no tokens")
 

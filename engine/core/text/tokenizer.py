@@ -80,6 +80,7 @@ def _add_sentences(document: Document, edges: bytearray) -> None:
     elif not document.sections:
         _sentences.split(text, 0, len(text), edges)
     else:
-        cuts = {0, len(text), *(edge for section in document.sections for edge in (section.start, section.end))}
-        for start, end in pairwise(sorted(cuts)):
-            _sentences.split(text, start, end, edges)
+        cuts = sorted([0, *[edge for section in document.sections for edge in (section.start, section.end)], len(text)])
+        for start, end in pairwise(cuts):
+            if end - start > 1 or text[start:end].strip():  # not the line break between two sections
+                _sentences.split(text, start, end, edges)
