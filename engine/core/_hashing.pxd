@@ -76,12 +76,23 @@ cdef inline Slot *insert(Numbering table, uint64_t key) except NULL nogil:
     return slot
 
 
+cdef enum:
+    WHOLE, EACH, VECTOR, NGRAMS  # in the order of templates.OPERATORS
+
+
+cdef class Cells:
+    cdef Py_ssize_t count
+    cdef bytearray room
+
+    cdef Text cell(self, Py_ssize_t place) except *
+
+
 @cython.final
 cdef class Parts:
     cdef Part *parts
     cdef Py_ssize_t count, capacity
 
-    cdef int read(self, list cells, Py_ssize_t first, Py_ssize_t after, int operator, int shortest, int longest) except -1
+    cdef int read(self, cells, Py_ssize_t first, Py_ssize_t after, int operator, int shortest, int longest) except -1
     cdef int add(self, Py_ssize_t owner, uint64_t key, float value) except -1
     cdef int add_ngrams(self, Py_ssize_t owner, Text text, int shortest, int longest) except -1
     cdef int add_items(self, Py_ssize_t owner, Text text) except -1

@@ -2,6 +2,7 @@
 
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Realloc
+from cpython.unicode cimport PyUnicode_FromKindAndData
 from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
@@ -10,8 +11,7 @@ import numpy as np
 from genepipe.core.text.characters cimport *
 
 cdef enum:
-    WHOLE, EACH, VECTOR, NGRAMS  # in the order of templates.OPERATORS
-    LONGEST_NGRAM_SOURCE = 64    # the rest of a longer word is no evidence, only cost
+    LONGEST_NGRAM_SOURCE = 64  # the rest of a longer word is no evidence, only cost
 
 
 @cython.final
@@ -72,6 +72,25 @@ cdef class Numbering:
         return result[:size], result[size:size + self.count - known]
 
 
+cdef class Cells:
+    """A column whose cells are spelled as they are read, so that a kernel needs no string for them."""
+
+    cdef Text cell(self, Py_ssize_t place) except *:
+        """It is good until the next one is asked for."""
+        raise NotImplementedError
+
+    def __len__(self):
+        return self.count
+
+    def __iter__(self):
+        cdef Text text
+        cdef list cells = []
+        for place in range(self.count):
+            text = self.cell(place)
+            cells.append(PyUnicode_FromKindAndData(text.kind, text.data, text.size))
+        return iter(cells)
+
+
 @cython.final
 cdef class Parts:
     """The parts of cells that make features: for each, the cell it is from, its hash and its value."""
@@ -90,13 +109,14 @@ cdef class Parts:
         self.count += 1
         return 0
 
-    cdef int read(self, list cells, Py_ssize_t first, Py_ssize_t after, int operator, int shortest, int longest) except -1:
+    cdef int read(self, cells, Py_ssize_t first, Py_ssize_t after, int operator, int shortest, int longest) except -1:
         """Replace the parts by those of cells[first:after]."""
         cdef Py_ssize_t i
         cdef Text text
+        cdef Cells unspelled = None if type(cells) is list else cells
         self.count = 0
         for i in range(first, after):
-            text = view(cells[i])
+            text = view((<list> cells)[i]) if unspelled is None else unspelled.cell(i)
             if operator == WHOLE:
                 self.add(i, hash_range(text, 0, text.size), 1)
             elif operator == NGRAMS:

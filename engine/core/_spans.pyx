@@ -225,6 +225,19 @@ def holding(list names, str characters):
     return found
 
 
+def among(list names, frozenset few):
+    """The places of the names that are among a few. Most are told apart without being hashed."""
+    cdef uint8_t[256] marks = [0] * 256
+    cdef Py_ssize_t row
+    for name in few:
+        marks[mark_of(view(name))] = True
+    return [row for row in range(len(names)) if marks[mark_of(view(names[row]))] and names[row] in few]
+
+
+cdef inline uint8_t mark_of(Text text) noexcept:
+    return 31 * at(text, 0) + 7 * at(text, text.size - (text.size > 0)) + text.size
+
+
 def slices(list texts, const int32_t[::1] bounds, const int32_t[:, ::1] spans):
     """The text of each row. Rows bounds[d]:bounds[d + 1] lie in texts[d]."""
     cdef Py_ssize_t d, i

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from genepipe.core.batch import Batch
 from genepipe.core.document import Document
 
-BATCH_CHARS = 500_000
+BATCH_CHARS = 1_000_000
 RECORD_CHARS = 50  # counted for each document, so that empty ones fill a batch too
 
 

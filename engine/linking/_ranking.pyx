@@ -5,6 +5,7 @@ from libc.math cimport rint
 
 import numpy as np
 
+from genepipe.core.text.characters cimport view
 from genepipe.linking._choices cimport *
 from genepipe.linking._organisms cimport Organisms
 
@@ -124,6 +125,10 @@ cdef inline uint64_t stem_of(const Candidate *candidate) noexcept nogil:
     return candidate.traits[<int> STEM] << 8 | candidate.traits[<int> STEM_MORE]
 
 
+cdef inline uint64_t hash_of(str name) noexcept:
+    return hash_range(view(name), 0, len(name))
+
+
 @cython.final
 cdef class Ranking:
     """The work on one batch. `organisms` is for genes alone."""
@@ -150,14 +155,14 @@ cdef class Ranking:
         cdef const int32_t[:, ::1] spans = table.spans, forms = abbreviations.forms
         cdef const int32_t[::1] bounds = table.bounds, form_bounds = abbreviations.bounds
         cdef list names = table.names, texts = table.texts, parts = []
-        cdef dict readings = {}  # keeps them alive, too
         cdef Py_ssize_t i, k, d, size = 0, documents = len(texts), most = 0
+        cdef Numbering spelled = Numbering(min(rows.shape[0], 1024))  # a name's note is its first place, from 1
+        cdef Slot *slot
         for i in range(rows.shape[0]):
-            own = readings.get(names[rows[i]])
-            if own is None:
-                own = readings[names[rows[i]]] = read(names[rows[i]])
-            parts.append(own)
-            size += len(<tuple> own)
+            slot = insert(spelled, hash_of(names[rows[i]]))
+            slot.note = slot.note or i + 1
+            parts.append(parts[slot.note - 1] if slot.note <= i else read(names[rows[i]]))
+            size += len(<tuple> parts[i])
         cdef bytearray room = bytearray(size * sizeof(Place) + 2 * forms.shape[0] * sizeof(Definition))
         cdef Place *places = <Place *> <char *> room
         cdef Definition *definitions = <Definition *> (places + size)
@@ -177,7 +182,8 @@ cdef class Ranking:
                 while at + 1 < placed and places[at].end < forms[k, 3]:
                     at += 1
                 for spelling in (short, short[:len(short) - 1] if short.endswith("s") else short + "s"):
-                    if len(own := readings.get(spelling, ())) != 1:
+                    slot = slot_of(spelled, hash_of(spelling))
+                    if not slot.note or len(own := parts[slot.note - 1]) != 1:
                         continue
                     tagged = places[at].end == forms[k, 3]
                     covers = tagged and places[at].start <= forms[k, 2]

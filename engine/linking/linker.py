@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import compress, count
 
 import numpy as np
 
-from genepipe.core import Document, Indices
+from genepipe.core import Document, Indices, _spans
 from genepipe.core.batch import Batch
 from genepipe.core.by_reference import ByReference, portable
 from genepipe.core.document import UNSHOWN_GENES
@@ -118,7 +117,7 @@ def _gene_rows(table: MentionTable, rows: Indices) -> Indices:
         unfit += [
             r for r, k in kinds if senses[k] is Sense.NUCLEIC_ACID and not names[r].endswith(NUCLEIC_GENE_ENDINGS)
         ]
-    for row in compress(count(), map(TAGS.__contains__, names)):
+    for row in _spans.among(names, TAGS):
         if is_tag(table.texts[table.bounds.searchsorted(row, "right") - 1], table.spans[row, 1]):
             unfit.append(row)
     return rows[~np.isin(rows, unfit, kind="table")] if unfit else rows

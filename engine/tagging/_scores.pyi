@@ -4,6 +4,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from genepipe.core._hashing import Cells
 from genepipe.nn._kernels import Matrix
 from genepipe.tagging.network_layers import Head
 from genepipe.tagging.weights import WeightTable
@@ -16,7 +17,7 @@ class WeightSums:
     def __init__(self, weights: WeightTable) -> None: ...
     def rows(
         self,
-        cells: Mapping[str, list[str]],
+        cells: Mapping[str, list[str] | Cells],
         count: int,
         slots: int,
         readings: list[tuple[str, int, tuple[int, int], list[tuple[int, float, int]]]],

@@ -20,6 +20,7 @@ cdef extern from "scores.h" nogil:
     ctypedef struct Tap:
         pass
     void add_parts(const Weights *, uint64_t, float, const Part *, int64_t, int64_t, float *, int64_t)
+    void add_vectors(const Weights *, uint64_t, float, const Part *, int64_t, int64_t, float *, int64_t)
     ctypedef struct Block:
         int64_t size
     void start_block(Block *, int64_t, const int32_t *, int64_t *, int64_t)
@@ -75,7 +76,6 @@ cdef class WeightSums:
             return result
         cdef float[::1] sums = np.empty(min(count, BLOCK) * size, np.float32)  # a block's rows stay in the cache
         cdef Parts parts = Parts()
-        cdef list column
         cdef uint64_t seed
         cdef float step
         cdef int slot
@@ -89,7 +89,8 @@ cdef class WeightSums:
                     raise ValueError("the columns differ in length")
                 parts.read(column, first, after, operator, shortest, longest)
                 for seed, step, slot in targets:
-                    add_parts(&self.table, seed, step, parts.parts, parts.count, first, &sums[slot * width], size)
+                    add = add_vectors if operator == VECTOR else add_parts
+                    add(&self.table, seed, step, parts.parts, parts.count, first, &sums[slot * width], size)
             self.store(&sums[0], (after - first) * size, <char *> address(result) + first * size * <Py_ssize_t> result.itemsize)
             first = after
         return result

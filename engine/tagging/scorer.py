@@ -59,7 +59,7 @@ class _Windows:
             targets.setdefault(template.reading, []).append((seed, step, self._slots.index(template.offsets)))
         self._readings = [(*reading, own) for reading, own in targets.items()]
 
-    def rows(self, cells: Mapping[str, list[str]], count: int) -> NDArray[Any]:
+    def rows(self, cells: Mapping[str, list[str] | _hashing.Cells], count: int) -> NDArray[Any]:
         rows = self._sums.rows(cells, count, len(self._slots), self._readings)
         if not self._spread:
             return rows
@@ -121,10 +121,12 @@ class Scorer:
         return self._sum(bounds, rows, others, hashed)
 
     def _word_rows(self, words: list[str]) -> NDArray[Any]:
-        return self._by_word.rows(self._featurizer.word_cells(words), len(words))
+        return self._by_word.rows(
+            {name: own(words) for name, own in self._featurizer.word_attributes.items()}, len(words)
+        )
 
     def _hashes(self, name: str, words: list[str]) -> Keys:
-        return _hashing.hash_cells(self._featurizer.word_attributes[name](words))
+        return _hashing.hash_cells([*self._featurizer.word_attributes[name](words)])
 
     def _value_rows(self, name: str, values: list[str]) -> NDArray[Any]:
         """Many columns have the same list of values in every batch, and that of a lexicon only grows."""

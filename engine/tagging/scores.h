@@ -61,6 +61,18 @@ VECTORISED static void add_parts(const Weights *table, uint64_t seed, float step
     }
 }
 
+/* The same for vectors. They all have the same dimensions, whose weights are looked up once. */
+VECTORISED static void add_vectors(const Weights *table, uint64_t seed, float step, const Part *parts, int64_t count,
+                                   int64_t origin, float *rows, int64_t row_stride) {
+    int32_t positions[BLOCK];
+    for (int64_t i = 0, first = 0, known = 0; i < count; i++) {
+        first = parts[i].owner == parts[first].owner ? first : i;
+        int32_t position = i - first < known ? positions[i - first] : find_key(&table->keys, absorb(seed, parts[i].hash));
+        if (i - first == known && known < BLOCK) positions[known++] = position;
+        if (position >= 0) add_weights(table, position, step * parts[i].value, rows + (parts[i].owner - origin) * row_stride);
+    }
+}
+
 /* Tokens are scored a block at a time, so that their scores stay in the first-level cache through all the passes. */
 enum { REACH = 16 }; /* the widest offset of a template */
 

@@ -34,7 +34,7 @@ _FUSED = re.compile(r"::?|--|(?<=\w{3})-(?=[A-Za-z]{2}\w)(?!AS\d|IT\d|OT\d)")
 
 def names_in(name: str, is_known: IsKnown) -> list[str]:
     name = _rewritten(name, is_known)
-    if is_known(name) and not _NUMBERS.search(name):
+    if name.isalnum() or (is_known(name) and not _NUMBERS.search(name)):
         return [name]
     if (match := _RANGE.fullmatch(name)) and not name.startswith("miR"):
         members = [f"{match[1]}{number}" for number in range(int(match[2]), int(match[3]) + 1)]

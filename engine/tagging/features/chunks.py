@@ -8,8 +8,7 @@ from genepipe.core import Column, Indices
 from genepipe.core.text.normalize import normalize_all
 from genepipe.core.text.stop_words import STOP_WORDS
 from genepipe.core.text.tokenizer import Tokens
-from genepipe.tagging.features import _spelling
-from genepipe.tagging.features.word_attributes import NONE
+from genepipe.tagging.features.word_attributes import NONE, WORD_ATTRIBUTES
 
 _PHRASE_ENDS = STOP_WORDS | frozenset(",.;:()")
 
@@ -43,7 +42,7 @@ class Chunks:
         return self._column(self._lower, np.where(stops, -1, heads))
 
     def shape(self) -> Column:
-        return self._column(_spelling.shapes(self._words, True), self._codes)
+        return self._column([*WORD_ATTRIBUTES["brief"](self._words)], self._codes)
 
     def suffix(self) -> Column:
         return self._column([word[-3:] for word in self._lower], self._codes)

@@ -79,7 +79,7 @@ class Featurizer:
 
     def word_cells(self, plain: list[str]) -> dict[str, list[str]]:
         """All that is worked out once for each normalised word."""
-        return {name: attribute(plain) for name, attribute in self.word_attributes.items()}
+        return {name: [*attribute(plain)] for name, attribute in self.word_attributes.items()}
 
     def context_columns(self, tokens: Tokens) -> dict[str, Column]:
         return {name: attribute(tokens) for name, attribute in self.context_attributes.items()}

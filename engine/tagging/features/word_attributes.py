@@ -8,10 +8,12 @@ import string
 from collections.abc import Callable
 from functools import partial
 
+from genepipe.core._hashing import Cells
 from genepipe.core.text.normalize import GREEK_NAMES
-from genepipe.tagging.features import _spelling, paper_attributes
+from genepipe.tagging.features import paper_attributes
+from genepipe.tagging.features._spelling import Respelled, Style
 
-WordAttribute = Callable[[list[str]], list[str]]
+WordAttribute = Callable[[list[str]], list[str] | Cells]
 
 NONE = "_"
 _ZEROS = str.maketrans(string.digits, "0" * 10)
@@ -27,7 +29,7 @@ def _kind(words: list[str]) -> list[str]:
     return [
         _CLASSES.get(word.lower())
         or (f"{brief}+greek" if brief != "a" and "a" in brief and _GREEK.search(word) else brief)
-        for word, brief in zip(words, _spelling.shapes(words, True), strict=True)
+        for word, brief in zip(words, Respelled(Style.BRIEF, 0, words), strict=True)
     ]
 
 
@@ -50,15 +52,15 @@ WORD_ATTRIBUTES: dict[str, WordAttribute] = {
     "norm": list,
     "lower": lambda words: [word.lower() for word in words],
     "folded": lambda words: [word.lower().translate(_ZEROS) for word in words],
-    "starred": _spelling.starred,
-    "core": _spelling.cores,
-    "padded": lambda words: [f"^{word.lower()}$" for word in words],
+    "starred": partial(Respelled, Style.STARRED, 0),
+    "core": partial(Respelled, Style.CORE, 0),
+    "padded": partial(Respelled, Style.PADDED, 0),
+    "shape": partial(Respelled, Style.SHAPE, 0),
+    "brief": partial(Respelled, Style.BRIEF, 0),
     "stem": _stem,
-    "shape": lambda words: _spelling.shapes(words, False),
-    "brief": lambda words: _spelling.shapes(words, True),
     "kind": _kind,
     "length": lambda words: [("0", "1", "2", "3-5", "3-5", "3-5", "6+")[min(len(word), 6)] for word in words],
-    **{f"prefix{size}": partial(_spelling.affixes, size) for size in range(1, 7)},
-    **{f"suffix{size}": partial(_spelling.affixes, -size) for size in range(1, 7)},
+    **{f"prefix{size}": partial(Respelled, Style.AFFIX, size) for size in range(1, 7)},
+    **{f"suffix{size}": partial(Respelled, Style.AFFIX, -size) for size in range(1, 7)},
     **paper_attributes.WORD_ATTRIBUTES,
 }

@@ -43,8 +43,8 @@ class WordTable:
         arrays = {name: field[rows] for name, field in packed.items()}
         return cls({"fields": list(arrays)}, {**KeyIndex.build(keys).arrays(), **arrays})
 
-    def _cells(self, name: str, words: list[str]) -> list[str]:
+    def _cells(self, name: str, words: list[str]) -> _hashing.Cells:
         latest, rows = self._latest
         if latest is not words:  # every field is asked about the same list in turn
             _, rows = self._latest = words, self.index.find(_hashing.hash_cells([*map(str.lower, words)]))
-        return _spelling.stored(self._fields[name], rows, _CHARACTERS if name == VECTOR else _AS_THEY_ARE)
+        return _spelling.Stored(self._fields[name], rows, _CHARACTERS if name == VECTOR else _AS_THEY_ARE)

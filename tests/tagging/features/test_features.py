@@ -54,10 +54,12 @@ def test_columns(name, text, cells):
 @given(st.lists(st.text("aB1-é😀x2", min_size=1, max_size=8), max_size=4))
 def test_the_spelling_kernels_against_regular_expressions(words):
     shapes = [re.sub("[0-9]", "1", re.sub("[a-z]", "a", re.sub("[A-Z]", "A", word))) for word in words]
-    assert WORD_ATTRIBUTES["shape"](words) == shapes
-    assert WORD_ATTRIBUTES["brief"](words) == [re.sub(r"([Aa1])\1+", r"\1", shape) for shape in shapes]
-    assert WORD_ATTRIBUTES["starred"](words) == [re.sub("[0-9]+", "*", word) for word in words]
-    assert WORD_ATTRIBUTES["core"](words) == [[*re.findall("[a-z]{2,}", word.lower()), "_"][0] for word in words]
+    assert [*WORD_ATTRIBUTES["shape"](words)] == shapes
+    assert [*WORD_ATTRIBUTES["brief"](words)] == [re.sub(r"([Aa1])\1+", r"\1", shape) for shape in shapes]
+    assert [*WORD_ATTRIBUTES["starred"](words)] == [re.sub("[0-9]+", "*", word) for word in words]
+    assert [*WORD_ATTRIBUTES["core"](words)] == [[*re.findall("[a-z]{2,}", word.lower()), "_"][0] for word in words]
+    assert [*WORD_ATTRIBUTES["padded"](words)] == [f"^{word.lower()}$" for word in words]
+    assert [*WORD_ATTRIBUTES["suffix2"](words)] == [word[-2:] if len(word) > 1 else "_" for word in words]
 
 
 NAMES = st.lists(st.sampled_from(["ab", "cd", "ef"]), min_size=1, max_size=3).map(" ".join)
