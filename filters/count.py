@@ -3,6 +3,7 @@
 import argparse
 import tempfile
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from genepipe import formats
@@ -41,7 +42,6 @@ def run(args: argparse.Namespace) -> None:
         from genepipe.counting.counts import Choices, open_counts
         from genepipe.counting.report import report
         from genepipe.counting.staging import Input, Staging
-    from genepipe.linking import human_orthologue
 
     target = target_format(args, "tsv") or ""
     if target not in (formats.TABLES if args.sentences is not None else _TARGETS):
@@ -68,7 +68,7 @@ def run(args: argparse.Namespace) -> None:
                 raise UsageError(lack)
             say("count", f"pairs are counted by document, for {lack}")
         types = [] if args.types in (None, "all") else [kind_of(name.strip()) for name in args.types.split(",")]
-        orthologue = human_orthologue if args.orthologues else None
+        orthologue = import_module("genepipe.linking").human_orthologue if args.orthologues else None
         choices = Choices(types, args.min_documents, has_sentences and args.within != "document", orthologue)
         with open_counts(parts, choices, args.memory, args.jobs) as counts:
             if replaced := counts.replaced():

@@ -29,7 +29,7 @@ from genepipe.formats.limits import MAX_LINE_CHARS
 from genepipe.formats.source import UTF8, Source
 from genepipe.formats.stream_layers import Row, StoredLayer
 from genepipe.formats.stream_record import Received, Record, check, from_record, runs, spans_in
-from genepipe.formats.writer import Send, StreamWriter, misfit
+from genepipe.formats.writer import Send, StreamWriter, writing
 
 VERSION = 1
 _START, _DOCUMENT, _COLUMNS, _END = "# genepipe = ", "# document = ", "# columns = ", "# end"
@@ -186,10 +186,8 @@ class Writer(StreamWriter):
         for records, block in runs(documents, _is_own, binary=False):
             rows = _conll.RowWriter(list(_groups(block)), _escape, send)
             for record, (tokens, sentences) in zip(records, _units(records), strict=True):
-                try:
+                with writing(record):
                     comment, labels = _comment(record, tokens)
-                except MALFORMED as error:
-                    raise misfit(record.id, error) from error
                 comments = b"# document = %s%s" % (comment, _columns_line(*block.names, *record.layers))
                 rows.write(comments, record.text, tokens, sentences, labels)
             rows.flush()

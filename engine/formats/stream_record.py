@@ -18,7 +18,7 @@ from genepipe.core.mentions import MentionTable
 from genepipe.core.text import _tokens
 from genepipe.core.text.tokenizer import Tokens
 from genepipe.core.text.word_types import WordTypes
-from genepipe.formats import _framing, _received
+from genepipe.formats import _framing
 from genepipe.formats.limits import check_nesting
 from genepipe.formats.stream_layers import (
     PackedLayers,
@@ -130,19 +130,19 @@ class Received(Batch):
         lists: list[Any] = [own.sentences or [] for own in stored]
         edges, lengths = _framing.integers(packed_together(lists), len(stored))
         self._sentence_bounds, self._sentences = _bounds(lengths, 2), edges.reshape(-1, 2)
-        self._firsts = _received.sentence_bounds(
-            self.texts, self._sentences, self._sentence_bounds, self._spans, self._token_bounds
-        )
         self.block = block(self._token_bounds.tolist())
-        self._is_cut = all(own.tokens is not None and own.sentences is not None for own in stored)
+        self._firsts: Indices | None = None  # each sentence's first token, if every document has both
+        if all(own.tokens is not None and own.sentences is not None for own in stored):
+            units = self._sentences, self._sentence_bounds, self._spans, self._token_bounds
+            self._firsts = _tokens.sentence_bounds(self.texts, *units)
 
     def check(self) -> None:
-        """Documents are made only if one has more than a text, sentences and tokens, or may be wrong."""
+        """Documents are made only if one has more than a text, sentences and tokens, or lacks one of these."""
         is_doubtful = self._firsts is None or max(map(len, self.texts), default=0) > MAX_DOCUMENT_CHARS
         if is_doubtful or any(own.sections or own.trees or own.meta or own.words for own in self.stored):
             for document in self.records:
                 check(document)
-        if self.block.names and not self._is_cut and any(own.tokens is None for own in self.stored):
+        if self.block.names and any(own.tokens is None for own in self.stored):
             raise ValueError("a document has columns, but no tokens")
 
     @cached_property
@@ -160,7 +160,7 @@ class Received(Batch):
 
     @property
     def tokens(self) -> Tokens:
-        if self._tokens is None and self.is_intact and self._is_cut and self._firsts is not None:
+        if self._tokens is None and self.is_intact and self._firsts is not None:
             sentences = self._sentences, self._sentence_bounds
             self._tokens = _Tokens(self.texts, self.word_types or WordTypes(), *sentences, self._spans, self._firsts)
         return super().tokens
@@ -174,7 +174,8 @@ class Received(Batch):
         return super().new_layers()
 
     def columns(self, names: Iterable[str], remedy: str) -> dict[str, StoredColumn]:
-        if (wanted := list(names)) and self.is_intact and self._is_cut and set(wanted) <= set(self.block.names):
+        wanted = list(names)
+        if wanted and self.is_intact and self._firsts is not None and set(wanted) <= set(self.block.names):
             return {name: self.block.stored[name] for name in wanted}
         return super().columns(wanted, remedy)
 

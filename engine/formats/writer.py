@@ -79,24 +79,18 @@ class DocumentWriter(BaseWriter):
         return [*map(self._checked, documents)]
 
     def _checked(self, document: Document) -> bytes:
-        try:
+        with writing(document):
             piece = self.format(document)
             return piece.encode() if isinstance(piece, str) else piece
-        except MALFORMED as error:
-            raise misfit(document.id, error) from error
 
     def prepare(self, documents: Sequence[Document]) -> Any:
         return b"".join(self.pieces(documents))
 
 
-def misfit(id: str, error: Exception) -> DataError:
-    """`meta` comes from the user's files unchecked, and may hold something else under a name that a writer uses."""
-    return DataError(f"document {id}: its meta does not fit this format ({error!r}); mend it")
-
-
 @contextmanager
-def writing(document: Document) -> Iterator[None]:
+def writing(document: Any) -> Iterator[None]:
+    """`meta` comes from the user's files unchecked, and may hold something else under a name that a writer uses."""
     try:
         yield
     except MALFORMED as error:
-        raise misfit(document.id, error) from error
+        raise DataError(f"document {document.id}: its meta does not fit this format ({error!r}); mend it") from error

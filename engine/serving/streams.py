@@ -13,7 +13,7 @@ from typing import Any
 import zmq
 
 from genepipe.errors import DataError, GenepipeError
-from genepipe.formats.source import IDLE_SECONDS
+from genepipe.formats.source import IDLE_SECONDS, RawReader
 from genepipe.serving.sockets import Dialer, Listener, Socket, is_readable
 
 VERSION = b"1"
@@ -30,7 +30,7 @@ def receiving(listener: Listener, patience: float, on_idle: Callable[[], None] |
         reader = _Reader(router, listener.address.endpoint, on_idle)
         reader.accept(patience)
         try:
-            yield reader
+            yield RawReader(reader.readinto)
             while reader.next_chunk():  # only the end mark shows that the writer succeeded
                 pass
         except BrokenPipeError:
@@ -60,7 +60,7 @@ def _reason(error: BaseException) -> bytes:
     return (str(error) or type(error).__name__)[:1000].encode(errors="replace")
 
 
-class _Reader(io.RawIOBase):
+class _Reader:
     def __init__(self, router: Socket, name: str, on_idle: Callable[[], None] | None) -> None:
         self._router, self._name, self._on_idle = router, name, on_idle
         self._writer: bytes | None = None
@@ -85,9 +85,6 @@ class _Reader(io.RawIOBase):
             self._writer = peer
         else:
             self._send(peer, b"fail", b"it reads streams of version %s; use one genepipe at both ends" % VERSION)
-
-    def readable(self) -> bool:
-        return True
 
     def readinto(self, buffer: Any) -> int:
         self._rest = self._rest or memoryview(self.next_chunk())

@@ -143,25 +143,25 @@ def cut_sentences(word_types, list texts, const int32_t[:, ::1] sentences, const
 
     Returns the tokens' offsets, their types, and the index of each sentence's first token (and of the end).
     """
-    cdef Py_ssize_t d, s, t, first, capacity = 0
+    cdef Py_ssize_t d, s, capacity = 0
     cdef const int32_t[:, ::1] own
     for d in range(len(texts)):
-        check_units(len(texts[d]), sentences, text_sentences[d], text_sentences[d + 1], given[d])
         capacity += len(texts[d] if given[d] is None else given[d])
     cdef Cutter cutter = Cutter(word_types, texts, capacity)
     cdef int32_t[::1] bounds = np.empty(sentences.shape[0] + 1, np.int32)
     for d in range(len(texts)):
+        check_order(sentences, text_sentences[d], text_sentences[d + 1], len(texts[d]))
         cutter.narrow(texts[d], 0, view_in_turn(texts, d).size)
-        own, t = given[d], 0
-        for s in range(text_sentences[d], text_sentences[d + 1]):
-            bounds[s], first = cutter.count, t
-            if own is None:
+        own = given[d]
+        if own is None:
+            for s in range(text_sentences[d], text_sentences[d + 1]):
+                bounds[s] = cutter.count
                 cutter.cut(sentences[s, 0], sentences[s, 1])
-                continue
-            while t < own.shape[0] and own[t, 0] < sentences[s, 1]:
-                t += 1
-            if t > first:
-                cutter.take(&own[first, 0], t - first)
+        else:
+            check_order(own, 0, own.shape[0], len(texts[d]))
+            place(sentences, text_sentences[d], text_sentences[d + 1], own, 0, own.shape[0], bounds, cutter.count)
+            if own.shape[0]:
+                cutter.take(&own[0, 0], own.shape[0])
         cutter.number()
     bounds[sentences.shape[0]] = cutter.count
     return cutter.result(bounds.base)
@@ -230,33 +230,55 @@ def recut(tokens, const uint8_t[:, ::1] cuts, dict joined):
 
 
 cdef int check_order(const int32_t[:, ::1] spans, Py_ssize_t first, Py_ssize_t after, Py_ssize_t size) except -1:
-    cdef Py_ssize_t i, reached = 0
-    for i in range(first, after):
-        if not reached <= spans[i, 0] <= spans[i, 1] <= size:
-            raise ValueError("offsets overlap or lie outside the text")
-        reached = spans[i, 1]
+    if first == after:
+        return 0
+    cdef const int32_t *edges = &spans[first, 0]
+    cdef int wrong = edges[0] < 0 or spans[after - 1, 1] > size
+    cdef Py_ssize_t i
+    for i in range(2 * (after - first) - 1):
+        wrong |= edges[i] > edges[i + 1]
+    if wrong:
+        raise ValueError("offsets overlap or lie outside the text")
     return 0
 
 
-cdef int check_units(
-    Py_ssize_t size, const int32_t[:, ::1] sentences, Py_ssize_t s, Py_ssize_t after, const int32_t[:, ::1] units
+cdef int place(
+    const int32_t[:, ::1] sentences, Py_ssize_t s, Py_ssize_t after, const int32_t[:, ::1] units, Py_ssize_t t,
+    Py_ssize_t stop, int32_t[::1] bounds, Py_ssize_t origin,
 ) except -1:
-    cdef Py_ssize_t t
-    check_order(sentences, s, after, size)
-    if units is None:
-        return 0
-    check_order(units, 0, units.shape[0], size)
-    for t in range(units.shape[0]):
-        while s < after and sentences[s, 1] <= units[t, 0]:
-            s += 1
-        if s == after or units[t, 0] < sentences[s, 0]:
-            raise ValueError(f"the token at {units[t, 0]} lies outside every sentence")
+    """Each of units[t:stop] must start in one of sentences[s:after]. `bounds` gets each one's first, plus `origin`."""
+    cdef Py_ssize_t left
+    for s in range(s, after):
+        if t < stop and units[t, 0] < sentences[s, 0]:
+            break
+        if bounds is not None:
+            bounds[s] = origin + t
+        left = stop - t
+        while left:  # a binary search without branches
+            t, left = t + (units[t + left // 2, 0] < sentences[s, 1]) * (left - left // 2), left // 2
+    if t < stop:
+        raise ValueError(f"the token at {units[t, 0]} lies outside every sentence")
     return 0
 
 
 def check(Py_ssize_t size, const int32_t[:, ::1] sentences, const int32_t[:, ::1] units):
     """Sentences and units follow each other inside a text of `size`, and each unit starts in a sentence."""
     if sentences is not None:
-        check_units(size, sentences, 0, sentences.shape[0], units)
-    elif units is not None:
+        check_order(sentences, 0, sentences.shape[0], size)
+    if units is not None:
         check_order(units, 0, units.shape[0], size)
+    if sentences is not None and units is not None:
+        place(sentences, 0, sentences.shape[0], units, 0, units.shape[0], None, 0)
+
+
+def sentence_bounds(
+    list texts, const int32_t[:, ::1] sentences, const int32_t[::1] firsts, const int32_t[:, ::1] spans, const int32_t[::1] starts
+):
+    """`check` for texts whose sentences begin at `firsts` and whose tokens at `starts`. Gives each sentence's first token."""
+    cdef int32_t[::1] bounds = np.full(sentences.shape[0] + 1, spans.shape[0], np.int32)
+    cdef Py_ssize_t d
+    for d in range(len(texts)):
+        check_order(sentences, firsts[d], firsts[d + 1], len(texts[d]))
+        check_order(spans, starts[d], starts[d + 1], len(texts[d]))
+        place(sentences, firsts[d], firsts[d + 1], spans, starts[d], starts[d + 1], bounds, 0)
+    return bounds.base
