@@ -162,7 +162,7 @@ cdef class Speller:
                 bag += mix(stem) * (2 * numbers - 1 if is_number else 1)  # numbers keep their order
                 if not is_number and size >= WORD_LETTERS:
                     keys.signature |= 1ULL << (mix(stem) & 63)
-            opens_upper |= capitals + small == 0 and word.capitals and is_upper(words.name[word.start])
+            opens_upper |= capitals + small == 0 and word.capitals > 0 and is_upper(words.name[word.start])
             capitals, small = capitals + word.capitals, small + word.small
             spelling = extend(spelling + word.hash, self.greek_length(words.name + word.start, word.after - word.start))
             after_number = word.is_number

@@ -134,7 +134,7 @@ cdef class Lookup:
             if self.columns[k] >= 0:
                 candidate.traits[k] = self.traits[group, self.columns[k]]
         # That a fly gene has the alias ERK1/2 is no reason to stop looking.
-        search.reading.is_settled |= candidate.traits[<int> VERTEBRATE] or self.columns[<int> VERTEBRATE] < 0
+        search.reading.is_settled |= candidate.traits[<int> VERTEBRATE] > 0 or self.columns[<int> VERTEBRATE] < 0
         return candidate
 
     cdef int try_words(self, Search *search, const Words *words, uint64_t mask, int way) noexcept:

@@ -78,7 +78,7 @@ cdef class WeightSums:
         cdef Parts parts = Parts()
         cdef uint64_t seed
         cdef float step
-        cdef int slot
+        cdef int slot, operator
         first = 0
         while first < count:
             after = min(first + BLOCK, count)

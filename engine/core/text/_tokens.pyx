@@ -48,7 +48,9 @@ cdef class Cutter:
 
     def __init__(self, word_types, list texts, Py_ssize_t capacity):
         self.numbering, self.words = word_types.numbering, word_types.recent
-        cdef Py_ssize_t room = 2 * SHORT + max([len(<str?> text) for text in texts], default=0)
+        cdef Py_ssize_t room = 0
+        for text in texts:
+            room = max(room, 2 * SHORT + len(<str?> text))
         # Pages of the spare capacity are never touched, so they cost nothing.
         self.letters = np.empty(2 * room, np.uint8)
         self.classes = self.letters[room:]

@@ -28,7 +28,7 @@ cdef extern from "window.h" nogil:
     ctypedef void Pass(const Window *, int64_t, int64_t, int16_t *, float *) noexcept
     Pass *widest_pass(int)
 
-cdef float NEGLIGIBLE = 0.05  # of the floor
+cdef float NEGLIGIBLE = 0.1  # of the floor
 
 cdef enum:  # A longer sentence is decoded in pieces. A token's posterior has long forgotten what lies a margin away.
     PIECE = 8192
