@@ -66,9 +66,9 @@ def run_filter(
                     work.source = source
                     for item in formats.items(source, source_format):
                         if "needs_mentions" in args and True not in tagged:
-                            documents = item.records if isinstance(item, Batch) else [item]
-                            tagged.add(source_format in formats.MAY_OMIT_MENTIONS or any(d.layers for d in documents))
+                            tagged.add(source_format in formats.MAY_OMIT_MENTIONS or _has_layers(item))
                         work.batcher.add(item)
+                        del item  # a batch is quickest to free now, and its memory then serves the next
                         if may_defer and work.is_spread:
                             source.defer = work.defer
         except DataError:
@@ -137,6 +137,10 @@ class _Work:
         if fault:
             self._has_failed = True
             raise fault
+
+
+def _has_layers(item: Document | Batch) -> bool:
+    return any(document.layers for document in (item.records if isinstance(item, Batch) else [item]))
 
 
 def _read(part: Deferred) -> tuple[Sequence[Document], DataError | None]:

@@ -132,7 +132,9 @@ def read(source: Source) -> Iterator[Received]:
         except MALFORMED as error:
             raise source.error(f"the msgpack stream is damaged near byte {consumed} ({error})") from None
         inside, consumed = not message.end, consumed + len(data)
-        yield from batches
+        del message
+        while batches:  # nothing here may keep one alive
+            yield batches.pop()
     if inside:
         raise source.error(f"the stream is cut after record {number}; an earlier stage or a copy failed")
 

@@ -52,7 +52,13 @@ class _PackedLayer(StoredLayer, gc=False):
     candidates: tuple[bytes | list[int], msgspec.Raw, int, bytes | list[float]] | None = None  # type: ignore[assignment]
 
 
-_decode = msgspec.msgpack.Decoder(_PackedLayer).decode
+class _Glimpse(_PackedLayer, gc=False):
+    """So do its mentions."""
+
+    mentions: msgspec.Raw  # type: ignore[assignment]
+
+
+_decode, _glimpse = (msgspec.msgpack.Decoder(kind).decode for kind in (_PackedLayer, _Glimpse))
 
 
 def mention_rows(mentions: Iterable[Mention]) -> list[Any]:
@@ -134,10 +140,11 @@ def _check_spans(spans: Indices, sizes: Sequence[int], counts: Sequence[int]) ->
         raise ValueError("a span lies outside the text")
 
 
-def candidate_table(texts: list[str], layers: Sequence[StoredLayer]) -> CandidateTable:
-    """One layer for each text. A layer with no candidates offers its mentions."""
+def candidate_table(texts: list[str], layers: Sequence[Any]) -> CandidateTable:
+    """One layer for each text, in any form. A layer with no candidates offers its mentions."""
     sizes = [*map(len, texts)]
-    spans, types, posteriors, counts = _joined([own.candidates or _offered(own.mentions) for own in layers], sizes)
+    stored = [parsed(own, mentions=False).candidates or _offered(parsed(own).mentions) for own in layers]
+    spans, types, posteriors, counts = _joined(stored, sizes)
     origins = np.cumsum([0, *(size + 1 for size in sizes)], dtype=np.int32)
     shifts = np.repeat(origins[:-1], counts)
     rows = np.column_stack([spans[:, 0] + shifts, spans[:, 1] + shifts, types.codes])
@@ -188,7 +195,7 @@ def _solution(cost: float, spans: list[tuple[int, int, str]], size: int) -> Solu
     return Solution(cost, [(*checked_span(start, end, size), kind) for start, end, kind in spans])
 
 
-def parsed(layer: Any) -> StoredLayer:
+def parsed(layer: Any, mentions: bool = True) -> StoredLayer:
     """Of an object, of msgpack's bytes, or of CoNLL's unread layer. Its offsets are not checked yet."""
     if type(layer) is Layer:
         return stored_layer(layer, binary=True)
@@ -196,7 +203,7 @@ def parsed(layer: Any) -> StoredLayer:
         return layer if isinstance(layer, StoredLayer) else cast(StoredLayer, layer.parsed())
     if not _framing.is_whole(layer):  # a list is allocated from the length that it declares
         raise ValueError("it is cut")
-    return _decode(layer)
+    return _decode(layer) if mentions else _glimpse(layer)
 
 
 class PackedLayers(MutableMapping[str, Layer]):

@@ -191,7 +191,7 @@ class Received(Batch):
     def copy_layer(self, name: str, copy: str, maker: str) -> bool:
         """If every document has it from this maker."""
         with suppress(*MALFORMED):
-            if all(parsed(own.layers[name]).maker == maker for own in self.stored):
+            if all(parsed(own.layers[name], mentions=False).maker == maker for own in self.stored):
                 for own in self.stored:
                     own.layers.pop(copy, None)
                     own.layers[copy] = own.layers[name]

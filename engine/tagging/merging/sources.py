@@ -26,10 +26,10 @@ class GivenLayers(NamedTuple):
 
     @property
     def candidates(self) -> CandidateTable:
-        from genepipe.formats.stream_layers import candidate_table, parsed
+        from genepipe.formats.stream_layers import candidate_table
 
         try:
-            return candidate_table(self.texts, [*map(parsed, self.stored())])
+            return candidate_table(self.texts, self.stored())
         except MALFORMED as error:
             self.objects()  # tells which document it is
             raise DataError(f"a layer is damaged ({error})") from None
