@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from operator import attrgetter
 from typing import Any
@@ -15,7 +15,7 @@ from genepipe.core import GIVEN, Document, Mention, Parse, Section, as_spans
 from genepipe.core.batch import Batch
 from genepipe.core.document import LINK_DETAILS
 from genepipe.core.fields import MALFORMED, UNITS, check_units, checked_span
-from genepipe.core.mentions import Concept, MentionTable
+from genepipe.core.mentions import NO_CONCEPT, MentionTable
 from genepipe.errors import DataError
 from genepipe.formats.annotations import is_deletion, is_tagged, set_layers
 from genepipe.formats.limits import MAX_LINE_CHARS, TOO_DEEP, Tally, check_nesting
@@ -100,17 +100,16 @@ def record_of(document: Document) -> Record:
     return record
 
 
-def prediction_records(batch: Batch, table: MentionTable) -> list[Record]:
-    """What `record_of` gives. It takes `Batch.predictions`, and makes no `Mention`."""
-    ids, symbols, *details = map(table.cells, Concept._fields)
+def prediction_records(batch: Batch, table: MentionTable, sentences: Iterable[Any]) -> list[Record]:
+    """What `record_of` gives, with each text's `sentences`. It takes `Batch.predictions`, and makes no `Mention`."""
+    concepts = [*map(table.labels.__getitem__, table.concepts.tolist())]
+    ids, symbols, *details = zip(*concepts, NO_CONCEPT, strict=True)  # one more, for there may be none
     id_scores = np.where(np.isnan(table.id_scores), np.array(None), table.id_scores).tolist()
     found = *table.spans.T[:2].tolist(), table.names, table.types(), table.scores.tolist()
     mentions = [*map(MentionRecord, *found, ids, symbols, id_scores, *details)]
-    sentences = list(zip(*batch.tokens.sentences.T.tolist(), strict=True))
-    edges = pairwise(table.bounds.tolist()), pairwise(batch.tokens.document_sentences.tolist())
     return [
-        Record(own.id, own.text, mentions[a:b], sections=section_records(own), sentences=sentences[s:t], meta=own.meta)
-        for own, (a, b), (s, t) in zip(batch.records, *edges, strict=True)
+        Record(own.id, own.text, mentions[a:b], sections=section_records(own), sentences=spans, meta=own.meta)
+        for own, (a, b), spans in zip(batch.records, pairwise(table.bounds.tolist()), sentences, strict=True)
     ]
 
 
@@ -291,4 +290,6 @@ class Writer(DocumentWriter):
         return encoded(record_of(document)) + b"\n"
 
     def format_predictions(self, batch: Batch, table: MentionTable) -> list[bytes]:
-        return [encoded(own, metas=metas_of(own)) + b"\n" for own in prediction_records(batch, table)]
+        pairs = list(zip(*batch.tokens.sentences.T.tolist(), strict=True))
+        sentences = (pairs[a:b] for a, b in pairwise(batch.tokens.document_sentences.tolist()))
+        return [encoded(own, metas=metas_of(own)) + b"\n" for own in prediction_records(batch, table, sentences)]

@@ -1,6 +1,7 @@
 """Documents as they travel. The Python clients send only what a model reads, and take back only what it adds."""
 
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 from typing import Any
 
 import msgspec
@@ -9,7 +10,7 @@ import numpy as np
 from genepipe.core import FOUND, Column, Document, Parse
 from genepipe.core.batch import Batch
 from genepipe.core.fields import MALFORMED, UNITS, check_units
-from genepipe.core.text.tokenizer import sentence_spans
+from genepipe.core.text.tokenizer import Tokens, sentence_spans
 from genepipe.errors import DataError
 from genepipe.formats.jsonl import from_record, prediction_records, record_of
 from genepipe.formats.stream_layers import StoredLayer, layer_from, mention_rows
@@ -62,11 +63,20 @@ def _unpack(document: Document, packed: Message) -> None:
 
 def to_results(documents: Sequence[Document], op: str, compact: bool) -> list[Any]:
     if not compact:
-        batch = Batch.of(documents)
-        return prediction_records(batch, table) if (table := batch.predictions) else [*map(record_of, documents)]
+        if table := (batch := Batch.of(documents)).predictions:
+            return prediction_records(batch, table, _packed_sentences(batch.tokens))
+        return [*map(record_of, documents)]
     if op == "parse":
         return [[(parse.tree, parse.words, parse.fallback) for parse in document.trees] for document in documents]
     return [mention_rows(own) for own in Batch.of(documents).mentions.objects()]
+
+
+def _packed_sentences(tokens: Tokens) -> list[msgspec.Raw]:
+    """Each text's pairs of offsets in msgpack. Objects for them would take a third of the time for a reply."""
+    pairs = np.zeros(len(tokens.sentences), [("list", "u1"), ("edges", [("code", "u1"), ("offset", ">u4")], 2)])
+    pairs["list"], pairs["edges"]["code"], pairs["edges"]["offset"] = 0x92, 0xCE, tokens.sentences
+    packed, size, bounds = pairs.tobytes(), pairs.itemsize, pairwise(tokens.document_sentences.tolist())
+    return [msgspec.Raw(b"\xdd" + (b - a).to_bytes(4) + packed[a * size : b * size]) for a, b in bounds]
 
 
 def add_result(document: Document, op: str, rows: list[Any]) -> None:
