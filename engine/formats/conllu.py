@@ -32,13 +32,20 @@ def _rows(document: Document) -> Iterator[list[list[str]]]:
     firsts = tokens[:, 0].searchsorted(words[:, 0]).tolist()
     names = ["pos" if name == "xpos" and name not in document.columns else name for name in CONLLU_COLUMNS]
     columns = [document.columns[name].cells() if name in document.columns else None for name in names]
+    has_columns, bare = any(columns), ["_"] * (len(names) - 1)
     labels, spans = iob2_labels(words, document.mentions), words.tolist()
     ids = {first: m.ids for m in reversed(document.mentions) for first, _, _ in token_spans(words, [m])}
 
     def row(n: int) -> list[str]:
         start, end = spans[n]
         is_joined = n + 1 < len(spans) and spans[n + 1][0] == end
-        *fields, came = [_field(column[firsts[n]]) if column else "_" for column in columns]
+        if not has_columns and labels[n] == "O":  # nearly all
+            return [
+                _field(document.text[start:end]),
+                *bare,
+                f"{_NO_SPACE + '|' if is_joined else ''}TokenRange={start}:{end}",
+            ]
+        *fields, came = (_field(column[firsts[n]]) if column else "_" for column in columns)
         misc = [item for item in came.split("|") if item != "_" and not item.startswith(_OURS)]
         misc += [f"NER={_word(labels[n])}"] if labels[n] != "O" else []
         misc += [f"Ids={','.join(map(_word, ids[n]))}"] if labels[n][0] == "B" and ids[n] else []

@@ -183,14 +183,16 @@ def _document(record: Record, annotations: bool) -> Document:
 def _mentions(records: list[MentionRecord] | UnsetType, text: str) -> list[Mention] | None:
     if records is UNSET:
         return None
-    mentions = []
-    for start, end, quote, kind, score, ids, symbol, *details, meta in map(msgspec.structs.astuple, records):
-        checked_span(start, end, len(text))
-        if quote != (there := text[start:end]) and quote is not UNSET:
+    mentions, size = [], len(text)
+    for m in records:
+        if not 0 <= m.start <= m.end <= size:
+            raise ValueError(f"offsets {m.start}–{m.end} are not inside the text")
+        if m.text != (there := text[m.start : m.end]) and m.text is not UNSET:
             remedy = "offsets count code points, and the end is exclusive"
-            raise ValueError(f"a mention quotes {quote[:60]!r}, but its offsets hold {there[:60]!r}; {remedy}")
-        kind, score = "gene" if kind is UNSET else kind, None if score is UNSET else score
-        mentions.append(Mention(start, end, there, kind, score, ids or (), symbol, meta or None, *details))
+            raise ValueError(f"a mention quotes {m.text[:60]!r}, but its offsets hold {there[:60]!r}; {remedy}")
+        kind, score = "gene" if m.type is UNSET else m.type, None if m.score is UNSET else m.score
+        found = m.start, m.end, there, kind, score, m.ids or (), m.symbol, m.meta or None
+        mentions.append(Mention(*found, m.id_score, m.taxon, m.family, m.gene))
     return mentions
 
 
