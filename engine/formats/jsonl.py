@@ -3,15 +3,16 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from operator import attrgetter
 from typing import Any
 
 import msgspec
 import numpy as np
 from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import astuple
 
-from genepipe.core import GIVEN, Document, Mention, Parse, Section, as_spans
+from genepipe.core import GIVEN, Document, Mention, Parse, Section
 from genepipe.core.batch import Batch
 from genepipe.core.document import LINK_DETAILS
 from genepipe.core.fields import MALFORMED, UNITS, check_units, checked_span
@@ -167,13 +168,13 @@ def _document(record: Record, annotations: bool) -> Document:
         checked_span(start, end, size)
     for name in UNITS:
         if (spans := getattr(record, name)) is not UNSET:
-            setattr(document, name, as_spans(spans))
+            setattr(document, name, np.fromiter(chain.from_iterable(spans), np.int32).reshape(-1, 2))
     check_units(document)
     if record.deleted is not UNSET:
         document.meta["deleted"] = record.deleted
     if annotations:
-        found, given = (_mentions(own, record.text) for own in (record.mentions, record.annotations))
-        if given is None and (record.given or any(mention.score is None for mention in found or ())):
+        found, given = _mentions(record.mentions, record.text), _mentions(record.annotations, record.text)
+        if given is None and (record.given or None in [mention.score for mention in found or ()]):
             given, found = found, None
         set_layers(document, given, found)
     check_nesting(document)
@@ -184,15 +185,14 @@ def _mentions(records: list[MentionRecord] | UnsetType, text: str) -> list[Menti
     if records is UNSET:
         return None
     mentions, size = [], len(text)
-    for m in records:
-        if not 0 <= m.start <= m.end <= size:
-            raise ValueError(f"offsets {m.start}–{m.end} are not inside the text")
-        if m.text != (there := text[m.start : m.end]) and m.text is not UNSET:
+    for start, end, quote, kind, score, ids, symbol, p, taxon, family, gene, meta in map(astuple, records):
+        if not 0 <= start <= end <= size:
+            raise ValueError(f"offsets {start}–{end} are not inside the text")
+        if quote != (own := text[start:end]) and quote is not UNSET:
             remedy = "offsets count code points, and the end is exclusive"
-            raise ValueError(f"a mention quotes {m.text[:60]!r}, but its offsets hold {there[:60]!r}; {remedy}")
-        kind, score = "gene" if m.type is UNSET else m.type, None if m.score is UNSET else m.score
-        found = m.start, m.end, there, kind, score, m.ids or (), m.symbol, m.meta or None
-        mentions.append(Mention(*found, m.id_score, m.taxon, m.family, m.gene))
+            raise ValueError(f"a mention quotes {quote[:60]!r}, but its offsets hold {own[:60]!r}; {remedy}")
+        kind, score = "gene" if kind is UNSET else kind, None if score is UNSET else score
+        mentions.append(Mention(start, end, own, kind, score, ids or (), symbol, meta or None, p, taxon, family, gene))
     return mentions
 
 

@@ -39,8 +39,8 @@ def check_nesting(value: Any) -> None:
     level = [value]
     if isinstance(value, Document):
         layers = value.layers.values() if type(value.layers) is dict else ()  # a stream's are checked when read
-        mentions = (mention for layer in layers for mention in layer.mentions)
-        level = [value.meta, *(section.meta for section in value.sections), *(mention.meta for mention in mentions)]
+        metas = [mention.meta for layer in layers for mention in layer.mentions if mention.meta]
+        level = [value.meta, *[section.meta for section in value.sections], *metas]
     for _ in range(MAX_DEPTH):
         held = (item.values() if isinstance(item, dict) else item for item in level if item)
         if not (level := [inner for items in held for inner in items if isinstance(inner, dict | list)]):
