@@ -91,7 +91,7 @@ def _framed(message: object) -> list[memoryview]:
     """Its size, and its pickle in pieces. Large bytes are among them as they are, so they are never copied."""
     pieces: list[Any] = []
     pickle.dump(message, SimpleNamespace(write=pieces.append), pickle.HIGHEST_PROTOCOL)
-    views = [memoryview(piece) for piece in pieces]
+    views = [pickle.PickleBuffer(piece).raw() for piece in pieces]  # an array comes in its own shape
     return [memoryview(_SIZE.pack(sum(map(len, views))) + views[0]), *views[1:]]
 
 

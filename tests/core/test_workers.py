@@ -2,6 +2,7 @@ import os
 import random
 import signal
 
+import numpy as np
 import pytest
 
 from genepipe.core.workers import as_finished, in_order
@@ -40,3 +41,12 @@ def test_a_failure_comes_in_its_turn(order, message):
 
 def test_a_death_costs_only_its_own_job():
     assert dict(as_finished(obey, ["ab", "die", "cd", "ef"], 2)) == {"ab": "ba", "die": None, "cd": "dc", "ef": "fe"}
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_large_arrays_travel_whole_both_ways(order):
+    array, results = np.arange(300_000, dtype=np.float32).reshape(-1, 3, order=order), []
+    with in_order(lambda own: (own * 2, own), results.append, 2) as queue:
+        queue.submit(array)
+        queue.drain()
+    assert np.array_equal(results[0], [array * 2, array])
