@@ -24,13 +24,13 @@ def as_documents(texts: Iterable[Text]) -> Iterator[Document]:
         text, id = item if isinstance(item, tuple | list) and len(item) == 2 else (item, number)
         if not isinstance(text, str):
             raise _not_text(text, f"row {number} (counting from 1{'' if text is item else f'; id {id!s:.60}'})")
-        yield Document(str(id), text)
+        yield Document(str(id), str(text))  # the kernels take no subclass, such as numpy's
 
 
 def one_document(text: str) -> Document:
     if not isinstance(text, str):
         raise _not_text(text, "the text")
-    return Document("1", text)
+    return Document("1", str(text))
 
 
 def _not_text(value: object, place: str) -> DataError:

@@ -1,6 +1,5 @@
 """The scoring kernels. scorer.py sizes every array, and codes are checked where they are read from a stream."""
 
-cimport cython
 from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.string cimport memcpy, memset
 

@@ -1,5 +1,6 @@
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -18,6 +19,11 @@ def test_strings_pairs_and_documents_mix(tagger):
     documents = list(tagger.pipe([text, (text, 11), [text, "b"], Document("c", text), text]))
     assert [document.id for document in documents] == ["1", "11", "b", "c", "5"]
     assert [document.mentions for document in documents] == [tagger.tag(text)] * 5
+
+
+def test_the_strings_of_a_numpy_array_are_texts(tagger):
+    texts = np.array(["p53 binds MDM2."])
+    assert next(tagger.pipe(texts)).mentions == tagger.tag(texts[0]) == tagger.tag("p53 binds MDM2.") != []
 
 
 @pytest.mark.parametrize("kind", [object, "string"])

@@ -78,7 +78,7 @@ cdef bint ends_sentence(str string, Py_ssize_t start, Py_ssize_t stop, Py_ssize_
     """Whether the full stop at `stop` ends the sentence that began at `start`, given the word at `following`."""
     cdef Text text = view(string)
     cdef Py_ssize_t first = stop, after = following
-    cdef unsigned int c, initial = at(text, following)
+    cdef unsigned int initial = at(text, following)
     cdef bint plain = True  # the next word is letters only, and lower case after its first
     if initial in (44, 59, 58, 41, 93, 46, 61, 38):  # , ; : ) ] . = &
         return False

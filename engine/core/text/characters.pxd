@@ -32,7 +32,7 @@ cdef inline Text view(str text) noexcept:
     return Text(PyUnicode_DATA(text), PyUnicode_KIND(text), len(text))
 
 
-cdef inline Text view_in_turn(list texts, Py_ssize_t number) noexcept:
+cdef inline Text view_in_turn(list texts, Py_ssize_t number) except *:
     """For a pass over many texts. The CPU cannot guess where the next one lies, so its start is fetched meanwhile."""
     cdef Text coming = view(texts[min(number + 1, len(texts) - 1)])
     cdef Py_ssize_t line
