@@ -44,10 +44,8 @@ def run(args: argparse.Namespace) -> None:
     text = (d for name in unlabelled for d in formats.read(name, None, options.read_options(args), "lines"))
     with progress(" epochs", getattr(method, "epochs", None)) as advance:
         model = train_parser(args.output, trees, method, text, args.credit, advance)
-    print(
-        f"{args.output}: {model} from {len(trees):,} trees, for sentences of up to {model.max_words} words",
-        file=sys.stderr,
-    )
+    made = f"{model} from {len(trees):,} trees, for sentences of up to {model.max_words} words"
+    print(f"{args.output}: {made}", file=sys.stderr)
 
 
 def _whole(text: str) -> int:

@@ -1,11 +1,12 @@
 """Sullivan and Vantimitta, sections 3 and 4: CKY parsing of GENIA, alone and after a tagger."""
 
 import time
-from collections import defaultdict
 from functools import lru_cache
 from pathlib import Path
 from statistics import mean
-from typing import Any
+from typing import NamedTuple
+
+import msgspec
 
 from genepipe.core import Document
 from genepipe.core.model_file import DEFAULT_PARSER
@@ -31,17 +32,19 @@ PAPER_MILLISECONDS = {6: 6, 10: 14, 15: 48, 20: 125, 25: 212, 30: 432, 35: 635, 
 TAGGER = System.of("tagger-for-parsing", "plain", Member(iterations=50))
 
 
+class _Parsed(NamedTuple):
+    counts: SentenceCounts
+    seconds: float
+    is_fallback: bool
+
+
 def speed(workspace: Workspace) -> list[Table]:
     """The paper does not say which grammar it timed. The sum of its times fits order 1."""
     runs = [_parsed(workspace, order, None) for order in (1, 2, 3)]
-    seconds: dict[int, list[tuple[float, ...]]] = defaultdict(list)
-    for counts, *times in zip(runs[0]["counts"], *(run["seconds"] for run in runs), strict=True):
-        seconds[SentenceCounts(*counts).length].append(tuple(times))
-    rows: list[list[Cell]] = [
-        [length, len(seconds[length]), paper, *(1000 * mean(times) for times in zip(*seconds[length], strict=True))]
-        for length, paper in PAPER_MILLISECONDS.items()
-        if length in seconds
-    ]
+    rows: list[list[Cell]] = []
+    for length, paper in PAPER_MILLISECONDS.items():
+        times = [[own.seconds for own in run if own.counts.length == length] for run in runs]
+        rows += [[length, len(times[0]), paper, *(1000 * mean(own) for own in times)]] if times[0] else []
     header = ["Words", "Sentences", "Paper", "Order 1", "Order 2", "Order 3"]
     return [Table("Sullivan Table 3.1: CPU milliseconds to parse a sentence", header, rows)]
 
@@ -59,11 +62,14 @@ def combination(workspace: Workspace) -> list[Table]:
     unseen = read_with(read_ids, workspace.corpus_file("jnlpba/outside-treebank-train.ids"))
     seen = [document for document in _documents(workspace, "jnlpba/train.iob2") if document.id not in unseen]
     tagger = Tagger(trained(workspace, TAGGER, seen))
+    gold, documents = (_documents(workspace, _part(workspace)) for _ in range(2))
+    tagger.annotate(documents)
     rows: list[list[Cell]] = []
     for name, model in (("Order 2", _grammar(workspace, 2)), (DEFAULT_PARSER, DEFAULT_PARSER)):
-        modes = "ignore", "constrain", "collapse"
-        scores = {mode: _combined(workspace, tagger, Parser(model, mentions=mode)) for mode in modes}
-        for mode, score in scores.items():
+        scores: dict[str, Parseval] = {}
+        for mode in ("ignore", "constrain", "collapse"):
+            Parser(model, mentions=mode).annotate(documents)
+            scores[mode] = score = score_parses(documents, gold)
             change = None if mode == "ignore" else compare(score.by_document, scores["ignore"].by_document)
             told = change and f"{change.difference:+.2f} ({change.interval[0]:+.2f} to {change.interval[1]:+.2f})"
             rows.append([name, mode, *_rates(score), told])
@@ -75,17 +81,14 @@ def _by_order(workspace: Workspace, title: str, paper: dict[int, tuple[float, in
     rows: list[list[Cell]] = []
     for order, published in paper.items():
         run = _parsed(workspace, order, longest)
-        rows.append([order, *_rates(_score(run["counts"])), run["fallbacks"], float(sum(run["seconds"])), *published])
+        fallbacks, seconds = sum(own.is_fallback for own in run), float(sum(own.seconds for own in run))
+        rows.append([order, *_rates(Parseval([own.counts for own in run])), fallbacks, seconds, *published])
     return Table(title, ["Order", "P", "R", "F", "Exact", "Fallbacks", "CPU s", "Paper F", "Paper s"], rows)
 
 
 def _rates(score: Parseval) -> list[Cell]:
     rates = score.as_dict()
     return [rates[key] for key in ("precision", "recall", "f1", "exact_match")]
-
-
-def _score(counts: list[list[int]]) -> Parseval:
-    return Parseval([SentenceCounts(*row) for row in counts])
 
 
 def _part(workspace: Workspace) -> str:
@@ -108,31 +111,17 @@ def _grammar(workspace: Workspace, order: int) -> Path:
     return workspace.file(f"grammar-{order}", ".model", workspace.checksum(TRAINING), write)
 
 
-def _parsed(workspace: Workspace, order: int, longest: int | None) -> Any:
-    parser = Parser(_grammar(workspace, order))
+def _parsed(workspace: Workspace, order: int, longest: int | None) -> list[_Parsed]:
+    parser, part = Parser(_grammar(workspace, order)), _part(workspace)
 
-    def compute() -> dict[str, Any]:
-        counts, seconds, fallbacks = [], [], 0
-        for gold in _trees(workspace, _part(workspace)):
-            words = gold.words()
-            if longest is None or len(words) <= longest:
-                start = time.process_time()
-                (tree,) = parser.parse_words([words])
-                seconds.append(time.process_time() - start)
-                counts.append(count_sentence(tree, gold))
-                fallbacks += is_fallback(tree)
-        return {"counts": counts, "seconds": seconds, "fallbacks": fallbacks}
+    def timed(gold: Tree) -> _Parsed:
+        words, start = gold.words(), time.process_time()
+        (tree,) = parser.parse_words([words])
+        seconds = time.process_time() - start
+        return _Parsed(count_sentence(tree, gold), seconds, is_fallback(tree))
 
-    settings = parser.checksum, longest, workspace.checksum(_part(workspace))
-    return workspace.result(f"parsed-{order}", settings, compute)
+    def compute() -> list[_Parsed]:
+        return [timed(gold) for gold in _trees(workspace, part) if longest is None or len(gold.leaves()) <= longest]
 
-
-def _combined(workspace: Workspace, tagger: Tagger, parser: Parser) -> Parseval:
-    def compute() -> list[SentenceCounts]:
-        documents = _documents(workspace, _part(workspace))
-        tagger.annotate(documents)
-        parser.annotate(documents)
-        return list(score_parses(documents, _documents(workspace, _part(workspace))).sentences)
-
-    settings = tagger.checksum, parser.checksum, parser.mentions, workspace.checksum(_part(workspace))
-    return _score(workspace.result(f"parsed-{parser.mentions}", settings, compute))
+    rows = workspace.result(f"parsed-{order}", (parser.checksum, longest, workspace.checksum(part)), compute)
+    return msgspec.convert(rows, list[_Parsed])
