@@ -127,9 +127,9 @@ def test_bc2gm_on_its_development_sentences(shared):
     documents = list(Tagger("bc2gm").pipe(d for d in formats.read(folder / "train.in", "bc2gm") if d.id in ids))
     with open_source(folder / "GENE.eval") as gold, open_source(folder / "ALTGENE.eval") as alternatives:
         score = score_bc2gm(documents, bc2gm.read_offsets(gold), bc2gm.read_offsets(alternatives), ids=ids)
-    assert (score.f1, score.exact.f1) == pytest.approx((96.75, 92.54), abs=0.1)
+    assert (score.f1, score.exact.f1) == pytest.approx((98.37, 94.93), abs=0.1)
 
 
 def test_jnlpba_on_its_development_abstracts(shared):
     documents = list(formats.read(shared / "corpora/jnlpba/train.iob2"))[-200:]
-    assert score_documents(list(Tagger("jnlpba").pipe(documents))).f1 == pytest.approx(90.30, abs=0.1)
+    assert score_documents(list(Tagger("jnlpba").pipe(documents))).f1 == pytest.approx(92.19, abs=0.1)
