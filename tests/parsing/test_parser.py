@@ -124,4 +124,4 @@ def test_a_model_with_a_wrong_array_is_refused(model, tmp_path):
 
 def test_the_default_model_keeps_its_accuracy(genia, shared):
     gold = list(trees_of(list(formats.read(shared / "corpora/genia/dev.ptb"))[::3]))
-    assert Parseval([*map(count_sentence, genia.parse_words([tree.words() for tree in gold]), gold)]).total.f1 > 87
+    assert Parseval([*map(count_sentence, genia.parse_words([tree.words() for tree in gold]), gold)]).total.f1 > 88.5
