@@ -296,7 +296,8 @@ class _Reader:
                 raise self._source.error("a stream starts before the last one ended, which was cut", self.line)
             if (version := comment.removeprefix(_START).strip()) != str(VERSION):
                 cause = f"stream format {version[:20]} is newer than this genepipe reads; upgrade it"
-                raise self._source.error(cause, self.line)
+                changed = "the stream's first line was changed, or its lines end in a bare CR; use it as it was written"
+                raise self._source.error(cause if version.isdecimal() else changed, self.line)
             self.is_inside = True
         elif comment.strip() == _END:
             self.is_inside = False
