@@ -71,7 +71,7 @@ def test_full_text(tagger, text, expected):
     [
         ([], [], GENES),
         ([], ["--average"], GENES),
-        ([], ["--union"], GENES),
+        (["--threshold", "0.2"], ["--union"], GENES),  # the network alone is less sure than the reranker
         (["--types", "all"], [], FOUND),
         ([], ["--types", "all"], FOUND),
     ],
