@@ -123,8 +123,18 @@ cdef inline int add_sentence(bytearray edges, int32_t start, int32_t end) except
     return append(edges, <char *> pair, sizeof(pair))
 
 
-def split(str string, Py_ssize_t start, Py_ssize_t end, bytearray edges not None):
-    """Append the start and end of each sentence of string[start:end] to `edges`. A blank line always ends one."""
+def split(str string not None, list sections, bytearray edges not None):
+    """Append the start and end of each sentence to `edges`. A blank line or a section's edge always ends one."""
+    cdef list cuts = [0, len(string)]
+    cdef Py_ssize_t i
+    for section in sections:
+        cuts += section.start, section.end
+    cuts.sort()
+    for i in range(len(cuts) - 1):
+        split_range(string, cuts[i], cuts[i + 1], edges)
+
+
+cdef int split_range(str string, Py_ssize_t start, Py_ssize_t end, bytearray edges) except -1:
     cdef Text text = view(string)
     cdef Py_ssize_t i, stop, following, aside = -1
     cdef unsigned int c

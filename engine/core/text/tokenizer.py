@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -74,13 +73,7 @@ def _spans(edges: bytearray) -> Spans:
 
 
 def _add_sentences(document: Document, edges: bytearray) -> None:
-    text = document.text
-    if document.sentences is not None:
-        edges += as_spans(document.sentences).tobytes()
-    elif not document.sections:
-        _sentences.split(text, 0, len(text), edges)
+    if document.sentences is None:
+        _sentences.split(document.text, [*document.sections], edges)
     else:
-        cuts = sorted([0, *[edge for section in document.sections for edge in (section.start, section.end)], len(text)])
-        for start, end in pairwise(cuts):
-            if end - start > 1 or text[start:end].strip():  # not the line break between two sections
-                _sentences.split(text, start, end, edges)
+        edges += as_spans(document.sentences).tobytes()

@@ -146,14 +146,19 @@ INLINE int64_t list_spans(const Chain *chain, const float *scores, int64_t strid
     const float *emission = work->emission, *alpha = work->alpha, *beta = work->beta;
     float *opening = work->spare, *inside = opening + P, *next = inside + P;
     int64_t count = 0;
-    for (int64_t first = 0; first < n; first++) {
+    for (int64_t t = 0; t < n && chain->types == S; t++) /* each type is a state, and each span a token */
+        for (int type = 0; type < S; type++) {
+            float posterior = alpha[t * P + type] * beta[t * P + type];
+            if (posterior >= floor && count++ < room)
+                out[count - 1] = (Span){origin + t, origin + t + 1, type, posterior < 1 ? posterior : 1};
+        }
+    for (int64_t first = 0; first < n && chain->types != S; first++) {
         product(alpha + first * P, chain->members + chain->types * P, 1, inside, P);
         if (!(dot(inside, beta + first * P, P) >= floor)) continue;
         if (first) times(alpha + (first - 1) * P, chain->cut, opening, S, P);
         else memcpy(opening, chain->cut + S * P, P * sizeof(float));
         product(opening, emission + first * P, work->scale[first], opening, P);
         for (int type = 0; type < chain->types; type++) {
-            if (chain->types == S && opening[type] * beta[first * P + type] < floor) continue; /* a type is a state */
             /* `inside` is alpha, kept to the paths on which a mention opened at `first` and is still open. */
             product(opening, chain->members + type * P, 1, inside, P);
             for (int64_t t = first; dot(inside, beta + t * P, P) >= floor; t++) {
