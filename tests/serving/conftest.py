@@ -68,7 +68,7 @@ def bc2gm():
 def other_model(tmp_path_factory):
     """Disagrees with bc2gm, and tags the input's own tokens."""
     model, path = Pipeline.load("bc2gm"), tmp_path_factory.mktemp("models") / "other.model"
-    model.changed(Merge, threshold=0.95).changed(Tokenize, keep_words=True).save(path)
+    model.changed(Merge, threshold=0.99).changed(Tokenize, keep_words=True).save(path)
     return path
 
 
