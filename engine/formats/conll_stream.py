@@ -153,7 +153,8 @@ class _UnreadBlock(Block):
 def _groups(block: Block) -> Iterator[tuple[bytes, Any, Indices]]:
     """The columns that share their codes, as rows of cells."""
     if type(block) is _UnreadBlock:
-        yield from [(*block.rows, block.codes)] * bool(block.names)
+        if block.names:
+            yield *block.rows, block.codes
         return
     for _, same in groupby(block.stored.values(), key=lambda column: id(column[1])):
         values, (codes, *_) = zip(*same, strict=True)

@@ -33,7 +33,8 @@ class Recutter:
         cuts = tokens.word_types.table(self, lambda new: self._cuts(tokens.word_types.words(new)))
         if not (recut := _tokens.recut(tokens, cuts, self._broken_words(tokens, self.known) if self.known else {})):
             return tokens
-        return replace(tokens, spans=recut[0], types=recut[1], sentence_bounds=recut[2])
+        spans, types, sentence_bounds = recut
+        return replace(tokens, spans=spans, types=types, sentence_bounds=sentence_bounds)
 
     def _cuts(self, words: list[str]) -> NDArray[np.uint8]:
         cuts, search, capitalised = np.zeros((len(words), _MOST_CUTS), np.uint8), self._pattern.search, []
@@ -42,7 +43,8 @@ class Recutter:
             if not is_plain and len(word) <= _LONGEST_WORD and search(word) and word.isprintable():
                 ends = sorted({match.end() for match in self._pattern.finditer(word)} - {0, len(word)})[:_MOST_CUTS]
                 cuts[row, : len(ends)] = ends
-                capitalised += [row] * (not word[0].islower())  # not pERK, which spells PERK
+                if not word[0].islower():  # not pERK, which spells PERK
+                    capitalised.append(row)
         if self._is_name and capitalised:
             cuts[np.compress(self._is_name([words[row] for row in capitalised]), capitalised)] = 0
         return cuts

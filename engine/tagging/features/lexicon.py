@@ -71,7 +71,8 @@ class Lexicon:
         return np.array([cell.startswith("S=") for cell in self._listed(normalize_all(words))], np.bool_)
 
     def _listed(self, words: list[str]) -> list[str]:
-        return [*map(self._own_cell, self._matcher.facts(words).view(np.uint32)[:, 7].tolist())]
+        codes = self._matcher.facts(words).view(np.uint32)[:, 7]  # the upper half of OWN: the word's code as a name
+        return [*map(self._own_cell, codes.tolist())]
 
     def _column(self, tokens: Tokens) -> Column:
         codes = self._matcher.longest_matches(tokens.sentence_bounds, tokens.types, self.facts(tokens))
